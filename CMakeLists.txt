@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.20)
+project(SpvDialect VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SPV_WERROR "Treat warnings as errors" OFF)
+option(SPV_STATIC_LLVM "Link LLVM's static libraries where they exist" ON)
+option(SPV_PRECOMPILE_HEADERS "Precompile MLIR's headers" ON)
+option(SPV_BUILD_TESTS "Add the check-spv target" ON)
+set(SPV_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(SpvFindMLIR)
+include(SpvTargets)
+
+add_subdirectory(include/SpvDialect)
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(SPV_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,21 @@
+//===- Registration.cpp - Dialects, passes and translations ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SpvDialect/Registration.h"
+
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+
+void spv::registerDialects(DialectRegistry &registry) {
+  registry.insert<DLTIDialect, LLVM::LLVMDialect>();
+}
+
+void spv::registerPasses() { registerTransformsPasses(); }
+
+void spv::registerTranslations() {}

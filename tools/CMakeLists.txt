@@ -1,0 +1,2 @@
+add_subdirectory(spv-opt)
+add_subdirectory(spv-translate)

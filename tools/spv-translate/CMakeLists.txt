@@ -1,0 +1,2 @@
+spv_add_tool(spv-translate spv-translate.cpp
+  LINK SpvRegistration MLIRTranslateLib)
