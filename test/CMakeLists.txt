@@ -7,7 +7,11 @@ find_path(SPV_GRAMMAR_DIR spirv.core.grammar.json
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 get_property(tools GLOBAL PROPERTY SPV_TOOLS)
-add_custom_target(check-spv
-  COMMAND "${SPV_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}"
-  DEPENDS ${tools}
-  USES_TERMINAL)
+if(SPV_LIT)
+  add_custom_target(check-spv
+    COMMAND "${SPV_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}"
+    DEPENDS ${tools}
+    USES_TERMINAL)
+else()
+  message(STATUS "Leaving out check-spv: set SPV_LIT to LLVM's lit")
+endif()

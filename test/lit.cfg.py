@@ -1,8 +1,16 @@
-# ruff: noqa: F821 (lit defines `config`)
+# ruff: noqa: F821 (lit defines `config` and `lit_config`)
+import hashlib
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import lit.formats
+
+# Of spirv.core.grammar.json in SPIRV-Headers 1.4.350.0, which the dialect is
+# generated from. The file's own revision number is shared by many releases.
+GRAMMAR_SHA256 = "9ad40b3fd08acfc9c2e6c7ba05a21a263c1367d5a7fea0f720b7fff429af5822"
 
 config.name = "SpvDialect"
 config.test_format = lit.formats.ShTest()
@@ -11,14 +19,76 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(Path(config.binary_root, "test"))
 
+support = Path(config.test_source_root, "Support")
+folders = [Path(config.binary_root, "bin"), config.llvm_tools_dir]
+if Path(config.spirv_val).exists():
+    folders.append(Path(config.spirv_val).parent)
+path = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+
+config.environment.update(
+    {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(("OCL_ICD_", "POCL_", "VK_", "XDG_")) or name == "HOME"
+    },
+    PATH=path,
+    PYTHONPATH=str(support),
+    PYTHONDONTWRITEBYTECODE="1",
+)
+config.environment.setdefault(
+    "POCL_CACHE_DIR", str(Path(config.test_exec_root, "pocl-cache"))
+)
+
+
+def output_of(*command):
+    """Returns what the command prints, or nothing if it is missing or fails."""
+    try:
+        return subprocess.check_output(
+            command, env=config.environment, stderr=subprocess.DEVNULL, text=True
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+
+
+def has_pinned_grammar():
+    core = Path(config.grammar_dir, "spirv.core.grammar.json")
+    return (
+        core.exists()
+        and hashlib.sha256(core.read_bytes()).hexdigest() == GRAMMAR_SHA256
+    )
+
+
+# The first python3 on PATH is often not the one that the system's NumPy is for.
+numpy_python = next(
+    (
+        python
+        for python in (config.python, sys.executable, "/usr/bin/python3")
+        if output_of(python, "-c", "import numpy; print(numpy.__version__)")
+    ),
+    None,
+)
+python = numpy_python or config.python
+clang = shutil.which("clang", path=config.llvm_tools_dir) or shutil.which("clang-22")
+
+features = {
+    "clang": clang,
+    "grammar": has_pinned_grammar(),
+    "numpy": numpy_python,
+    "opencl": "SPIR-V up to" in output_of("spv-run", "--list-devices"),
+    "spirv-tools": Path(config.spirv_val).exists(),
+    "spv-run": Path(config.binary_root, "bin", "spv-run").exists(),
+}
+config.available_features.update(name for name, found in features.items() if found)
+
+# Where everything was installed, a missing feature is a fault and no reason to skip.
+missing = [name for name, found in features.items() if not found]
+if missing and lit_config.params.get("require-all"):
+    lit_config.fatal(f"missing features: {', '.join(missing)}")
+
 config.substitutions += [
-    ("%python", config.python),
+    ("%check-kernel", f"{python} {support / 'check_kernel.py'}"),
+    ("%clang-cl", f"{clang} -x cl -target spirv64 -emit-llvm -c"),
+    ("%python", python),
     ("%root", config.source_root),
     ("%grammar", config.grammar_dir),
 ]
-
-path = [str(Path(config.binary_root, "bin")), config.llvm_tools_dir]
-if Path(config.spirv_val).exists():
-    config.available_features.add("spirv-tools")
-    path.append(str(Path(config.spirv_val).parent))
-config.environment["PATH"] = os.pathsep.join([*path, os.environ["PATH"]])

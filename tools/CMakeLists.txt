@@ -1,2 +1,3 @@
 add_subdirectory(spv-opt)
+add_subdirectory(spv-run)
 add_subdirectory(spv-translate)

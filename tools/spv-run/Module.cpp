@@ -1,0 +1,348 @@
+//===- Module.cpp - What a launch must know of a module -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Drivers check few arguments, and often die of a wrong one. So spv-run reads
+// the kernels' signatures itself, in one pass over the instructions that
+// declare them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Module.h"
+#include "Errors.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/bit.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <cstring>
+
+using namespace llvm;
+using namespace mlir::spv::run;
+
+namespace {
+// The few numbers of the specification that a signature involves.
+enum Opcode : uint16_t {
+  OpName = 5,
+  OpMemoryModel = 14,
+  OpEntryPoint = 15,
+  OpExecutionMode = 16,
+  OpTypeBool = 20,
+  OpTypeInt = 21,
+  OpTypeFloat = 22,
+  OpTypeVector = 23,
+  OpTypeImage = 25,
+  OpTypeSampler = 26,
+  OpTypeArray = 28,
+  OpTypeStruct = 30,
+  OpTypePointer = 32,
+  OpTypeForwardPointer = 39,
+  OpConstant = 43,
+  OpSpecConstant = 50,
+  OpFunction = 54,
+  OpFunctionParameter = 55,
+  OpFunctionEnd = 56,
+  OpDecorate = 71,
+  OpGroupDecorate = 74,
+  OpExecutionModeId = 331,
+  OpTypeUntypedPointerKHR = 4417,
+};
+constexpr uint32_t magicNumber = 0x07230203, headerWords = 5;
+constexpr uint32_t addressingPhysical32 = 1, modelKernel = 6;
+constexpr uint32_t modeLocalSize = 17, modeLocalSizeId = 38;
+constexpr uint32_t decorationCPacked = 10, decorationFuncParamAttr = 38;
+constexpr uint32_t attributeByVal = 2, encodingBFloat16 = 0;
+constexpr uint32_t storageUniformConstant = 0, storageWorkgroup = 4,
+                   storageCrossWorkgroup = 5;
+constexpr uint32_t dim3D = 2, dimBuffer = 5;
+
+/// Wider than a word, because DenseMap reserves the two largest keys.
+using Id = uint64_t;
+
+struct Type {
+  /// What a kernel parameter of this type takes.
+  Parameter parameter;
+  /// The layout in memory, by OpenCL C's rules. The size is 0 if unknown.
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  Id pointee = 0;
+};
+
+struct Instruction {
+  uint16_t opcode;
+  ArrayRef<uint32_t> operands;
+
+  /// A missing operand reads as 0, which is no id.
+  uint32_t operator[](size_t index) const {
+    return index < operands.size() ? operands[index] : 0;
+  }
+
+  ArrayRef<uint32_t> getTail(size_t first) const {
+    return operands.drop_front(std::min(first, operands.size()));
+  }
+
+  std::string getString(size_t first) const {
+    std::string text;
+    for (uint32_t word : getTail(first)) {
+      for (unsigned shift = 0; shift < 32; shift += 8) {
+        auto character = static_cast<char>(word >> shift);
+        if (!character)
+          return text;
+        text += character;
+      }
+    }
+    return text;
+  }
+};
+
+class Scanner {
+public:
+  explicit Scanner(Module &module) : module(module) {}
+
+  Error scan();
+
+private:
+  void visit(const Instruction &instruction);
+  void addNumber(Id id, NumericType numeric);
+  void addAggregate(Id id, uint64_t size, uint64_t alignment);
+  void addStruct(const Instruction &instruction);
+  void addPointer(Id id, uint32_t storageClass, Id pointee);
+  void addImage(const Instruction &instruction);
+  void addParameter(Id type, Id id);
+  Error addEntryPoint(const Instruction &instruction);
+
+  Module &module;
+  std::vector<Instruction> entryPoints;
+  DenseMap<Id, Instruction> groupSizes, names;
+  DenseMap<Id, Type> types;
+  DenseMap<Id, uint64_t> constants;
+  DenseSet<Id> packed, byValue;
+  DenseMap<Id, std::vector<Parameter>> signatures;
+  /// The function being read, or 0.
+  Id function = 0;
+};
+} // namespace
+
+std::string NumericType::getName() const {
+  std::string name = isFloat ? "f" : "i";
+  name = (isBFloat ? "b" : "") + name + std::to_string(bits);
+  return lanes == 1 ? name : std::to_string(lanes) + " x " + name;
+}
+
+void Scanner::addNumber(Id id, NumericType numeric) {
+  addAggregate(id, numeric.getSize(), numeric.getSize());
+  types[id].parameter.numeric = numeric;
+}
+
+void Scanner::addAggregate(Id id, uint64_t size, uint64_t alignment) {
+  if (size == 0 || size > UINT32_MAX)
+    return;
+  Type &type = types[id];
+  type.parameter.kind = ArgumentKind::Value;
+  type.parameter.size = type.size = size;
+  type.alignment = alignment;
+}
+
+void Scanner::addStruct(const Instruction &instruction) {
+  uint64_t size = 0, alignment = 1;
+  for (Id id : instruction.getTail(1)) {
+    Type member = types.lookup(id);
+    if (member.size == 0)
+      return;
+    if (packed.contains(instruction[0]))
+      member.alignment = 1;
+    size = alignTo(size, member.alignment) + member.size;
+    alignment = std::max(alignment, member.alignment);
+  }
+  // An empty struct takes a byte, as in C++.
+  size = std::max<uint64_t>(size, 1);
+  addAggregate(instruction[0], alignTo(size, alignment), alignment);
+}
+
+void Scanner::addPointer(Id id, uint32_t storageClass, Id pointee) {
+  Type &type = types[id];
+  type.size = type.alignment = module.pointerBits / 8;
+  type.pointee = pointee;
+  if (storageClass == storageWorkgroup)
+    type.parameter.kind = ArgumentKind::Local;
+  if (storageClass == storageCrossWorkgroup ||
+      storageClass == storageUniformConstant)
+    type.parameter.kind = ArgumentKind::Buffer;
+}
+
+void Scanner::addImage(const Instruction &instruction) {
+  uint32_t dim = instruction[2];
+  bool isMultisampled = instruction[5] != 0;
+  if (isMultisampled || (dim > dim3D && dim != dimBuffer))
+    return;
+  Parameter &parameter = types[instruction[0]].parameter;
+  parameter.kind = ArgumentKind::Image;
+  parameter.image.isBuffer = dim == dimBuffer;
+  parameter.image.dimensions = dim == dimBuffer ? 1 : dim + 1;
+  parameter.image.isDepth = instruction[3] == 1;
+  parameter.image.isArray = instruction[4] != 0;
+}
+
+void Scanner::addParameter(Id type, Id id) {
+  if (byValue.contains(id))
+    type = types.lookup(type).pointee;
+  Parameter parameter = types.lookup(type).parameter;
+  parameter.name = names.lookup(id).getString(1);
+  signatures[function].push_back(std::move(parameter));
+}
+
+void Scanner::visit(const Instruction &instruction) {
+  Id first = instruction[0];
+  switch (instruction.opcode) {
+  case OpName:
+    names[first] = instruction;
+    break;
+  case OpMemoryModel:
+    module.pointerBits = first == addressingPhysical32 ? 32 : 64;
+    break;
+  case OpEntryPoint:
+    entryPoints.push_back(instruction);
+    break;
+  case OpExecutionMode:
+  case OpExecutionModeId:
+    if (instruction[1] == modeLocalSize || instruction[1] == modeLocalSizeId)
+      groupSizes[first] = instruction;
+    break;
+  case OpDecorate:
+    if (instruction[1] == decorationCPacked)
+      packed.insert(first);
+    if (instruction[1] == decorationFuncParamAttr &&
+        instruction[2] == attributeByVal)
+      byValue.insert(first);
+    break;
+  case OpGroupDecorate:
+    for (DenseSet<Id> *decorated : {&packed, &byValue})
+      if (decorated->contains(first))
+        decorated->insert_range(instruction.getTail(1));
+    break;
+  case OpTypeBool:
+    addNumber(first, {/*isFloat=*/false, /*isBFloat=*/false, /*bits=*/8});
+    break;
+  case OpTypeInt:
+    addNumber(first, {/*isFloat=*/false, /*isBFloat=*/false, instruction[1]});
+    break;
+  case OpTypeFloat: {
+    bool isBFloat =
+        instruction.operands.size() > 2 && instruction[2] == encodingBFloat16;
+    addNumber(first, {/*isFloat=*/true, isBFloat, instruction[1]});
+    break;
+  }
+  case OpTypeVector:
+    if (auto numeric = types.lookup(instruction[1]).parameter.numeric) {
+      numeric->lanes = instruction[2];
+      addNumber(first, *numeric);
+    }
+    break;
+  case OpTypeArray: {
+    Type element = types.lookup(instruction[1]);
+    uint64_t length = constants.lookup(instruction[2]);
+    addAggregate(first, SaturatingMultiply(element.size, length),
+                 element.alignment);
+    break;
+  }
+  case OpTypeStruct:
+    addStruct(instruction);
+    break;
+  case OpTypePointer:
+  case OpTypeForwardPointer:
+  case OpTypeUntypedPointerKHR:
+    addPointer(first, instruction[1], instruction[2]);
+    break;
+  case OpTypeImage:
+    addImage(instruction);
+    break;
+  case OpTypeSampler:
+    types[first].parameter.kind = ArgumentKind::Sampler;
+    break;
+  case OpConstant:
+  case OpSpecConstant:
+    constants[instruction[1]] = Make_64(instruction[3], instruction[2]);
+    break;
+  case OpFunction:
+    function = instruction[1];
+    signatures[function].clear();
+    break;
+  case OpFunctionParameter:
+    addParameter(first, instruction[1]);
+    break;
+  case OpFunctionEnd:
+    function = 0;
+    break;
+  default:
+    break;
+  }
+}
+
+Error Scanner::addEntryPoint(const Instruction &instruction) {
+  EntryPoint &entry = module.entryPoints.emplace_back();
+  entry.name = instruction.getString(2);
+  entry.isKernel = instruction[0] == modelKernel;
+  auto signature = signatures.find(instruction[1]);
+  if (signature == signatures.end())
+    return makeError("entry point '" + entry.name + "' has no function");
+  entry.parameters = signature->second;
+
+  auto found = groupSizes.find(instruction[1]);
+  if (found == groupSizes.end())
+    return Error::success();
+  const Instruction &mode = found->second;
+  Extent size = {mode[2], mode[3], mode[4]};
+  if (mode[1] == modeLocalSizeId)
+    for (uint64_t &extent : size)
+      extent = constants.lookup(extent);
+  // A size that OpSpecConstantOp computes is left for the driver to check.
+  if (!is_contained(size, 0))
+    entry.requiredGroupSize = size;
+  return Error::success();
+}
+
+Error Scanner::scan() {
+  ArrayRef<uint32_t> words = module.words;
+  for (size_t position = headerWords; position < words.size();) {
+    size_t count = words[position] >> 16;
+    if (count == 0 || count > words.size() - position)
+      return makeError("the instruction at word " + Twine(position) +
+                       (count ? " runs past the end of the file"
+                              : " has a word count of 0"));
+    visit({static_cast<uint16_t>(words[position]),
+           words.slice(position + 1, count - 1)});
+    position += count;
+  }
+  if (function)
+    return makeError("the file ends inside a function");
+  for (const Instruction &instruction : entryPoints)
+    if (Error error = addEntryPoint(instruction))
+      return error;
+  return Error::success();
+}
+
+Expected<Module> mlir::spv::run::scanModule(StringRef binary) {
+  if (binary.empty())
+    return makeError("the file is empty");
+  Module module;
+  std::vector<uint32_t> &words = module.words;
+  words.resize(divideCeil(binary.size(), 4));
+  std::memcpy(words.data(), binary.data(), binary.size());
+  if (words[0] == llvm::byteswap(magicNumber))
+    for (uint32_t &word : words)
+      word = llvm::byteswap(word);
+  if (words[0] != magicNumber)
+    return makeError("not a SPIR-V binary: it lacks the magic number");
+  if (binary.size() % 4 != 0)
+    return makeError("the file ends inside a word");
+  if (words.size() < headerWords)
+    return makeError("the file ends inside its header");
+  module.version = std::to_string((words[1] >> 16) & 0xff) + "." +
+                   std::to_string((words[1] >> 8) & 0xff);
+  if (Error error = Scanner(module).scan())
+    return error;
+  return module;
+}
