@@ -8,4 +8,5 @@ spv_add_library(SpvRegistration
   MLIRDLTIDialect
   MLIRLLVMDialect
   MLIRTransforms
+  SpvLegalizeLLVM
 )

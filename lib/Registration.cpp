@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Registration.h"
 
+#include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Transforms/Passes.h"
@@ -16,6 +17,9 @@ void spv::registerDialects(DialectRegistry &registry) {
   registry.insert<DLTIDialect, LLVM::LLVMDialect>();
 }
 
-void spv::registerPasses() { registerTransformsPasses(); }
+void spv::registerPasses() {
+  registerTransformsPasses();
+  registerLegalizeLLVMPipeline();
+}
 
 void spv::registerTranslations() {}

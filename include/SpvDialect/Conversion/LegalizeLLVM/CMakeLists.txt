@@ -1,0 +1,2 @@
+spv_tablegen(SpvLegalizeLLVMIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name LegalizeLLVM")

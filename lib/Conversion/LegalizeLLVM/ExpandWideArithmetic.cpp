@@ -1,0 +1,90 @@
+//===- ExpandWideArithmetic.cpp - Wide division and float conversion ------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Rewriting.h"
+#include "SoftFloat.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_EXPANDWIDEARITHMETICPASS
+#include "SpvDialect/Conversion/LegalizeLLVM/Passes.h.inc"
+} // namespace mlir::spv
+
+namespace mlir::spv::legalize {
+
+static bool isWide(Type type) {
+  return isa<IntegerType>(type) && getWidth(type) > kLimbWidth;
+}
+
+static bool needsHelper(Operation *op) {
+  if (isa<LLVM::SIToFPOp, LLVM::UIToFPOp>(op))
+    return isWide(op->getOperand(0).getType());
+  return isa<LLVM::UDivOp, LLVM::SDivOp, LLVM::URemOp, LLVM::SRemOp,
+             LLVM::FPToSIOp, LLVM::FPToUIOp>(op) &&
+         isWide(op->getResult(0).getType());
+}
+
+/// Long division, a bit at a time from the dividend's leading one. The dividend
+/// leaves its variable at the top as the quotient enters at the bottom.
+static Value divideUnsigned(Emitter &emit, Value dividend, Value divisor,
+                            bool wantsRemainder) {
+  unsigned width = getWidth(dividend);
+  Value zeros = countLeadingZeros(emit, emit.bitOr(dividend, 1));
+  Value aligned = emit.shl(dividend, emit.resize(zeros, width));
+  return emit.repeatUntil(
+      {aligned, emit.zero(dividend.getType()), zeros},
+      [&](MutableArrayRef<Value> state) {
+        Value &quotient = state[0], &remainder = state[1], &position = state[2];
+        Value nextBit = emit.lshr(quotient, width - 1);
+        remainder = emit.bitOr(emit.shl(remainder, 1), nextBit);
+        Value fits = emit.compare(Predicate::uge, remainder, divisor);
+        remainder = emit.select(fits, emit.sub(remainder, divisor), remainder);
+        quotient = emit.bitOr(emit.shl(quotient, 1), emit.resize(fits, width));
+        position = emit.add(position, 1);
+        return emit.eq(position, width);
+      })[wantsRemainder];
+}
+
+static Value divide(Emitter &emit, Operation *op, Value lhs, Value rhs) {
+  bool wantsRemainder = isa<LLVM::URemOp, LLVM::SRemOp>(op);
+  if (!readsSigned(op))
+    return divideUnsigned(emit, lhs, rhs, wantsRemainder);
+  Value lhsNegative = emit.isNegative(lhs), rhsNegative = emit.isNegative(rhs);
+  Value negative =
+      wantsRemainder ? lhsNegative : emit.bitXor(lhsNegative, rhsNegative);
+  lhs = emit.negateIf(lhsNegative, lhs);
+  rhs = emit.negateIf(rhsNegative, rhs);
+  return emit.negateIf(negative,
+                       divideUnsigned(emit, lhs, rhs, wantsRemainder));
+}
+
+static Rewrite callHelperFor(Emitter &emit, Operation *op) {
+  Type type = op->getResult(0).getType();
+  auto define = [&](Emitter &inner, ValueRange arguments) {
+    Value first = arguments[0];
+    if (arguments.size() == 2)
+      return divide(inner, op, first, arguments[1]);
+    if (isWide(type))
+      return floatToWideInteger(inner, inner.toBits(first),
+                                FloatFormat(first.getType()), getWidth(type));
+    return inner.bitcast(integerToFloat(inner, first, readsSigned(op),
+                                        FloatFormat(type),
+                                        llvm::RoundingMode::NearestTiesToEven),
+                         type);
+  };
+  return emit.callHelper(op->getName().stripDialect(), type, op->getOperands(),
+                         define);
+}
+
+namespace {
+struct ExpandWideArithmetic
+    : Legalization<impl::ExpandWideArithmeticPassBase<ExpandWideArithmetic>> {
+  Outcome legalize(ModuleOp module) override {
+    return expandOps(module, needsHelper, callHelperFor);
+  }
+};
+} // namespace
+
+} // namespace mlir::spv::legalize
