@@ -1,0 +1,76 @@
+# Installs what is missing and drives CMake. `make help` lists the targets.
+
+BUILD ?= build
+LLVM_PREFIX ?= /usr/lib/llvm-22
+DEPS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/spv-dialect
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+CMAKE_FLAGS ?=
+CHECKS ?= clang-format ruff mypy clang-tidy
+FILES ?=
+export BUILD LLVM_PREFIX DEPS CONDA
+
+tool_path := $(abspath $(BUILD))/bin:$(LLVM_PREFIX)/bin$(if $(CONDA),:$(DEPS)/spirv/bin)
+export PATH := $(tool_path):$(PATH)
+ifneq ($(CONDA),)
+export OCL_ICD_VENDORS ?= $(DEPS)/pocl/etc/OpenCL/vendors
+endif
+
+# ccache passes over files that use a precompiled header unless it is told this.
+sloppiness := pch_defines,time_macros,include_file_mtime,include_file_ctime
+toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
+  -DCMAKE_C_COMPILER="$(LLVM_PREFIX)/bin/clang" \
+  -DCMAKE_CXX_COMPILER="$(LLVM_PREFIX)/bin/clang++" \
+  -DCMAKE_CXX_COMPILER_LAUNCHER="env;CCACHE_SLOPPINESS=$(sloppiness);ccache" \
+  -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" \
+  -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld \
+  -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
+  -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
+
+.PHONY: all configure driver demo test lint env clean help
+.NOTPARALLEL:
+
+all: configure
+	@cmake --build "$(BUILD)"
+
+# CMake remembers what it found, so a new toolchain starts from an empty cache.
+configure:
+	@utils/install-deps.sh build
+	@if ! echo '$(toolchain)' | cmp -s - "$(BUILD)/toolchain"; then \
+	  rm -rf "$(BUILD)/CMakeCache.txt" "$(BUILD)/CMakeFiles" "$(BUILD)/toolchain"; \
+	  cmake -S . -B "$(BUILD)" $(toolchain) $(CMAKE_FLAGS) && \
+	  echo '$(toolchain)' >"$(BUILD)/toolchain"; \
+	fi $(if $(CMAKE_FLAGS),&& cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS) >/dev/null)
+
+driver:
+	@utils/install-deps.sh driver
+
+demo: all driver
+	@examples/demo.sh "$(BUILD)/demo"
+
+# With conda everything is installed, so no test may be skipped for lack of it.
+test: all driver
+	@LIT_OPTS="$(if $(CONDA),--param require-all=1) $$LIT_OPTS" \
+	  cmake --build "$(BUILD)" --target check-spv
+
+# clang-tidy reads the build's generated and precompiled headers.
+lint: $(if $(filter clang-tidy,$(CHECKS)),all)
+	@utils/install-deps.sh lint
+	@status=0; for check in $(CHECKS); do \
+	  PATH="$(if $(CONDA),$(DEPS)/lint/bin:)$$PATH" \
+	    utils/lint.sh $$check $(FILES) || status=1; \
+	done; exit $$status
+
+env:
+	@echo 'export PATH="$(tool_path):$$PATH"'
+	@$(if $(OCL_ICD_VENDORS),echo 'export OCL_ICD_VENDORS="$(OCL_ICD_VENDORS)"')
+
+clean:
+	@if [ -f "$(BUILD)/CMakeCache.txt" ]; then cmake --build "$(BUILD)" --target clean; fi
+
+help:
+	@echo 'make        install what is missing and build into $(BUILD)/bin'
+	@echo 'make demo   compile an example kernel, run it and check the numbers'
+	@echo 'make test   run every test'
+	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'
+	@echo 'make env    print the shell settings for the tools: eval "$$(make -s env)"'
+	@echo 'make clean  remove what the build made'

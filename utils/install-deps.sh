@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# Installs what is missing for `build`, `driver` or `lint`. The Makefile calls
+# this, and sets LLVM_PREFIX, DEPS and CONDA.
+set -euo pipefail
+: "${LLVM_PREFIX:?}" "${DEPS:?}" "${CONDA=}"
+
+missing_packages=()
+missing_things=()
+
+fail() {
+  printf '%s\n' "error: $1" "${@:2}" >&2
+  exit 1
+}
+
+# need PACKAGE THING [TEST...] notes Debian's PACKAGE unless TEST succeeds. By
+# default the test is that THING is a file or a command.
+need() {
+  local package=$1 thing=$2
+  shift 2
+  if (($#)); then
+    "$@" &>/dev/null && return
+  elif [[ $thing == /* && -e $thing ]] || command -v "$thing" >/dev/null; then
+    return
+  fi
+  missing_packages+=("$package")
+  missing_things+=("  $thing (Debian: $package)")
+}
+
+has_numpy() {
+  local probe='import importlib.util as u; exit(not u.find_spec("numpy"))'
+  /usr/bin/python3 -c "$probe" || python3 -c "$probe"
+}
+
+has_opencl() {
+  [[ -e /usr/include/CL/cl.h ]] &&
+    { compgen -G '/usr/lib*/libOpenCL.so' || compgen -G '/usr/lib/*/libOpenCL.so'; }
+}
+
+fail_missing() {
+  fail "$1 These are missing:" "${missing_things[@]}" \
+    "Install them and try again. If LLVM and MLIR 22 are elsewhere, pass" \
+    "LLVM_PREFIX=<folder> to make. docs/building.md also covers plain CMake."
+}
+
+install_debian_packages() {
+  ((${#missing_packages[@]})) || return 0
+  command -v apt-get >/dev/null || fail_missing "This system has no apt-get."
+  [[ $LLVM_PREFIX == /usr/lib/llvm-22 || ${missing_things[*]} != *"$LLVM_PREFIX"* ]] ||
+    fail_missing "No package installs into $LLVM_PREFIX."
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  if (($(id -u) != 0)); then
+    command -v sudo >/dev/null || fail_missing "Installing takes root or sudo."
+    as_root=(sudo "${as_root[@]}")
+  fi
+  echo "Installing with apt-get: ${missing_packages[*]}"
+  # One unreachable source fails the update, though the others may suffice.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends \
+    "${missing_packages[@]}" >/dev/null || fail_missing "apt-get failed."
+}
+
+# install_conda_packages NAME SPEC... makes the environment $DEPS/NAME.
+install_conda_packages() {
+  local prefix=$DEPS/$1
+  shift
+  # The stamp is written last, so an interrupted install starts again.
+  local stamp=$prefix/installed
+  [[ -n $CONDA ]] || return 0
+  [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
+  echo "Installing from conda-forge into $prefix: $*"
+  if [[ -d $prefix/conda-meta ]]; then
+    rm -rf "$prefix"
+  fi
+  "$CONDA" create --yes --quiet --prefix "$prefix" \
+    --override-channels --channel conda-forge "$@" >/dev/null ||
+    fail "$CONDA could not install: $*" "To go on without it, pass CONDA= to make."
+  echo "$*" >"$stamp"
+}
+
+case ${1-} in
+build)
+  need cmake cmake
+  need ninja-build ninja
+  need ccache ccache
+  need clang-22 "$LLVM_PREFIX/bin/clang++"
+  need lld-22 "$LLVM_PREFIX/bin/ld.lld"
+  need llvm-22-dev "$LLVM_PREFIX/lib/cmake/llvm/LLVMConfig.cmake"
+  need llvm-22-tools "$LLVM_PREFIX/bin/FileCheck"
+  need libmlir-22-dev "$LLVM_PREFIX/lib/cmake/mlir/MLIRConfig.cmake"
+  need mlir-22-tools "$LLVM_PREFIX/bin/mlir-tblgen"
+  need zlib1g-dev /usr/include/zlib.h
+  need libzstd-dev /usr/include/zstd.h
+  need ocl-icd-opencl-dev "OpenCL's headers and libOpenCL.so" has_opencl
+  need python3-numpy "Python 3 with NumPy" has_numpy
+  [[ -n $CONDA ]] || need spirv-tools spirv-val
+  install_debian_packages
+  # PoCL needs an older SPIRV-Tools, so the two cannot share an environment.
+  install_conda_packages spirv spirv-tools spirv-headers=1.4.350.0
+  ;;
+driver)
+  install_conda_packages pocl 'pocl-cpu>=7.1'
+  ;;
+lint)
+  need clang-format-22 "$LLVM_PREFIX/bin/clang-format"
+  need clang-tidy-22 "$LLVM_PREFIX/bin/clang-tidy"
+  need git git
+  [[ -n $CONDA ]] || need mypy mypy
+  install_debian_packages
+  # Pinned, because new releases bring new findings. mypy reads NumPy's types.
+  install_conda_packages lint python=3.11 ruff=0.16 mypy=2.3 numpy
+  ;;
+*)
+  fail "usage: $0 build|driver|lint"
+  ;;
+esac
