@@ -45,7 +45,8 @@ static bool preservesDefinedness(Operation *op) {
 }
 
 /// Whether `value` comes from outside the code that a driver can see through:
-/// the host, a buffer, or a source that promises to be defined.
+/// the host, a buffer, a built-in variable, or a source that promises to be
+/// defined.
 static bool isDefinedSource(Value value) {
   if (auto argument = dyn_cast<BlockArgument>(value)) {
     auto function =
@@ -60,12 +61,8 @@ static bool isDefinedSource(Value value) {
     return load.getVolatile_() ||
            load.getAddr().getType().getAddressSpace() == kGlobalSpace;
   }
-  // Work-item functions, such as get_global_id.
-  if (auto call = value.getDefiningOp<LLVM::CallOp>())
-    return call.getCallee()
-        .value_or("")
-        .ltrim("_Z0123456789")
-        .starts_with("get_");
+  if (auto call = value.getDefiningOp<LLVM::CallIntrinsicOp>())
+    return call.getIntrin().starts_with("llvm.spv.builtin.");
   return isa<LLVM::FreezeOp>(value.getDefiningOp());
 }
 

@@ -9,7 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Rewriting.h"
+#include "Forms.h"
+#include "Intrinsic.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -20,8 +21,9 @@ namespace mlir::spv {
 
 namespace mlir::spv::legalize {
 
-static bool isTrap(Operation *op) {
-  return isa<LLVM::Trap, LLVM::UBSanTrap>(op);
+bool isTrap(Operation *op) {
+  std::optional<Intrinsic> call = Intrinsic::get(op);
+  return call && (call->name == "trap" || call->name == "ubsantrap");
 }
 
 static void returnZero(Emitter &emit, Operation *op) {

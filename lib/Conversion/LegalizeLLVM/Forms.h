@@ -11,6 +11,8 @@
 
 namespace mlir::spv::legalize {
 
+bool isTrap(Operation *op);
+
 /// Whether `op` is an atomic access that SPIR-V does not have.
 bool isIllegalAtomic(Operation *op);
 

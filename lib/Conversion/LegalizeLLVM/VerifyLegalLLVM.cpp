@@ -39,9 +39,8 @@ struct VerifyLegalLLVM
         return WalkResult(reject() << "it has a value of type " << type);
       if (isBooleanArithmetic(op))
         return WalkResult(reject() << "it uses i1 as a number");
-      if (isa<LLVM::FreezeOp, LLVM::Trap, LLVM::UBSanTrap>(op) ||
-          findExpansion(op) || isIllegalAtomic(op) ||
-          isIllegalBitcast(op, maxVectorLength))
+      if (isa<LLVM::FreezeOp>(op) || isTrap(op) || findExpansion(op) ||
+          isIllegalAtomic(op) || isIllegalBitcast(op, maxVectorLength))
         return WalkResult(reject() << "it has no SPIR-V instruction");
       return WalkResult::advance();
     });
