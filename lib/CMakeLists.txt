@@ -9,4 +9,5 @@ spv_add_library(SpvRegistration
   MLIRLLVMDialect
   MLIRTransforms
   SpvLegalizeLLVM
+  SpvLLVMTranslations
 )

@@ -7,6 +7,7 @@
 #include "SpvDialect/Registration.h"
 
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
+#include "SpvDialect/Target/LLVMImport/Import.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Transforms/Passes.h"
@@ -22,4 +23,4 @@ void spv::registerPasses() {
   registerLegalizeLLVMPipeline();
 }
 
-void spv::registerTranslations() {}
+void spv::registerTranslations() { registerLLVMIRTranslations(); }

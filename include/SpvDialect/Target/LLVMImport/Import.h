@@ -1,0 +1,34 @@
+//===- Import.h - LLVM IR to the LLVM dialect -------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_TARGET_LLVMIMPORT_IMPORT_H
+#define SPVDIALECT_TARGET_LLVMIMPORT_IMPORT_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace mlir::spv {
+
+struct ImportOptions {
+  /// Whether to import debug information. Locations keep its lines either way.
+  bool debugInfo = true;
+};
+
+/// Reads each input, as text or bitcode, links them and imports the result.
+/// Unlike upstream's import, this keeps what matters to SPIR-V (see
+/// LLVMMetadata.h) and gives every operation a location. Text must be followed
+/// by a null character. Returns null after reporting an error.
+OwningOpRef<mlir::ModuleOp> importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
+                                         MLIRContext *context,
+                                         const ImportOptions &options = {});
+
+/// Registers `--import-llvm` and `--mlir-to-llvmir`.
+void registerLLVMIRTranslations();
+
+} // namespace mlir::spv
+
+#endif // SPVDIALECT_TARGET_LLVMIMPORT_IMPORT_H

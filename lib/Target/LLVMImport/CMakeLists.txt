@@ -1,0 +1,25 @@
+spv_add_library(SpvLLVMImport
+  Import.cpp
+  Normalize.cpp
+  Reader.cpp
+
+  PCH LLVMDialect
+
+  LINK
+  MLIRDLTIDialect
+  MLIRLLVMDialect
+  MLIRLLVMIRToLLVMTranslation
+  MLIRTargetLLVMIRImport
+)
+
+spv_add_library(SpvLLVMTranslations
+  Translations.cpp
+
+  PCH LLVMDialect
+
+  LINK
+  MLIRBuiltinToLLVMIRTranslation
+  MLIRLLVMToLLVMIRTranslation
+  MLIRTranslateLib
+  SpvLLVMImport
+)

@@ -1,0 +1,390 @@
+//===- Import.cpp - LLVM IR to the LLVM dialect ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//
+// Upstream's importer does the bulk. What it would drop or warn about is taken
+// off the llvm::Module first and put on the operations afterwards.
+//
+// The importer's map from instructions to operations lasts for one function and
+// is visible only to metadata hooks. So each terminator gets a marker, and the
+// hook for a function's last one finishes all of that function's operations.
+//
+//===----------------------------------------------------------------------===//
+
+#include "SpvDialect/Target/LLVMImport/Import.h"
+
+#include "ImportDetail.h"
+#include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/IR/BuiltinDialect.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
+#include "mlir/Target/LLVMIR/ModuleImport.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+using namespace mlir::spv::detail;
+
+static constexpr StringLiteral kMarkerName = "spv.terminator";
+
+/// Function metadata that the LLVM dialect has attributes for.
+static constexpr StringLiteral kNativeFunctionMetadata[] = {
+    "dbg", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint",
+    "intel_reqd_sub_group_size"};
+
+/// Whether metadata called `name` goes into `spv.metadata`.
+static bool isKept(StringRef name) {
+  return name.starts_with("spirv.") || name.starts_with("opencl.") ||
+         name.starts_with("kernel_arg_") || name.starts_with("hlsl.") ||
+         name == "fpmath";
+}
+
+namespace {
+
+class Importer {
+public:
+  Importer(llvm::Module &module, MLIRContext *context, SourcePlaces &places)
+      : module(module), builder(context), places(places) {
+    module.getContext().getMDKindNames(kindNames);
+  }
+
+  /// Takes from the module what upstream would drop or warn about.
+  void detach();
+  void visitTerminator(Operation *terminator, LLVM::ModuleImport &import);
+  /// Puts back what belongs to the module and its symbols.
+  void attach(ModuleOp result);
+
+private:
+  Attribute convert(const llvm::Metadata *metadata, unsigned depth = 0);
+  LLVM::LoopAnnotationAttr convertLoop(const llvm::MDNode &loop);
+  void detachNamedMetadata();
+  void moveToKernel(StringRef listName, const llvm::MDNode &entry);
+  void detach(llvm::GlobalObject &object);
+  void detach(llvm::Instruction &instruction);
+  void finish(llvm::Instruction &instruction, LLVM::ModuleImport &import);
+
+  llvm::Module &module;
+  Builder builder;
+  SourcePlaces &places;
+  SmallVector<StringRef> kindNames;
+
+  NamedAttrList moduleMetadata;
+  llvm::StringMap<NamedAttrList> symbolMetadata;
+  llvm::StringMap<SmallVector<Attribute>> executionModes;
+  DenseMap<llvm::Instruction *, DictionaryAttr> instructionMetadata;
+  DenseMap<llvm::Instruction *, LLVM::LoopAnnotationAttr> loops;
+
+  llvm::Function *currentFunction = nullptr;
+  size_t terminatorsLeft = 0;
+};
+
+/// The import that is running on this thread.
+thread_local Importer *activeImporter = nullptr;
+
+struct TerminatorHook : LLVMImportDialectInterface {
+  using LLVMImportDialectInterface::LLVMImportDialectInterface;
+
+  SmallVector<unsigned>
+  getSupportedMetadata(llvm::LLVMContext &context) const final {
+    return {context.getMDKindID(kMarkerName)};
+  }
+
+  LogicalResult setMetadataAttrs(OpBuilder &, unsigned, llvm::MDNode *,
+                                 Operation *op,
+                                 LLVM::ModuleImport &import) const final {
+    if (activeImporter)
+      activeImporter->visitTerminator(op, import);
+    return success();
+  }
+};
+
+} // namespace
+
+Attribute Importer::convert(const llvm::Metadata *metadata, unsigned depth) {
+  // Nodes can form cycles. The deepest that matter are a parameter's list of
+  // decorations.
+  constexpr unsigned kMaxDepth = 3;
+  if (const auto *string = dyn_cast_or_null<llvm::MDString>(metadata))
+    return builder.getStringAttr(string->getString());
+  if (const auto *tuple = dyn_cast_or_null<llvm::MDTuple>(metadata);
+      tuple && depth < kMaxDepth)
+    return builder.getArrayAttr(
+        llvm::map_to_vector(tuple->operands(), [&](const llvm::MDOperand &op) {
+          return convert(op.get(), depth + 1);
+        }));
+
+  const auto *wrapper = dyn_cast_or_null<llvm::ConstantAsMetadata>(metadata);
+  llvm::Constant *constant = wrapper ? wrapper->getValue() : nullptr;
+  if (auto *integer = dyn_cast_or_null<llvm::ConstantInt>(constant))
+    return builder.getIntegerAttr(
+        builder.getIntegerType(integer->getBitWidth()), integer->getValue());
+  if (auto *real = dyn_cast_or_null<llvm::ConstantFP>(constant);
+      real && real->getType()->isFloatTy())
+    return builder.getFloatAttr(builder.getF32Type(), real->getValue());
+  if (auto *global = dyn_cast_or_null<llvm::GlobalValue>(constant))
+    return FlatSymbolRefAttr::get(builder.getContext(), global->getName());
+  return builder.getUnitAttr();
+}
+
+/// Keeps the hints that SPIR-V has. Upstream drops them all when it does not
+/// know one.
+LLVM::LoopAnnotationAttr Importer::convertLoop(const llvm::MDNode &loop) {
+  BoolAttr disable, full;
+  IntegerAttr count;
+  for (const llvm::MDOperand &operand : llvm::drop_begin(loop.operands())) {
+    auto hint = dyn_cast<ArrayAttr>(convert(operand.get()));
+    auto name = hint && !hint.empty() ? dyn_cast<StringAttr>(hint[0]) : nullptr;
+    if (!name)
+      continue;
+    if (name == "llvm.loop.unroll.disable")
+      disable = builder.getBoolAttr(true);
+    else if (name == "llvm.loop.unroll.enable")
+      disable = builder.getBoolAttr(false);
+    else if (name == "llvm.loop.unroll.full")
+      full = builder.getBoolAttr(true);
+    else if (name == "llvm.loop.unroll.count" && hint.size() == 2)
+      count = dyn_cast<IntegerAttr>(hint[1]);
+  }
+  if (!disable && !full && !count)
+    return nullptr;
+  auto unroll = LLVM::LoopUnrollAttr::get(builder.getContext(), disable, count,
+                                          {}, full, {}, {}, {});
+  return LLVM::LoopAnnotationAttr::get(builder.getContext(), {}, {}, {}, unroll,
+                                       {}, {}, {}, {}, {}, {}, {}, {}, {}, {},
+                                       {});
+}
+
+/// Moves an entry `!{ptr @kernel, ...}` of a module-level list to its kernel.
+void Importer::moveToKernel(StringRef listName, const llvm::MDNode &entry) {
+  if (entry.getNumOperands() == 0)
+    return;
+  auto *kernel =
+      llvm::mdconst::dyn_extract_or_null<llvm::Function>(entry.getOperand(0));
+  if (!kernel)
+    return;
+  if (listName == kExecutionModeMetadata) {
+    if (auto mode = dyn_cast<ArrayAttr>(convert(&entry)))
+      executionModes[kernel->getName()].push_back(
+          builder.getArrayAttr(mode.getValue().drop_front()));
+    return;
+  }
+
+  // SPIR 1.2 lists each kernel with nodes that start with their own names.
+  kernel->setCallingConv(llvm::CallingConv::SPIR_KERNEL);
+  for (const llvm::MDOperand &operand : llvm::drop_begin(entry.operands())) {
+    auto *node = dyn_cast_or_null<llvm::MDTuple>(operand.get());
+    if (!node || node->getNumOperands() == 0)
+      continue;
+    auto *name = dyn_cast_or_null<llvm::MDString>(node->getOperand(0).get());
+    if (!name || name->getString() == "dbg")
+      continue;
+    SmallVector<llvm::Metadata *> rest(llvm::drop_begin(node->operands()));
+    kernel->setMetadata(name->getString(),
+                        llvm::MDNode::get(module.getContext(), rest));
+  }
+}
+
+void Importer::detachNamedMetadata() {
+  for (llvm::NamedMDNode &list :
+       llvm::make_early_inc_range(module.named_metadata())) {
+    StringRef name = list.getName();
+    if (name == "llvm.dbg.cu")
+      continue;
+    if (name == kExecutionModeMetadata || name == "opencl.kernels") {
+      for (llvm::MDNode *entry : list.operands())
+        moveToKernel(name, *entry);
+    } else if (isKept(name)) {
+      moduleMetadata.set(name, builder.getArrayAttr(llvm::map_to_vector(
+                                   list.operands(), [&](llvm::MDNode *node) {
+                                     return convert(node);
+                                   })));
+    }
+    list.eraseFromParent();
+  }
+  module.getContext().getMDKindNames(kindNames);
+}
+
+void Importer::detach(llvm::GlobalObject &object) {
+  SmallVector<std::pair<unsigned, llvm::MDNode *>> attachments;
+  object.getAllMetadata(attachments);
+  for (auto [kind, node] : attachments) {
+    StringRef name = kindNames[kind];
+    if (llvm::is_contained(kNativeFunctionMetadata, name))
+      continue;
+    if (isKept(name))
+      symbolMetadata[object.getName()].set(name, convert(node));
+    object.eraseMetadata(kind);
+  }
+}
+
+void Importer::detach(llvm::Instruction &instruction) {
+  if (!instruction.hasMetadataOtherThanDebugLoc())
+    return;
+  SmallVector<std::pair<unsigned, llvm::MDNode *>> attachments;
+  instruction.getAllMetadataOtherThanDebugLoc(attachments);
+  NamedAttrList kept;
+  for (auto [kind, node] : attachments) {
+    if (kind == llvm::LLVMContext::MD_nontemporal ||
+        kind == llvm::LLVMContext::MD_invariant_load ||
+        (kind == llvm::LLVMContext::MD_prof &&
+         isa<llvm::BranchInst>(instruction)))
+      continue;
+    if (kind == llvm::LLVMContext::MD_loop && node->getNumOperands() > 0)
+      loops[&instruction] = convertLoop(*node);
+    else if (isKept(kindNames[kind]))
+      kept.set(kindNames[kind], convert(node));
+    instruction.setMetadata(kind, nullptr);
+  }
+  if (!kept.empty())
+    instructionMetadata[&instruction] =
+        kept.getDictionary(builder.getContext());
+}
+
+void Importer::detach() {
+  detachNamedMetadata();
+  for (llvm::GlobalObject &object : module.global_objects())
+    detach(object);
+  for (auto &[kernel, modes] : executionModes)
+    symbolMetadata[kernel].set(kExecutionModeMetadata,
+                               builder.getArrayAttr(modes));
+
+  unsigned markerKind = module.getContext().getMDKindID(kMarkerName);
+  llvm::MDNode *marker = llvm::MDNode::get(module.getContext(), {});
+  for (llvm::Function &function : module) {
+    for (llvm::BasicBlock &block : function) {
+      for (llvm::Instruction &instruction : block)
+        detach(instruction);
+      block.getTerminator()->setMetadata(markerKind, marker);
+    }
+  }
+}
+
+static void addConvergenceBundle(LLVM::CallOp call, Value token) {
+  Builder builder(call.getContext());
+  call.getProperties().operandSegmentSizes[1] = 1;
+  call->insertOperands(call->getNumOperands(), token);
+  call.setOpBundleSizesAttr(builder.getDenseI32ArrayAttr({1}));
+  call.setOpBundleTagsAttr(builder.getStrArrayAttr({"convergencectrl"}));
+}
+
+void Importer::finish(llvm::Instruction &instruction,
+                      LLVM::ModuleImport &import) {
+  Operation *op = import.lookupOperation(&instruction);
+  if (!op)
+    return;
+  if (!instruction.getDebugLoc())
+    op->setLoc(places.get(instruction));
+  if (DictionaryAttr metadata = instructionMetadata.lookup(&instruction))
+    op->setDiscardableAttr(kMetadataAttrName, metadata);
+
+  if (LLVM::LoopAnnotationAttr loop = loops.lookup(&instruction)) {
+    if (auto branch = dyn_cast<LLVM::BrOp>(op))
+      branch.setLoopAnnotationAttr(loop);
+    else if (auto conditional = dyn_cast<LLVM::CondBrOp>(op))
+      conditional.setLoopAnnotationAttr(loop);
+  }
+
+  // Upstream keeps the bundles of intrinsics only.
+  if (auto call = dyn_cast<LLVM::CallOp>(op))
+    if (auto bundle =
+            cast<llvm::CallInst>(instruction)
+                .getOperandBundle(llvm::LLVMContext::OB_convergencectrl))
+      addConvergenceBundle(call, import.lookupValue(bundle->Inputs[0]));
+}
+
+void Importer::visitTerminator(Operation *terminator,
+                               LLVM::ModuleImport &import) {
+  auto function = cast<LLVM::LLVMFuncOp>(terminator->getParentOp());
+  if (terminatorsLeft == 0) {
+    currentFunction = module.getFunction(function.getSymName());
+    terminatorsLeft = currentFunction->size();
+  }
+  if (--terminatorsLeft > 0)
+    return;
+  for (llvm::Instruction &instruction : llvm::instructions(*currentFunction))
+    finish(instruction, import);
+}
+
+void Importer::attach(ModuleOp result) {
+  MLIRContext *context = builder.getContext();
+  result->setLoc(places.get());
+  if (!moduleMetadata.empty())
+    result->setAttr(kMetadataAttrName, moduleMetadata.getDictionary(context));
+
+  for (Operation &symbol : result.getOps()) {
+    auto name = symbol.getAttrOfType<StringAttr>("sym_name");
+    if (!name)
+      continue;
+    if (auto found = symbolMetadata.find(name); found != symbolMetadata.end())
+      symbol.setDiscardableAttr(kMetadataAttrName,
+                                found->second.getDictionary(context));
+    Location place = places.functions.lookup(name)
+                         ? Location(places.functions.lookup(name))
+                         : NameLoc::get(name, places.get());
+    symbol.walk([&](Operation *op) {
+      if (isa<UnknownLoc>(op->getLoc()))
+        op->setLoc(place);
+    });
+  }
+}
+
+OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
+                                        MLIRContext *context,
+                                        const ImportOptions &options) {
+  assert(!inputs.empty() && "nothing to import");
+  registerLLVMDialectImport(*context);
+  context->loadDialect<DLTIDialect, LLVM::LLVMDialect>();
+  context->getLoadedDialect<BuiltinDialect>()->addInterfaces<TerminatorHook>();
+
+  llvm::LLVMContext llvmContext;
+  SourcePlaces places(
+      FileLineColLoc::get(context, inputs[0].getBufferIdentifier(), 0, 0));
+  std::unique_ptr<llvm::Module> module =
+      readModules(inputs, llvmContext, places);
+  if (!module || failed(normalizeModule(*module, places)))
+    return nullptr;
+  if (!options.debugInfo && !module->debug_compile_units().empty())
+    llvm::StripDebugInfo(*module);
+
+  // Upstream warns about each entry of a layout that it has no attribute for.
+  llvm::DataLayout layout = module->getDataLayout();
+  module->setDataLayout("");
+
+  Importer importer(*module, context, places);
+  importer.detach();
+
+  OwningOpRef<ModuleOp> result;
+  {
+    llvm::SaveAndRestore active(activeImporter, &importer);
+    // Returning failure passes the diagnostic on to the next handler.
+    ScopedDiagnosticHandler locate(context, [&](Diagnostic &diagnostic) {
+      if (!isa<UnknownLoc>(diagnostic.getLocation()))
+        return failure();
+      context->getDiagEngine().emit(places.get(), diagnostic.getSeverity())
+          << diagnostic.str();
+      return success();
+    });
+    result = translateLLVMIRToModule(std::move(module), context,
+                                     /*emitExpensiveWarnings=*/false,
+                                     /*dropDICompositeTypeElements=*/false,
+                                     /*loadAllDialects=*/false);
+  }
+  if (!result)
+    return nullptr;
+
+  importer.attach(*result);
+  (*result)->setAttr(DLTIDialect::kDataLayoutAttrName,
+                     translateDataLayout(layout, context));
+  (*result)->setAttr(
+      LLVM::LLVMDialect::getDataLayoutAttrName(),
+      StringAttr::get(context, layout.getStringRepresentation()));
+  if (failed(verify(*result)))
+    return nullptr;
+  return result;
+}

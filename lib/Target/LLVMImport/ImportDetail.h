@@ -1,0 +1,53 @@
+//===- ImportDetail.h - The steps of the import that work on LLVM IR ------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_TARGET_LLVMIMPORT_IMPORTDETAIL_H
+#define SPVDIALECT_LIB_TARGET_LLVMIMPORT_IMPORTDETAIL_H
+
+#include "mlir/IR/Location.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+#include <memory>
+
+namespace llvm {
+class Function;
+class Instruction;
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace mlir::spv::detail {
+
+/// Where the parts of a module came from: the line that debug information
+/// gives, else the line of the IR's text, else the file and the function.
+class SourcePlaces {
+public:
+  explicit SourcePlaces(Location file) : file(file) {}
+
+  Location get() const { return file; }
+  Location get(const llvm::Function &function) const;
+  Location get(const llvm::Instruction &instruction) const;
+
+  Location file;
+  /// Keyed by name, because linking replaces functions and moves their bodies.
+  llvm::StringMap<LocationAttr> functions;
+  DenseMap<const llvm::Instruction *, LocationAttr> instructions;
+};
+
+/// Parses, verifies and links `inputs`. Returns null after reporting an error.
+std::unique_ptr<llvm::Module>
+readModules(ArrayRef<llvm::MemoryBufferRef> inputs,
+            llvm::LLVMContext &llvmContext, SourcePlaces &places);
+
+/// Rewrites what upstream's import rejects or drops into what it takes, and
+/// refuses what has no such form. Leaves no unreachable block.
+LogicalResult normalizeModule(llvm::Module &module, SourcePlaces &places);
+
+} // namespace mlir::spv::detail
+
+#endif // SPVDIALECT_LIB_TARGET_LLVMIMPORT_IMPORTDETAIL_H

@@ -1,0 +1,294 @@
+//===- Reader.cpp - Parses, verifies and links LLVM IR --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ImportDetail.h"
+
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/AsmParser/LLParser.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace mlir::spv::detail;
+
+Location SourcePlaces::get(const llvm::Function &function) const {
+  LocationAttr place = functions.lookup(function.getName());
+  return place ? Location(place) : file;
+}
+
+Location SourcePlaces::get(const llvm::Instruction &instruction) const {
+  LocationAttr place = instructions.lookup(&instruction);
+  return place ? Location(place) : get(*instruction.getFunction());
+}
+
+/// LLVM's parser recurses once for each open bracket.
+static constexpr unsigned kMaxBracketDepth = 1000;
+
+/// Returns the offset at which `text` nests too deeply, if it does.
+static std::optional<size_t> findDeepNesting(StringRef text) {
+  unsigned depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    switch (text[at]) {
+    case '"':
+      at = std::min(text.find('"', at + 1), text.size());
+      break;
+    case ';':
+      at = std::min(text.find('\n', at), text.size());
+      break;
+    case '(':
+    case '[':
+    case '{':
+    case '<':
+      if (++depth > kMaxBracketDepth)
+        return at;
+      break;
+    case ')':
+    case ']':
+    case '}':
+    case '>':
+      depth -= depth > 0;
+      break;
+    default:
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Returns the layout of a module that states `triple` and `layout`. The triple
+/// decides the width of pointers, as it decides the addressing model.
+static std::optional<std::string> completeDataLayout(StringRef triple,
+                                                     StringRef layout) {
+  llvm::Triple target(triple.empty() ? "spirv64" : triple);
+  if (!target.isSPIROrSPIRV())
+    return std::nullopt;
+  if (layout.empty())
+    return target.computeDataLayout();
+  llvm::Expected<llvm::DataLayout> parsed = llvm::DataLayout::parse(layout);
+  if (!parsed) {
+    // The parser reports it, with its place.
+    llvm::consumeError(parsed.takeError());
+    return std::nullopt;
+  }
+  unsigned width = target.getArchPointerBitWidth();
+  if (triple.empty() || target.isSPIRVLogical() ||
+      parsed->getPointerSizeInBits() == width)
+    return std::nullopt;
+  std::string result = ("p:" + Twine(width) + ":" + Twine(width)).str();
+  for (StringRef entry : llvm::split(layout, '-'))
+    if (!entry.starts_with("p:") && !entry.starts_with("p0:"))
+      result += ("-" + entry).str();
+  return result;
+}
+
+namespace {
+
+/// Reads one input.
+class Reader {
+public:
+  Reader(llvm::MemoryBufferRef input, llvm::LLVMContext &llvmContext,
+         SourcePlaces &places)
+      : input(input), llvmContext(llvmContext), places(places),
+        fileName(StringAttr::get(places.file.getContext(),
+                                 input.getBufferIdentifier())) {}
+
+  std::unique_ptr<llvm::Module> read();
+
+  Location getPlace(unsigned line = 0, unsigned column = 0) const {
+    return FileLineColLoc::get(fileName, line, column);
+  }
+
+private:
+  std::unique_ptr<llvm::Module> parseText();
+  std::unique_ptr<llvm::Module> parseBitcode();
+  LogicalResult verify(llvm::Module &module);
+  void recordPlaces(llvm::Function &function);
+
+  llvm::MemoryBufferRef input;
+  llvm::LLVMContext &llvmContext;
+  SourcePlaces &places;
+  StringAttr fileName;
+  llvm::AsmParserContext textPlaces;
+};
+
+} // namespace
+
+std::unique_ptr<llvm::Module> Reader::parseText() {
+  StringRef text = input.getBuffer();
+  text.consume_front("\xEF\xBB\xBF");
+  if (text.trim().empty()) {
+    emitError(getPlace(), "the file is empty");
+    return nullptr;
+  }
+  if (text.starts_with("\x03\x02\x23\x07")) {
+    emitError(getPlace(), "this is a SPIR-V binary, not LLVM IR");
+    return nullptr;
+  }
+  if (std::optional<size_t> offset = findDeepNesting(text)) {
+    emitError(getPlace(text.take_front(*offset).count('\n') + 1, 1))
+        << "brackets nest more than " << kMaxBracketDepth << " deep";
+    return nullptr;
+  }
+
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBuffer(text, fileName.getValue()), {});
+  auto module =
+      std::make_unique<llvm::Module>(fileName.getValue(), llvmContext);
+  llvm::SMDiagnostic error;
+  // Upgrading debug information would abort on a module that does not verify.
+  if (llvm::LLParser(text, sources, error, module.get(), nullptr, llvmContext,
+                     nullptr, &textPlaces)
+          .Run(/*UpgradeDebugInfo=*/false, completeDataLayout)) {
+    emitError(getPlace(std::max(error.getLineNo(), 0), error.getColumnNo() + 1),
+              error.getMessage());
+    return nullptr;
+  }
+  return module;
+}
+
+std::unique_ptr<llvm::Module> Reader::parseBitcode() {
+  std::unique_ptr<llvm::Module> module;
+  std::string problem = "it is damaged";
+  // The reader trusts its input. Recovery works in tools that enable it.
+  llvm::CrashRecoveryContext().RunSafely([&] {
+    llvm::Expected<std::unique_ptr<llvm::Module>> parsed =
+        llvm::parseBitcodeFile(input, llvmContext,
+                               llvm::ParserCallbacks(completeDataLayout));
+    if (parsed)
+      module = std::move(*parsed);
+    else
+      problem = llvm::toString(parsed.takeError());
+  });
+  if (!module)
+    emitError(getPlace(), "cannot read the bitcode: ") << problem;
+  return module;
+}
+
+LogicalResult Reader::verify(llvm::Module &module) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  bool brokenDebugInfo = false;
+  if (llvm::verifyModule(module, &stream, &brokenDebugInfo))
+    return emitError(getPlace(), "invalid LLVM IR: ")
+           << StringRef(problems).rtrim();
+  if (brokenDebugInfo)
+    emitWarning(getPlace(), "ignoring invalid debug information: ")
+        << StringRef(problems).split('\n').first;
+  if (brokenDebugInfo || llvm::getDebugMetadataVersionFromModule(module) !=
+                             llvm::DEBUG_METADATA_VERSION)
+    llvm::StripDebugInfo(module);
+  return success();
+}
+
+void Reader::recordPlaces(llvm::Function &function) {
+  MLIRContext *context = fileName.getContext();
+  auto inText = [&](llvm::FileLocRange range) {
+    return getPlace(range.Start.Line + 1, range.Start.Col + 1);
+  };
+
+  llvm::DISubprogram *subprogram = function.getSubprogram();
+  LocationAttr place;
+  if (subprogram && subprogram->getLine())
+    place = FileLineColLoc::get(context, subprogram->getFilename(),
+                                subprogram->getLine(), 1);
+  else if (auto range = textPlaces.getFunctionLocation(&function))
+    place = inText(*range);
+  else
+    place =
+        NameLoc::get(StringAttr::get(context, function.getName()), getPlace());
+  if (!function.isDeclaration() ||
+      !places.functions.contains(function.getName()))
+    places.functions[function.getName()] = place;
+
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    llvm::DILocation *source = instruction.getDebugLoc();
+    if (source && source->getLine())
+      places.instructions[&instruction] =
+          FileLineColLoc::get(context, source->getFilename(), source->getLine(),
+                              source->getColumn());
+    else if (auto range = textPlaces.getInstructionLocation(&instruction))
+      places.instructions[&instruction] = inText(*range);
+  }
+}
+
+std::unique_ptr<llvm::Module> Reader::read() {
+  StringRef bytes = input.getBuffer();
+  bool isBitcode = bytes.size() >= 4 &&
+                   llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end());
+  std::unique_ptr<llvm::Module> module =
+      isBitcode ? parseBitcode() : parseText();
+  if (!module || failed(verify(*module)))
+    return nullptr;
+
+  const llvm::Triple &triple = module->getTargetTriple();
+  if (!triple.empty() && !triple.isSPIROrSPIRV()) {
+    emitError(getPlace(), "the target triple '")
+        << triple.str()
+        << "' is not SPIR's; compile the source for 'spirv64' or 'spirv32'";
+    return nullptr;
+  }
+
+  for (llvm::GlobalValue &global : module->global_values())
+    if (!global.hasName())
+      global.setName("unnamed");
+  for (llvm::Function &function : *module)
+    recordPlaces(function);
+  return module;
+}
+
+std::unique_ptr<llvm::Module>
+spv::detail::readModules(ArrayRef<llvm::MemoryBufferRef> inputs,
+                         llvm::LLVMContext &llvmContext, SourcePlaces &places) {
+  // Without a handler, LLVM exits on the linker's first error.
+  Location current = places.get();
+  llvmContext.setDiagnosticHandlerCallBack(
+      [](const llvm::DiagnosticInfo *info, void *place) {
+        if (info->getSeverity() != llvm::DS_Error)
+          return;
+        std::string message;
+        llvm::raw_string_ostream stream(message);
+        llvm::DiagnosticPrinterRawOStream printer(stream);
+        info->print(printer);
+        emitError(*static_cast<Location *>(place), message);
+      },
+      &current);
+  llvm::scope_exit restore(
+      [&] { llvmContext.setDiagnosticHandlerCallBack(nullptr); });
+
+  std::unique_ptr<llvm::Module> linked;
+  for (llvm::MemoryBufferRef input : inputs) {
+    Reader reader(input, llvmContext, places);
+    current = reader.getPlace();
+    std::unique_ptr<llvm::Module> module = reader.read();
+    if (!module)
+      return nullptr;
+    if (!linked) {
+      linked = std::move(module);
+      continue;
+    }
+    unsigned width = module->getDataLayout().getPointerSizeInBits();
+    if (width != linked->getDataLayout().getPointerSizeInBits()) {
+      emitError(current, "cannot link this file, whose pointers have ")
+          << width << " bits, with " << linked->getName();
+      return nullptr;
+    }
+    if (llvm::Linker::linkModules(*linked, std::move(module)))
+      return nullptr;
+  }
+  return linked;
+}
