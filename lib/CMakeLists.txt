@@ -1,13 +1,17 @@
+add_subdirectory(Dialect)
 add_subdirectory(Conversion)
 add_subdirectory(Target)
 
 spv_add_library(SpvRegistration
   Registration.cpp
 
+  DEPENDS SpvDialectIncGen SpvTransformsIncGen
+
   LINK
   MLIRDLTIDialect
   MLIRLLVMDialect
   MLIRTransforms
+  SpvBinary
   SpvLegalizeLLVM
   SpvLLVMTranslations
 )

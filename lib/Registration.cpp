@@ -7,7 +7,10 @@
 #include "SpvDialect/Registration.h"
 
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
+#include "SpvDialect/Dialect/IR/Dialect.h"
+#include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
+#include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Transforms/Passes.h"
@@ -15,12 +18,16 @@
 using namespace mlir;
 
 void spv::registerDialects(DialectRegistry &registry) {
-  registry.insert<DLTIDialect, LLVM::LLVMDialect>();
+  registry.insert<DLTIDialect, LLVM::LLVMDialect, SpvDialect>();
 }
 
 void spv::registerPasses() {
   registerTransformsPasses();
+  registerInferRequirementsPass();
   registerLegalizeLLVMPipeline();
 }
 
-void spv::registerTranslations() { registerLLVMIRTranslations(); }
+void spv::registerTranslations() {
+  registerBinaryTranslations(registerDialects);
+  registerLLVMIRTranslations();
+}

@@ -1,1 +1,3 @@
 add_subdirectory(Conversion)
+add_subdirectory(Dialect/IR)
+add_subdirectory(Dialect/Transforms)

@@ -1,1 +1,2 @@
 add_subdirectory(LLVMImport)
+add_subdirectory(SPIRV)

@@ -1,0 +1,2 @@
+spv_tablegen(SpvTransformsIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name SpvDialect")

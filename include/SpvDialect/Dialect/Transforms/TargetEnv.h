@@ -1,0 +1,73 @@
+//===- TargetEnv.h - What a target environment allows -----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_DIALECT_TRANSFORMS_TARGETENV_H
+#define SPVDIALECT_DIALECT_TRANSFORMS_TARGETENV_H
+
+#include "SpvDialect/Dialect/Grammar/Grammar.h"
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::spv {
+enum class Capability : uint32_t;
+
+/// A target is a name and any number of changes: `+` allows a capability or an
+/// extension, `-` forbids it, and `~` uses it only where nothing else will do.
+///
+///   opencl+Float16-Int64Atomics
+class TargetEnv {
+public:
+  enum class Api : uint8_t { Any, OpenCL, Vulkan };
+
+  /// Allows everything.
+  TargetEnv() = default;
+
+  /// The name may be left out, to change the target that allows everything.
+  static llvm::Expected<TargetEnv> parse(StringRef text);
+
+  /// Empty if there is none.
+  StringRef getName() const;
+  Api getApi() const;
+  Version getMinVersion() const;
+  Version getMaxVersion() const;
+
+  bool allows(Capability capability) const;
+  /// Whether the extension may be used other than for a capability's sake.
+  bool allows(Extension extension) const;
+
+  /// Whether the capability is allowed, is not avoided, and either needs no
+  /// extension or was asked for. A lowering emulates the rest where it can.
+  bool prefers(Capability capability) const;
+
+  bool avoids(Capability capability) const;
+  bool avoids(Extension extension) const;
+  bool forbids(Extension extension) const;
+
+private:
+  struct Profile;
+  enum class Change : char { None, Allow = '+', Forbid = '-', Avoid = '~' };
+
+  static ArrayRef<Profile> getProfiles();
+  Change getChange(Capability capability) const;
+  Change getChange(Extension extension) const;
+
+  const Profile *profile = nullptr;
+  llvm::SmallDenseMap<uint32_t, Change> capabilities, extensions;
+};
+
+/// The version, extensions and implied capabilities of a capability.
+const Availability &getAvailability(Capability capability);
+
+/// Whether declaring `capability` declares `other`. Each implies itself.
+bool implies(Capability capability, Capability other);
+
+/// Whether the extension is Khronos's or several vendors'.
+bool isPortable(Extension extension);
+
+} // namespace mlir::spv
+
+#endif // SPVDIALECT_DIALECT_TRANSFORMS_TARGETENV_H

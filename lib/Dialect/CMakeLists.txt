@@ -1,0 +1,3 @@
+add_subdirectory(Grammar)
+add_subdirectory(IR)
+add_subdirectory(Transforms)

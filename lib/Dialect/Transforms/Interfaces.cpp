@@ -1,0 +1,88 @@
+//===- Interfaces.cpp - The interface lists of entry points ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Before version 1.4 an entry point lists the Input and Output variables that
+// it uses. From then on it lists every global variable that it uses.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Needs.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+
+namespace {
+class UseGraph {
+public:
+  explicit UseGraph(spv::ModuleOp module) : symbols(module) {}
+
+  /// The symbols that `root` reaches, itself first.
+  SetVector<Operation *> getReachable(Operation *root) {
+    SetVector<Operation *> reached;
+    reached.insert(root);
+    for (size_t next = 0; next < reached.size(); ++next)
+      reached.insert_range(getUses(reached[next]));
+    return reached;
+  }
+
+  SymbolTable symbols;
+
+private:
+  ArrayRef<Operation *> getUses(Operation *symbol) {
+    auto [entry, isNew] = uses.try_emplace(symbol);
+    // Describing a variable for a debugger is no use of it.
+    const InstInfo *info = getInfo(symbol);
+    if (!isNew || isa<GlobalExtInstOp, PointeeOp>(symbol) ||
+        (info && isDebugInfoSet(info->set)))
+      return entry->second;
+    SetVector<Operation *> found;
+    AttrTypeWalker walker;
+    walker.addWalk([&](FlatSymbolRefAttr name) {
+      found.insert(symbols.lookup(name.getAttr()));
+    });
+    symbol->walk([&](Operation *op) {
+      if (isa<RefOp, ConstantOp>(op) && op->use_empty())
+        return;
+      for (StringAttr name : op->getName().getAttributeNames())
+        if (Attribute value = op->getInherentAttr(name).value_or(nullptr))
+          if (isa<FlatSymbolRefAttr, CompositeAttr, ArrayAttr>(value))
+            walker.walk(value);
+    });
+    return entry->second = found.takeVector();
+  }
+
+  DenseMap<Operation *, SmallVector<Operation *, 0>> uses;
+};
+} // namespace
+
+void spv::detail::updateInterfaces(spv::ModuleOp module, Version version) {
+  UseGraph graph(module);
+  auto mustList = [&](Operation *symbol) {
+    auto variable = dyn_cast<GlobalVariableOp>(symbol);
+    return variable &&
+           (version >= Version::V1_4 ||
+            llvm::is_contained({StorageClass::Input, StorageClass::Output},
+                               *getStorageClass(variable.getType())));
+  };
+  for (Operation &op : *module.getBody()) {
+    if (!isInst(&op, Inst::EntryPoint) &&
+        !isInst(&op, Inst::ConditionalEntryPointINTEL))
+      continue;
+    // A listed variable that is not used may still be matched by another stage.
+    SetVector<Operation *> variables;
+    for (auto name : op.getAttrOfType<ArrayAttr>("interface")
+                         .getAsRange<FlatSymbolRefAttr>())
+      variables.insert(graph.symbols.lookup(name.getAttr()));
+    variables.insert_range(graph.getReachable(graph.symbols.lookup(
+        op.getAttrOfType<FlatSymbolRefAttr>("entry_point").getAttr())));
+
+    SmallVector<Attribute> interface;
+    for (Operation *variable : llvm::make_filter_range(variables, mustList))
+      interface.push_back(SymbolRefAttr::get(variable));
+    op.setAttr("interface", ArrayAttr::get(module.getContext(), interface));
+  }
+}

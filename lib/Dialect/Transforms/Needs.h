@@ -1,0 +1,98 @@
+//===- Needs.h - What each part of a module needs ---------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_DIALECT_TRANSFORMS_NEEDS_H
+#define SPVDIALECT_LIB_DIALECT_TRANSFORMS_NEEDS_H
+
+#include "SpvDialect/Dialect/IR/Instruction.h"
+#include "SpvDialect/Dialect/IR/StructureOps.h"
+
+namespace mlir::spv::detail {
+
+/// One of `capabilities`, if there are any, and either `version` or one of
+/// `extensions`. Earlier choices are better.
+struct Need {
+  SmallVector<Capability, 2> capabilities;
+  SmallVector<Extension, 1> extensions;
+  Version version = Version::V1_0;
+  Version lastVersion = Version::Never;
+
+  /// The first op with this need, and the part of it that has it.
+  Operation *op = nullptr;
+  std::string cause;
+};
+
+/// Collects the distinct needs of a module, in the order of its ops.
+class NeedCollector {
+public:
+  explicit NeedCollector(spv::ModuleOp module);
+
+  /// With `onlyGrammar`, skips the rules in the prose of the specifications,
+  /// which producers of valid modules read in different ways.
+  std::vector<Need> collect(bool onlyGrammar);
+
+private:
+  // What the grammar states, in GrammarNeeds.cpp.
+  void visitOp(Operation *op);
+  void visitHandWritten(Operation *op);
+  void visitOperands(ArrayRef<Operand> operands);
+  void visitEnumerant(OperandKind kind, uint32_t value);
+  void visitAnnotations(AnnotationsAttr annotations, bool isMember = false);
+  void visitAttribute(Attribute attribute);
+  void visitType(Type type);
+  void visitSet(StringRef name);
+  void need(Inst inst);
+  void need(const Availability &availability, const Twine &cause,
+            bool needsAll = false);
+
+  // What depends on a width, a storage class or a scope, in RuleNeeds.cpp.
+  void applyOpRules(Operation *op, Inst inst, ArrayRef<Operand> operands);
+  void applyTypeRules(Type type);
+  void applyImageTypeRules(ImageType image);
+  void applyImageRules(Inst inst, ArrayRef<Operand> operands);
+  void applyAtomicRules(Operation *op, Inst inst);
+  void applyScopeRules(const Operand &operand, bool isMemoryScope);
+  void applyAccessChainRules(Operation *op, Inst inst);
+  void applyCallRules(Operation *call);
+  void applyMatrixRules(Type component);
+  void applyBuiltInRules(BuiltIn builtIn, bool isAccessed);
+  void applyVariableRules(Type pointer, Type data);
+  void applyNarrowValueRules(Operation *op, Inst inst);
+  /// The value is computed with, and not merely moved.
+  void needArithmetic(Type type);
+  void needStorage(StorageClass storageClass, Type data);
+  void needVariablePointer(Type type);
+  void need(ArrayRef<Capability> choices, const Twine &cause);
+  void need(Version version, ArrayRef<Extension> extensions,
+            const Twine &cause);
+
+  /// A mask of the 8-bit and 16-bit scalars in a value of `type`.
+  unsigned getNarrowScalars(Type type);
+  Type resolve(Type pointee) const;
+  std::optional<uint64_t> getConstant(const Operand &operand) const;
+  bool hasStage(ArrayRef<ExecutionModel> models) const;
+  void add(Need need);
+
+  spv::ModuleOp module;
+  SymbolTable symbols;
+  bool isKernel, appliesRules = true;
+  SmallVector<ExecutionModel, 2> stages;
+
+  Operation *current = nullptr;
+  std::vector<Need> needs;
+  DenseSet<const void *> visited;
+  /// The choices of each need that a rule has added.
+  DenseSet<uint64_t> added;
+  DenseMap<Type, unsigned> narrowScalars;
+};
+
+/// Adds to each entry point the variables that it must list at `version`, and
+/// removes those that it must not.
+void updateInterfaces(spv::ModuleOp module, Version version);
+
+} // namespace mlir::spv::detail
+
+#endif // SPVDIALECT_LIB_DIALECT_TRANSFORMS_NEEDS_H

@@ -1,0 +1,240 @@
+//===- TargetEnv.cpp - What a target environment allows -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+
+#include "SpvDialect/Dialect/IR/Enums.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+
+struct TargetEnv::Profile {
+  llvm::StringLiteral name;
+  Api api;
+  Version minVersion, maxVersion;
+  /// What every device has. Without a list, the target allows all that suits
+  /// its API, from the core or a portable extension.
+  ArrayRef<Capability> guaranteed;
+};
+
+namespace {
+using C = Capability;
+
+// Each version of an API has a longer prefix of its list.
+constexpr Capability openCLGuarantees[] = {
+    C::Addresses, C::Float16Buffer, C::Int8, C::Int16, C::Int64, C::Kernel,
+    C::Linkage, C::Vector16,
+    // 2.2
+    C::DeviceEnqueue, C::GenericPointer, C::Groups, C::Pipes, C::PipeStorage,
+    C::SubgroupDispatch};
+
+constexpr Capability vulkanGuarantees[] = {
+    C::Matrix, C::Shader, C::InputAttachment, C::Sampled1D, C::Image1D,
+    C::SampledBuffer, C::ImageBuffer, C::ImageQuery, C::DerivativeControl,
+    C::StorageImageExtendedFormats, C::DeviceGroup, C::MultiView,
+    C::GroupNonUniform,
+    // 1.2
+    C::ShaderNonUniform,
+    // 1.3
+    C::VulkanMemoryModel, C::VulkanMemoryModelDeviceScope,
+    C::PhysicalStorageBufferAddresses, C::DemoteToHelperInvocation,
+    C::DotProduct, C::DotProductInputAll, C::DotProductInput4x8BitPacked,
+    C::StorageImageReadWithoutFormat, C::StorageImageWriteWithoutFormat,
+    // 1.4
+    C::Int8, C::Int16, C::DotProductInput4x8Bit, C::StorageBuffer8BitAccess,
+    C::StorageBuffer16BitAccess, C::VariablePointers,
+    C::VariablePointersStorageBuffer, C::ImageCubeArray, C::SampledCubeArray,
+    C::SampleRateShading, C::ImageGatherExtended,
+    C::UniformBufferArrayDynamicIndexing, C::SampledImageArrayDynamicIndexing,
+    C::StorageBufferArrayDynamicIndexing, C::StorageImageArrayDynamicIndexing,
+    C::UniformTexelBufferArrayDynamicIndexing,
+    C::StorageTexelBufferArrayDynamicIndexing, C::GroupNonUniformRotateKHR,
+    C::FloatControls2, C::ExpectAssumeKHR};
+
+/// With those that imply them.
+constexpr Capability absentFromOpenCL[] = {C::Matrix, C::Float16,
+                                           C::VulkanMemoryModel};
+constexpr Capability absentFromVulkan[] = {C::Kernel,        C::Addresses,
+                                           C::Linkage,       C::Groups,
+                                           C::AtomicStorage, C::SampledRect};
+
+constexpr ArrayRef<Capability> before(const Capability *list, Capability end) {
+  size_t size = 0;
+  while (list[size] != end)
+    ++size;
+  return {list, size};
+}
+} // namespace
+
+ArrayRef<TargetEnv::Profile> TargetEnv::getProfiles() {
+  using V = Version;
+  static constexpr Profile profiles[] = {
+      {"opencl", Api::OpenCL, V::V1_0, V::V1_6, {}},
+      {"opencl1.2", Api::OpenCL, V::V1_0, V::V1_0,
+       before(openCLGuarantees, C::DeviceEnqueue)},
+      {"opencl2.2", Api::OpenCL, V::V1_0, V::V1_2, openCLGuarantees},
+      {"vulkan", Api::Vulkan, V::V1_0, V::V1_6, {}},
+      {"vulkan1.1", Api::Vulkan, V::V1_0, V::V1_3,
+       before(vulkanGuarantees, C::ShaderNonUniform)},
+      {"vulkan1.2", Api::Vulkan, V::V1_0, V::V1_5,
+       before(vulkanGuarantees, C::VulkanMemoryModel)},
+      {"vulkan1.3", Api::Vulkan, V::V1_0, V::V1_6,
+       before(vulkanGuarantees, C::Int8)},
+      {"vulkan1.4", Api::Vulkan, V::V1_0, V::V1_6, vulkanGuarantees},
+      {"spv1.0", Api::Any, V::V1_0, V::V1_0, {}},
+      {"spv1.1", Api::Any, V::V1_1, V::V1_1, {}},
+      {"spv1.2", Api::Any, V::V1_2, V::V1_2, {}},
+      {"spv1.3", Api::Any, V::V1_3, V::V1_3, {}},
+      {"spv1.4", Api::Any, V::V1_4, V::V1_4, {}},
+      {"spv1.5", Api::Any, V::V1_5, V::V1_5, {}},
+      {"spv1.6", Api::Any, V::V1_6, V::V1_6, {}},
+  };
+  return profiles;
+}
+
+const Availability &spv::getAvailability(Capability capability) {
+  return getInfo(OperandKind::Capability)
+      .lookup(static_cast<uint32_t>(capability))
+      ->availability;
+}
+
+bool spv::implies(Capability capability, Capability other) {
+  return capability == other ||
+         llvm::any_of(getAvailability(capability).capabilities,
+                      [&](uint32_t implied) {
+                        return implies(static_cast<Capability>(implied), other);
+                      });
+}
+
+bool spv::isPortable(Extension extension) {
+  StringRef name = getName(extension);
+  return name.starts_with("SPV_KHR_") || name.starts_with("SPV_EXT_");
+}
+
+llvm::Expected<TargetEnv> TargetEnv::parse(StringRef text) {
+  auto takeWord = [&] {
+    StringRef word = text.take_front(text.find_first_of("+-~"));
+    text = text.drop_front(word.size());
+    return word;
+  };
+  TargetEnv target;
+  if (StringRef name = takeWord(); !name.empty()) {
+    ArrayRef<Profile> profiles = getProfiles();
+    target.profile = llvm::find_if(
+        profiles, [&](const Profile &each) { return each.name == name; });
+    if (target.profile == profiles.end())
+      return llvm::createStringError(
+          "unknown target '" + name + "'; the targets are " +
+          llvm::join(llvm::map_to_vector(profiles,
+                                         [](const Profile &each) -> StringRef {
+                                           return each.name;
+                                         }),
+                     ", "));
+  }
+  while (!text.empty()) {
+    auto change = static_cast<Change>(text.front());
+    text = text.drop_front();
+    StringRef name = takeWord();
+    if (std::optional<Capability> capability = symbolizeCapability(name))
+      target.capabilities[static_cast<uint32_t>(*capability)] = change;
+    else if (std::optional<Extension> extension = lookupExtension(name))
+      target.extensions[static_cast<uint32_t>(*extension)] = change;
+    else
+      return llvm::createStringError(
+          "'" + name + "' is neither a capability nor an extension");
+  }
+  return target;
+}
+
+StringRef TargetEnv::getName() const {
+  return profile ? StringRef(profile->name) : StringRef();
+}
+
+TargetEnv::Api TargetEnv::getApi() const {
+  return profile ? profile->api : Api::Any;
+}
+
+Version TargetEnv::getMinVersion() const {
+  return profile ? profile->minVersion : Version::V1_0;
+}
+
+Version TargetEnv::getMaxVersion() const {
+  return profile ? profile->maxVersion : Version::Latest;
+}
+
+TargetEnv::Change TargetEnv::getChange(Capability capability) const {
+  return capabilities.lookup(static_cast<uint32_t>(capability));
+}
+
+TargetEnv::Change TargetEnv::getChange(Extension extension) const {
+  return extensions.lookup(static_cast<uint32_t>(extension));
+}
+
+bool TargetEnv::allows(Capability capability) const {
+  bool wasAllowed = false;
+  for (auto [changed, change] : capabilities) {
+    auto other = static_cast<Capability>(changed);
+    if (change == Change::Forbid && implies(capability, other))
+      return false;
+    wasAllowed |= change == Change::Allow && implies(other, capability);
+  }
+
+  const Availability &availability = getAvailability(capability);
+  bool isCore = availability.version <= getMaxVersion();
+  if (!isCore && llvm::all_of(availability.extensions,
+                              [&](Extension each) { return forbids(each); }))
+    return false;
+  if (wasAllowed || llvm::any_of(availability.extensions, [&](Extension each) {
+        return getChange(each) == Change::Allow;
+      }))
+    return true;
+  if (getApi() == Api::Any)
+    return true;
+  if (!profile->guaranteed.empty())
+    return llvm::is_contained(profile->guaranteed, capability);
+
+  ArrayRef<Capability> absent = getApi() == Api::OpenCL
+                                    ? ArrayRef(absentFromOpenCL)
+                                    : ArrayRef(absentFromVulkan);
+  return llvm::none_of(
+             absent,
+             [&](Capability each) { return implies(capability, each); }) &&
+         (isCore || llvm::any_of(availability.extensions, isPortable));
+}
+
+bool TargetEnv::allows(Extension extension) const {
+  if (Change change = getChange(extension);
+      change == Change::Allow || change == Change::Forbid)
+    return change == Change::Allow;
+  return getApi() == Api::Any ||
+         (profile->guaranteed.empty() && isPortable(extension));
+}
+
+bool TargetEnv::prefers(Capability capability) const {
+  const Availability &availability = getAvailability(capability);
+  return allows(capability) && !avoids(capability) &&
+         (availability.version <= getMaxVersion() ||
+          getChange(capability) == Change::Allow ||
+          llvm::any_of(availability.extensions, [&](Extension each) {
+            return getChange(each) == Change::Allow;
+          }));
+}
+
+bool TargetEnv::avoids(Capability capability) const {
+  return llvm::any_of(capabilities, [&](auto entry) {
+    return entry.second == Change::Avoid &&
+           implies(capability, static_cast<Capability>(entry.first));
+  });
+}
+
+bool TargetEnv::avoids(Extension extension) const {
+  return getChange(extension) == Change::Avoid;
+}
+
+bool TargetEnv::forbids(Extension extension) const {
+  return getChange(extension) == Change::Forbid;
+}

@@ -1,0 +1,16 @@
+spv_add_library(SpvWords Words.cpp LINK SpvGrammar)
+
+spv_add_library(SpvBinary
+  SerializeFunction.cpp
+  Serializer.cpp
+  Translations.cpp
+
+  PCH Core
+  DEPENDS SpvDialectIncGen
+
+  LINK
+  MLIRTranslateLib
+  SpvDialect
+  SpvTransforms
+  SpvWords
+)

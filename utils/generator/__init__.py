@@ -1,0 +1,1 @@
+"""Generates the dialect's ODS and tables from the Khronos grammar and overlay.toml."""
