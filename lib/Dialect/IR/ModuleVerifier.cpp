@@ -169,8 +169,9 @@ LogicalResult ModuleVerifier::verifyGlobal(Operation *op) {
   case Inst::ExecutionModeId:
     return verifyEntryPoint(op);
   case Inst::SpecConstantComposite:
-    return verifyConstituents(op, getResultType(op),
-                              op->getAttrOfType<ArrayAttr>("constituents"));
+    return verifyConstituents(
+        op, getResultType(op),
+        op->getAttrOfType<ArrayAttr>("constituents").getValue());
   default:
     return success();
   }

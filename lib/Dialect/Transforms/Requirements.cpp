@@ -283,7 +283,11 @@ void Solver::apply(bool explain) {
 
   SmallVector<Capability> declared;
   for (auto &[capability, cause] : capabilities) {
-    if (llvm::any_of(capabilities, [&, self = capability](auto &other) {
+    // PoCL takes only a module that declares Kernel itself.
+    bool isLookedFor =
+        capability == Capability::Kernel && !target.getName().empty();
+    if (!isLookedFor &&
+        llvm::any_of(capabilities, [&, self = capability](auto &other) {
           return other.first != self && implies(other.first, self);
         }))
       continue;

@@ -463,6 +463,10 @@ LogicalResult Serializer::run(SmallVectorImpl<uint32_t> &binary) {
 
   emitPreamble();
   emitDirectives();
+  // Some strings are read by drivers, and used by no instruction.
+  for (auto loose : module.getOps<AnnotateOp>())
+    if (isa<StringAttr>(loose.getTarget()) && !loose.getIsImport())
+      getId(loose.getTarget());
   for (Operation *op : globals)
     declareSymbol(symbols[SymbolTable::getSymbolName(op)],
                   (*this)[Section::Globals]);
