@@ -13,5 +13,6 @@ spv_add_library(SpvRegistration
   MLIRTransforms
   SpvBinary
   SpvLegalizeLLVM
+  SpvLLVMToSpv
   SpvLLVMTranslations
 )

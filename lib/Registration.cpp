@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Registration.h"
 
+#include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
@@ -25,6 +26,7 @@ void spv::registerPasses() {
   registerTransformsPasses();
   registerInferRequirementsPass();
   registerLegalizeLLVMPipeline();
+  registerLLVMToSpvPipeline();
 }
 
 void spv::registerTranslations() {

@@ -1,1 +1,3 @@
 add_subdirectory(LegalizeLLVM)
+add_subdirectory(Builtins)
+add_subdirectory(LLVMToSpv)

@@ -10,6 +10,7 @@ spv_add_library(SpvLLVMImport
   MLIRLLVMDialect
   MLIRLLVMIRToLLVMTranslation
   MLIRTargetLLVMIRImport
+  SpvLLVMLayout
 )
 
 spv_add_library(SpvLLVMTranslations

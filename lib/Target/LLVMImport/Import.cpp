@@ -327,6 +327,8 @@ void Importer::attach(ModuleOp result) {
     Location place = places.functions.lookup(name)
                          ? Location(places.functions.lookup(name))
                          : NameLoc::get(name, places.get());
+    if (isa<LLVM::GlobalOp, LLVM::AliasOp>(symbol))
+      symbol.setLoc(place);
     symbol.walk([&](Operation *op) {
       if (isa<UnknownLoc>(op->getLoc()))
         op->setLoc(place);

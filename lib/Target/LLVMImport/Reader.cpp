@@ -6,6 +6,7 @@
 
 #include "ImportDetail.h"
 
+#include "SpvDialect/Conversion/LLVMLayout.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -77,7 +78,7 @@ static std::optional<std::string> completeDataLayout(StringRef triple,
   if (!target.isSPIROrSPIRV())
     return std::nullopt;
   if (layout.empty())
-    return target.computeDataLayout();
+    return spv::getDefaultDataLayout(target);
   llvm::Expected<llvm::DataLayout> parsed = llvm::DataLayout::parse(layout);
   if (!parsed) {
     // The parser reports it, with its place.
@@ -93,6 +94,34 @@ static std::optional<std::string> completeDataLayout(StringRef triple,
     if (!entry.starts_with("p:") && !entry.starts_with("p0:"))
       result += ("-" + entry).str();
   return result;
+}
+
+/// Before release 21, LLVM let a call have the convention of a kernel.
+static void upgradeKernelCalls(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *call = dyn_cast<llvm::CallBase>(&instruction);
+        call && call->getCallingConv() == llvm::CallingConv::SPIR_KERNEL)
+      call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+}
+
+/// Reads function by function, since reading the rest may run the verifier.
+static llvm::Expected<std::unique_ptr<llvm::Module>>
+readBitcode(llvm::MemoryBufferRef input, llvm::LLVMContext &context) {
+  llvm::Expected<std::unique_ptr<llvm::Module>> module =
+      llvm::getLazyBitcodeModule(input, context,
+                                 /*ShouldLazyLoadMetadata=*/false,
+                                 /*IsImporting=*/false,
+                                 llvm::ParserCallbacks(completeDataLayout));
+  if (!module)
+    return module;
+  for (llvm::Function &function : **module) {
+    if (llvm::Error error = function.materialize())
+      return error;
+    upgradeKernelCalls(function);
+  }
+  if (llvm::Error error = (*module)->materializeAll())
+    return error;
+  return module;
 }
 
 namespace {
@@ -158,6 +187,8 @@ std::unique_ptr<llvm::Module> Reader::parseText() {
               error.getMessage());
     return nullptr;
   }
+  for (llvm::Function &function : *module)
+    upgradeKernelCalls(function);
   return module;
 }
 
@@ -167,8 +198,7 @@ std::unique_ptr<llvm::Module> Reader::parseBitcode() {
   // The reader trusts its input. Recovery works in tools that enable it.
   llvm::CrashRecoveryContext().RunSafely([&] {
     llvm::Expected<std::unique_ptr<llvm::Module>> parsed =
-        llvm::parseBitcodeFile(input, llvmContext,
-                               llvm::ParserCallbacks(completeDataLayout));
+        readBitcode(input, llvmContext);
     if (parsed)
       module = std::move(*parsed);
     else

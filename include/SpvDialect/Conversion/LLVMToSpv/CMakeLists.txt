@@ -1,0 +1,2 @@
+spv_tablegen(SpvLLVMToSpvPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name LLVMToSpv")

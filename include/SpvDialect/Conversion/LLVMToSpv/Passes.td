@@ -1,0 +1,81 @@
+//===- Passes.td - Passes from the LLVM dialect to spv -----*- tablegen -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_CONVERSION_LLVMTOSPV_PASSES_TD
+#define SPVDIALECT_CONVERSION_LLVMTOSPV_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class LLVMStage<string flag> : Pass<flag, "::mlir::ModuleOp"> {
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def ResolveCallsPass : LLVMStage<"spv-resolve-calls"> {
+  let summary = "Leaves a closed, acyclic graph of direct calls";
+  let description = [{
+    Leaves "direct calls": no alias, no unused internal symbol or declaration, no
+    indirect call, and no address of a function that is not a kernel. A function
+    pointer becomes a number, and a call through one a switch over the functions
+    of its type whose addresses are taken.
+
+    Refuses recursion, exceptions, inline assembly, computed jumps, `va_start`,
+    and a call through a pointer that may come from outside the module.
+  }];
+}
+
+def DropConvergenceTokensPass : LLVMStage<"spv-drop-convergence-tokens"> {
+  let summary = "Removes convergence tokens, which kernels cannot state";
+  let description = [{
+    Leaves "no tokens". Control flow stays as it is, and OpenCL takes
+    convergence from that.
+  }];
+}
+
+def PrepareKernelsPass : LLVMStage<"spv-prepare-kernels"> {
+  let summary = "Gives kernels the form of OpenCL's entry points";
+  let description = [{
+    Needs "direct calls".
+
+    Leaves "plain kernels": none is called, and each takes its aggregates
+    through `byval` pointers. A kernel that is called becomes a wrapper around
+    an internal function.
+  }];
+}
+
+def SplitBranchesPass : LLVMStage<"spv-split-branches"> {
+  let summary = "Splits switches and phis that do not fit one instruction";
+  let description = [{
+    Leaves "bounded branches": no switch has more than `limit` cases, and no
+    block with arguments more than `limit` incoming edges.
+  }];
+  let options = [
+    Option<"limit", "limit", "unsigned", "16383",
+           "The most cases or edges; at least 2">
+  ];
+}
+
+def TranslateToSpvPass : Pass<"spv-translate-llvm", "::mlir::ModuleOp"> {
+  let summary = "Replaces the LLVM dialect by one spv.module of kernels";
+  let description = [{
+    Needs "direct calls", "instruction calls", "no tokens", the legal form (see
+    `verify-legal-llvm`), "plain kernels" and "bounded branches", and refuses
+    anything else.
+
+    Leaves a `spv.module` that is valid once its requirements are inferred.
+    Leaves alone a module that holds only `spv.module`s.
+  }];
+  let dependentDialects = ["::mlir::spv::SpvDialect"];
+  let options = [
+    Option<"targetEnv", "target-env", "std::string", [{"opencl"}], "The target">,
+    Option<"debugFormat", "debug-info", "::mlir::spv::DebugFormat",
+           "::mlir::spv::DebugFormat::None", "What debug information to give",
+           "::mlir::spv::getDebugFormatValues()">,
+    Option<"optimize", "optimize", "bool", "true",
+           "Restate offsets in bytes as typed access chains">
+  ];
+}
+
+#endif // SPVDIALECT_CONVERSION_LLVMTOSPV_PASSES_TD

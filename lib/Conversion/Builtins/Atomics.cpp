@@ -1,0 +1,270 @@
+//===- Atomics.cpp - Atomic, barrier and fence builtins -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "BuiltinCall.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+using namespace mlir::spv::builtins;
+
+namespace {
+/// SPIR-V's MemorySemantics.
+enum Semantics : uint32_t {
+  kRelaxed = 0,
+  kAcquire = 0x2,
+  kRelease = 0x4,
+  kAcquireRelease = 0x8,
+  kSequential = 0x10,
+  kLocalAndGlobalMemory = 0x300,
+};
+
+/// Gives a SPIR-V value for each value of an OpenCL enum.
+using Mapping = ArrayRef<uint32_t>;
+} // namespace
+
+/// By memory_scope.
+static constexpr uint32_t kScopes[] = {kInvocation, kWorkgroup, kDevice,
+                                       kCrossDevice, kSubgroup};
+
+/// By memory_order. A load cannot release, and a store cannot acquire.
+static constexpr uint32_t kOrders[] = {kRelaxed, kAcquire,        kAcquire,
+                                       kRelease, kAcquireRelease, kSequential};
+static constexpr uint32_t kLoadOrders[] = {kRelaxed, kAcquire, kAcquire,
+                                           kRelaxed, kAcquire, kSequential};
+static constexpr uint32_t kStoreOrders[] = {kRelaxed, kRelaxed, kRelaxed,
+                                            kRelease, kRelease, kSequential};
+static constexpr int kSequentialOrder = 5;
+
+/// By cl_mem_fence_flags, whose bits are local, global and image memory.
+static constexpr uint32_t kFencedMemory[] = {0x000, 0x100, 0x200, 0x300,
+                                             0x800, 0x900, 0xa00, 0xb00};
+
+/// Maps a constant at once, and any other value at run time.
+static Value map(BuiltinCall &call, Value key, Mapping values) {
+  if (std::optional<uint64_t> constant = getConstant(key))
+    return call.getI32(
+        values[std::min<uint64_t>(*constant, values.size() - 1)]);
+  Value result = call.getI32(values.back());
+  for (auto [index, value] : llvm::enumerate(values.drop_back())) {
+    Value isThis = call.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::eq, key,
+                                             call.getInt(key.getType(), index));
+    result = call.create<LLVM::SelectOp>(isThis, call.getI32(value), result);
+  }
+  return result;
+}
+
+static Value getScope(BuiltinCall &call, unsigned argument, Scope otherwise) {
+  return argument < call.size() ? map(call, call[argument], kScopes)
+                                : call.getI32(otherwise);
+}
+
+//===----------------------------------------------------------------------===//
+// Barriers and fences
+//===----------------------------------------------------------------------===//
+
+static Value getFenceSemantics(BuiltinCall &call, Value order) {
+  std::optional<uint64_t> flags = getConstant(call[0]);
+  std::optional<uint64_t> knownOrder = getConstant(order);
+  if (flags && knownOrder)
+    return call.getI32(kFencedMemory[*flags % std::size(kFencedMemory)] |
+                       *knownOrder);
+  return call.create<LLVM::OrOp>(map(call, call[0], kFencedMemory), order);
+}
+
+template <Scope Execution>
+static Value lowerBarrier(BuiltinCall &call, Inst inst) {
+  return call.emit(inst, nullptr,
+                   {call.getI32(Execution), getScope(call, 1, Execution),
+                    getFenceSemantics(call, call.getI32(kSequential))});
+}
+
+template <Semantics Order>
+static Value lowerFence(BuiltinCall &call, Inst inst) {
+  Value order =
+      call.size() > 1 ? map(call, call[1], kOrders) : call.getI32(Order);
+  return call.emit(
+      inst, nullptr,
+      {getScope(call, 2, kWorkgroup), getFenceSemantics(call, order)});
+}
+
+static constexpr Builtin kBarriers[] = {
+    {"barrier", "vw", lowerBarrier<kWorkgroup>, Inst::ControlBarrier},
+    {"work_group_barrier", "vw|w", lowerBarrier<kWorkgroup>,
+     Inst::ControlBarrier},
+    {"sub_group_barrier", "vw|w", lowerBarrier<kSubgroup>,
+     Inst::ControlBarrier},
+    {"mem_fence", "vw", lowerFence<kAcquireRelease>, Inst::MemoryBarrier},
+    {"read_mem_fence", "vw", lowerFence<kAcquire>, Inst::MemoryBarrier},
+    {"write_mem_fence", "vw", lowerFence<kRelease>, Inst::MemoryBarrier},
+    {"atomic_work_item_fence", "vwww", lowerFence<kSequential>,
+     Inst::MemoryBarrier},
+};
+
+//===----------------------------------------------------------------------===//
+// OpenCL 1.2's atomics, which order nothing
+//===----------------------------------------------------------------------===//
+
+static Value lowerRelaxed(BuiltinCall &call, Inst inst) {
+  Value relaxed = call.getI32(kRelaxed);
+  SmallVector<Value> operands = {call[0], call.getI32(kDevice), relaxed};
+  if (inst == Inst::AtomicCompareExchange)
+    operands.append({relaxed, call[2], call[1]});
+  else if (call.size() > 1)
+    operands.push_back(call[1]);
+  Value result = call.emitExact(inst, call.resultType, operands);
+  call.requirePointee(0, call.resultType);
+  return result;
+}
+
+static constexpr Builtin kRelaxedAtomics[] = {
+    {"add", "ipi", lowerRelaxed, Inst::AtomicIAdd},
+    {"sub", "ipi", lowerRelaxed, Inst::AtomicISub},
+    {"and", "ipi", lowerRelaxed, Inst::AtomicAnd},
+    {"or", "ipi", lowerRelaxed, Inst::AtomicOr},
+    {"xor", "ipi", lowerRelaxed, Inst::AtomicXor},
+    {"min", "ipi", lowerRelaxed, Inst::AtomicSMin, Inst::AtomicUMin},
+    {"max", "ipi", lowerRelaxed, Inst::AtomicSMax, Inst::AtomicUMax},
+    {"inc", "ip", lowerRelaxed, Inst::AtomicIIncrement},
+    {"dec", "ip", lowerRelaxed, Inst::AtomicIDecrement},
+    {"xchg", "xpx", lowerRelaxed, Inst::AtomicExchange},
+    {"cmpxchg", "ipii", lowerRelaxed, Inst::AtomicCompareExchange},
+};
+
+//===----------------------------------------------------------------------===//
+// C11's atomics
+//===----------------------------------------------------------------------===//
+
+static Value getSemantics(BuiltinCall &call, unsigned argument,
+                          Mapping orders) {
+  SmallVector<uint32_t> semantics(orders);
+  for (uint32_t &value : semantics)
+    if (value != kRelaxed)
+      value |= kLocalAndGlobalMemory;
+  return argument < call.size() ? map(call, call[argument], semantics)
+                                : call.getI32(semantics[kSequentialOrder]);
+}
+
+/// No instruction takes 16 bits; the legalization emulates LLVM's operations.
+static bool isNarrow(Type type) { return type.getIntOrFloatBitWidth() < 32; }
+static constexpr unsigned kNarrowAlignment = 2;
+static constexpr auto kStrongest = LLVM::AtomicOrdering::seq_cst;
+
+Value builtins::emitFloatAtomic(BuiltinCall &call, LLVM::AtomicBinOp operation,
+                                Value pointer, Value operand) {
+  return call.create<LLVM::AtomicRMWOp>(
+      operation, pointer, operand, kStrongest, /*syncscope=*/"device",
+      /*alignment=*/operand.getType().getIntOrFloatBitWidth() / 8);
+}
+
+template <LLVM::AtomicBinOp Operation>
+static Value lowerFloatUpdate(BuiltinCall &call, Inst) {
+  Value result = emitFloatAtomic(call, Operation, call[0], call[1]);
+  auto update = result.getDefiningOp<LLVM::AtomicRMWOp>();
+  if (call.size() > 2 && getConstant(call[2]) == 0U)
+    update.setOrdering(LLVM::AtomicOrdering::monotonic);
+  if (call.size() > 3 &&
+      getConstant(getScope(call, 3, kDevice)).value_or(kCrossDevice) ==
+          kCrossDevice)
+    update.removeSyncscopeAttr();
+  return result;
+}
+
+/// For an atomic that takes one value or none.
+static Value lowerOrdered(BuiltinCall &call, Inst inst) {
+  bool isFlag =
+      inst == Inst::AtomicFlagClear || inst == Inst::AtomicFlagTestAndSet;
+  bool hasValue = !isFlag && inst != Inst::AtomicLoad;
+  Type type = isFlag     ? call.getI32Type()
+              : hasValue ? call[1].getType()
+                         : call.resultType;
+  if (isNarrow(type) && isa<FloatType>(type)) {
+    if (!hasValue)
+      return call.create<LLVM::LoadOp>(type, call[0], kNarrowAlignment, false,
+                                       false, false, false, kStrongest);
+    return emitFloatAtomic(call, LLVM::AtomicBinOp::xchg, call[0], call[1]);
+  }
+
+  Mapping orders = inst == Inst::AtomicLoad ? Mapping(kLoadOrders)
+                   : call.resultType        ? Mapping(kOrders)
+                                            : Mapping(kStoreOrders);
+  unsigned order = hasValue ? 2 : 1;
+  SmallVector<Value> operands = {call[0], getScope(call, order + 1, kDevice),
+                                 getSemantics(call, order, orders)};
+  if (hasValue)
+    operands.push_back(call[1]);
+  bool givesBool = inst == Inst::AtomicFlagTestAndSet;
+  Value result = call.emitExact(
+      inst, givesBool ? call.getI1Type() : call.resultType, operands);
+  call.requirePointee(0, type);
+  return givesBool ? call.fromBool(result, call.resultType) : result;
+}
+
+static Value lowerCompareExchange(BuiltinCall &call, Inst inst) {
+  Type type = call.getIntegerType(call[2].getType().getIntOrFloatBitWidth());
+  Value expected = call.create<LLVM::LoadOp>(type, call[1]);
+  Value desired = call.bitcast(call[2], type);
+  Value found;
+  if (isNarrow(type)) {
+    Value pair = call.create<LLVM::AtomicCmpXchgOp>(
+        call[0], expected, desired, kStrongest, kStrongest, StringRef(),
+        type.getIntOrFloatBitWidth() / 8);
+    found = call.create<LLVM::ExtractValueOp>(pair, 0);
+  } else {
+    found = call.emitExact(
+        inst, type,
+        {call[0], getScope(call, 5, kDevice), getSemantics(call, 3, kOrders),
+         getSemantics(call, 4, kLoadOrders), desired, expected});
+    call.requirePointee(0, type);
+  }
+  call.create<LLVM::StoreOp>(found, call[1]);
+  return call.fromBool(
+      call.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::eq, found, expected),
+      call.resultType);
+}
+
+static Value lowerInit(BuiltinCall &call, Inst) {
+  call.create<LLVM::StoreOp>(call[1], call[0]);
+  return nullptr;
+}
+
+static constexpr Builtin kOrderedAtomics[] = {
+    {"init", "vpx", lowerInit},
+    {"load", "xp|w|w", lowerOrdered, Inst::AtomicLoad},
+    {"store", "vpx|w|w", lowerOrdered, Inst::AtomicStore},
+    {"exchange", "xpx|w|w", lowerOrdered, Inst::AtomicExchange},
+    {"compare_exchange_strong", "wppx|ww|w", lowerCompareExchange,
+     Inst::AtomicCompareExchange},
+    {"compare_exchange_weak", "wppx|ww|w", lowerCompareExchange,
+     Inst::AtomicCompareExchange},
+    {"flag_test_and_set", "wp|w|w", lowerOrdered, Inst::AtomicFlagTestAndSet},
+    {"flag_clear", "vp|w|w", lowerOrdered, Inst::AtomicFlagClear},
+    {"fetch_add", "ipi|w|w", lowerOrdered, Inst::AtomicIAdd},
+    {"fetch_sub", "ipi|w|w", lowerOrdered, Inst::AtomicISub},
+    {"fetch_and", "ipi|w|w", lowerOrdered, Inst::AtomicAnd},
+    {"fetch_or", "ipi|w|w", lowerOrdered, Inst::AtomicOr},
+    {"fetch_xor", "ipi|w|w", lowerOrdered, Inst::AtomicXor},
+    {"fetch_min", "ipi|w|w", lowerOrdered, Inst::AtomicSMin, Inst::AtomicUMin},
+    {"fetch_max", "ipi|w|w", lowerOrdered, Inst::AtomicSMax, Inst::AtomicUMax},
+    {"fetch_add", "fpf|w|w", lowerFloatUpdate<LLVM::AtomicBinOp::fadd>},
+    {"fetch_sub", "fpf|w|w", lowerFloatUpdate<LLVM::AtomicBinOp::fsub>},
+    {"fetch_min", "fpf|w|w", lowerFloatUpdate<LLVM::AtomicBinOp::fmin>},
+    {"fetch_max", "fpf|w|w", lowerFloatUpdate<LLVM::AtomicBinOp::fmax>},
+};
+
+Lowering builtins::findAtomic(const Signature &signature) {
+  StringRef name = signature.getName();
+  if (Lowering found = findInTable(kBarriers, name, signature))
+    return found;
+  LLVM::LLVMFunctionType type = signature.getType();
+  if ((!name.consume_front("atomic_") && !name.consume_front("atom_")) ||
+      isa<VectorType>(type.getReturnType()) ||
+      llvm::any_of(type.getParams(), llvm::IsaPred<VectorType>))
+    return nullptr;
+  if (Lowering found = findInTable(kRelaxedAtomics, name, signature))
+    return found;
+  name.consume_back("_explicit");
+  return findInTable(kOrderedAtomics, name, signature);
+}

@@ -1,0 +1,199 @@
+//===- Enqueue.cpp - Pipes, events and enqueueing from the device ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "BuiltinCall.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+using namespace mlir::spv::builtins;
+
+static Value lowerTest(BuiltinCall &call, Inst inst) {
+  return call.fromBool(call.emit(inst, call.getI1Type(), call.arguments),
+                       call.resultType);
+}
+
+/// For an instruction whose pointers are to bytes.
+static Value lowerOnBytes(BuiltinCall &call, Inst inst) {
+  Value result = call.emit(inst, call.resultType, call.arguments);
+  for (unsigned index = 0; index < call.size(); ++index)
+    call.requirePointee(index, call.getI8Type());
+  return result;
+}
+
+template <Scope Execution>
+static Value lowerInScope(BuiltinCall &call, Inst inst) {
+  call.arguments.insert(call.arguments.begin(), call.getI32(Execution));
+  return call.emit(inst, call.resultType, call.arguments);
+}
+
+static void requireEvents(BuiltinCall &call, unsigned waitList) {
+  Type event = LLVM::LLVMTargetExtType::get(call.getContext(),
+                                            "spirv.DeviceEvent", {}, {});
+  call.requirePointee(waitList, event);
+  call.requirePointee(waitList + 1, event);
+}
+
+static Value lowerMarker(BuiltinCall &call, Inst inst) {
+  Value result = call.emit(inst, call.resultType, call.arguments);
+  requireEvents(call, 2);
+  return result;
+}
+
+/// Takes ndrange_ND(global), (global, local) and (offset, global, local).
+static Value lowerRange(BuiltinCall &call, Inst inst) {
+  unsigned rank = call.signature.getName().take_back(2)[0] - '0';
+  Type size = call.environment.sizeType;
+  Type type = rank == 1 ? size : LLVM::LLVMArrayType::get(size, rank);
+  SmallVector<Value> operands;
+  for (Value argument : call.arguments)
+    operands.push_back(rank == 1 ? call.resize(argument, size)
+                                 : call.create<LLVM::LoadOp>(type, argument));
+  if (operands.size() == 3)
+    std::rotate(operands.begin(), operands.begin() + 1, operands.end());
+  while (operands.size() < 3)
+    operands.push_back(call.getZero(type));
+  return call.emit(inst, call.resultType, operands);
+}
+
+static Value loadRange(BuiltinCall &call, Value pointer) {
+  Type sizes = LLVM::LLVMArrayType::get(call.environment.sizeType, 3);
+  Type type = LLVM::LLVMStructType::getLiteral(
+      call.getContext(), {call.getI32Type(), sizes, sizes, sizes});
+  return call.create<LLVM::LoadOp>(type, pointer);
+}
+
+static Value loadElement(BuiltinCall &call, Type type, Value array, int index) {
+  return call.create<LLVM::LoadOp>(
+      type, call.create<LLVM::GEPOp>(array.getType(), type, array,
+                                     ArrayRef<LLVM::GEPArg>{index}));
+}
+
+/// Appends a block's kernel and literal, and the literal's size and alignment,
+/// which are its first two members.
+static LogicalResult appendBlock(BuiltinCall &call, unsigned argument,
+                                 SmallVectorImpl<Value> &operands) {
+  Value kernel = call[argument];
+  while (isa_and_present<LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(
+      kernel.getDefiningOp()))
+    kernel = kernel.getDefiningOp()->getOperand(0);
+  if (!kernel.getDefiningOp<LLVM::AddressOfOp>())
+    return call.refuse() << "needs a block that is known at compile time";
+  Value literal = call[argument + 1];
+  operands.append({kernel, literal,
+                   loadElement(call, call.getI32Type(), literal, 0),
+                   loadElement(call, call.getI32Type(), literal, 1)});
+  return success();
+}
+
+static Value lowerKernelQuery(BuiltinCall &call, Inst inst) {
+  SmallVector<Value> operands;
+  if (call.size() == 3)
+    operands.push_back(loadRange(call, call[0]));
+  if (failed(appendBlock(call, operands.size(), operands)))
+    return nullptr;
+  Value result = call.emit(inst, call.resultType, operands);
+  call.requirePointee(operands.size() - 3, call.getI8Type());
+  return result;
+}
+
+/// Takes (queue, flags, range, [count, waits, event], kernel, literal,
+/// [count, local sizes]).
+static Value lowerEnqueue(BuiltinCall &call, Inst inst) {
+  bool hasEvents = call.signature.getName().contains("_events");
+  SmallVector<Value> operands = {call[0], call[1], loadRange(call, call[2])};
+  if (hasEvents) {
+    operands.append({call[3], call[4], call[5]});
+  } else {
+    Value none = call.getZero(call[4].getType());
+    operands.append({call.getI32(0), none, none});
+  }
+  unsigned block = hasEvents ? 6 : 3;
+  if (failed(appendBlock(call, block, operands)))
+    return nullptr;
+
+  if (call.size() > block + 2) {
+    constexpr uint64_t kMaxParameters = 255;
+    uint64_t count = getConstant(call[block + 2]).value_or(kMaxParameters);
+    if (count >= kMaxParameters) {
+      call.refuse() << "needs a constant number of local sizes, below "
+                    << kMaxParameters;
+      return nullptr;
+    }
+    for (unsigned index = 0; index < count; ++index)
+      operands.push_back(call.resize(
+          loadElement(call, call.environment.sizeType, call[block + 3], index),
+          call.getI32Type()));
+  }
+  Value result = call.emit(inst, call.resultType, operands);
+  requireEvents(call, 4);
+  call.requirePointee(7, call.getI8Type());
+  return result;
+}
+
+/// The names that start with two underscores are those that clang calls.
+static constexpr Builtin kBuiltins[] = {
+    {"__read_pipe_2", "whpww", lowerOnBytes, Inst::ReadPipe},
+    {"__write_pipe_2", "whpww", lowerOnBytes, Inst::WritePipe},
+    {"__read_pipe_4", "whhwpww", lowerOnBytes, Inst::ReservedReadPipe},
+    {"__write_pipe_4", "whhwpww", lowerOnBytes, Inst::ReservedWritePipe},
+    {"__reserve_read_pipe", "hhwww", nullptr, Inst::ReserveReadPipePackets},
+    {"__reserve_write_pipe", "hhwww", nullptr, Inst::ReserveWritePipePackets},
+    {"__commit_read_pipe", "vhhww", nullptr, Inst::CommitReadPipe},
+    {"__commit_write_pipe", "vhhww", nullptr, Inst::CommitWritePipe},
+    {"__work_group_reserve_read_pipe", "hhwww", lowerInScope<kWorkgroup>,
+     Inst::GroupReserveReadPipePackets},
+    {"__work_group_reserve_write_pipe", "hhwww", lowerInScope<kWorkgroup>,
+     Inst::GroupReserveWritePipePackets},
+    {"__work_group_commit_read_pipe", "vhhww", lowerInScope<kWorkgroup>,
+     Inst::GroupCommitReadPipe},
+    {"__work_group_commit_write_pipe", "vhhww", lowerInScope<kWorkgroup>,
+     Inst::GroupCommitWritePipe},
+    {"__sub_group_reserve_read_pipe", "hhwww", lowerInScope<kSubgroup>,
+     Inst::GroupReserveReadPipePackets},
+    {"__sub_group_reserve_write_pipe", "hhwww", lowerInScope<kSubgroup>,
+     Inst::GroupReserveWritePipePackets},
+    {"__sub_group_commit_read_pipe", "vhhww", lowerInScope<kSubgroup>,
+     Inst::GroupCommitReadPipe},
+    {"__sub_group_commit_write_pipe", "vhhww", lowerInScope<kSubgroup>,
+     Inst::GroupCommitWritePipe},
+    {"__get_pipe_num_packets_ro", "whww", nullptr, Inst::GetNumPipePackets},
+    {"__get_pipe_num_packets_wo", "whww", nullptr, Inst::GetNumPipePackets},
+    {"__get_pipe_max_packets_ro", "whww", nullptr, Inst::GetMaxPipePackets},
+    {"__get_pipe_max_packets_wo", "whww", nullptr, Inst::GetMaxPipePackets},
+    {"is_valid_reserve_id", "wh", lowerTest, Inst::IsValidReserveId},
+
+    {"get_default_queue", "h", nullptr, Inst::GetDefaultQueue},
+    {"create_user_event", "h", nullptr, Inst::CreateUserEvent},
+    {"retain_event", "vh", nullptr, Inst::RetainEvent},
+    {"release_event", "vh", nullptr, Inst::ReleaseEvent},
+    {"is_valid_event", "wh", lowerTest, Inst::IsValidEvent},
+    {"set_user_event_status", "vhw", nullptr, Inst::SetUserEventStatus},
+    {"capture_event_profiling_info", "vhwp", lowerOnBytes,
+     Inst::CaptureEventProfilingInfo},
+    {"enqueue_marker", "whwpp", lowerMarker, Inst::EnqueueMarker},
+    {"ndrange_1D", "?w|w|w", lowerRange, Inst::BuildNDRange},
+    {"ndrange_2D", "?p|p|p", lowerRange, Inst::BuildNDRange},
+    {"ndrange_3D", "?p|p|p", lowerRange, Inst::BuildNDRange},
+
+    {"__enqueue_kernel_basic", "whwppp", lowerEnqueue, Inst::EnqueueKernel},
+    {"__enqueue_kernel_varargs", "whwpppwp", lowerEnqueue, Inst::EnqueueKernel},
+    {"__enqueue_kernel_basic_events", "whwpwpppp", lowerEnqueue,
+     Inst::EnqueueKernel},
+    {"__enqueue_kernel_events_varargs", "whwpwppppwp", lowerEnqueue,
+     Inst::EnqueueKernel},
+    {"__get_kernel_work_group_size_impl", "wpp", lowerKernelQuery,
+     Inst::GetKernelWorkGroupSize},
+    {"__get_kernel_preferred_work_group_size_multiple_impl", "wpp",
+     lowerKernelQuery, Inst::GetKernelPreferredWorkGroupSizeMultiple},
+    {"__get_kernel_max_sub_group_size_for_ndrange_impl", "wppp",
+     lowerKernelQuery, Inst::GetKernelNDrangeMaxSubGroupSize},
+    {"__get_kernel_sub_group_count_for_ndrange_impl", "wppp", lowerKernelQuery,
+     Inst::GetKernelNDrangeSubGroupCount},
+};
+
+Lowering builtins::findEnqueue(const Signature &signature) {
+  return findInTable(kBuiltins, signature.getName(), signature);
+}

@@ -1,0 +1,267 @@
+//===- Variables.cpp - Work-item functions and built-in variables ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "BuiltinCall.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+using namespace mlir::spv::builtins;
+
+namespace {
+
+enum class Shape : uint8_t {
+  /// Three `size_t`, and 0 in any further dimension.
+  Ids,
+  /// Three `size_t`, and 1 in any further dimension.
+  Sizes,
+  Index,
+  Word,
+  Mask,
+};
+
+struct Variable {
+  StringLiteral name;
+  Shape shape;
+  StringLiteral function;
+  StringLiteral intrinsic = "";
+};
+
+} // namespace
+
+static constexpr Variable kVariables[] = {
+    {"GlobalInvocationId", Shape::Ids, "get_global_id", "thread.id"},
+    {"LocalInvocationId", Shape::Ids, "get_local_id", "thread.id.in.group"},
+    {"WorkgroupId", Shape::Ids, "get_group_id", "group.id"},
+    {"GlobalOffset", Shape::Ids, "get_global_offset", "global.offset"},
+    {"GlobalSize", Shape::Sizes, "get_global_size", "global.size"},
+    {"WorkgroupSize", Shape::Sizes, "get_local_size", "workgroup.size"},
+    {"EnqueuedWorkgroupSize", Shape::Sizes, "get_enqueued_local_size"},
+    {"NumWorkgroups", Shape::Sizes, "get_num_groups", "num.workgroups"},
+    {"GlobalLinearId", Shape::Index, "get_global_linear_id"},
+    {"LocalInvocationIndex", Shape::Index, "get_local_linear_id",
+     "flattened.thread.id.in.group"},
+    {"WorkDim", Shape::Word, "get_work_dim"},
+    {"SubgroupSize", Shape::Word, "get_sub_group_size", "subgroup.size"},
+    {"SubgroupMaxSize", Shape::Word, "get_max_sub_group_size",
+     "subgroup.max.size"},
+    {"NumSubgroups", Shape::Word, "get_num_sub_groups", "num.subgroups"},
+    {"NumEnqueuedSubgroups", Shape::Word, "get_enqueued_num_sub_groups"},
+    {"SubgroupId", Shape::Word, "get_sub_group_id", "subgroup.id"},
+    {"SubgroupLocalInvocationId", Shape::Word, "get_sub_group_local_id",
+     "subgroup.local.invocation.id"},
+    {"SubgroupEqMask", Shape::Mask, "get_sub_group_eq_mask"},
+    {"SubgroupGeMask", Shape::Mask, "get_sub_group_ge_mask"},
+    {"SubgroupGtMask", Shape::Mask, "get_sub_group_gt_mask"},
+    {"SubgroupLeMask", Shape::Mask, "get_sub_group_le_mask"},
+    {"SubgroupLtMask", Shape::Mask, "get_sub_group_lt_mask"},
+};
+
+static constexpr unsigned kDimensions = 3;
+
+static const Variable *findByName(StringRef name) {
+  name.consume_back("KHR");
+  const Variable *found = llvm::find_if(kVariables, [&](const Variable &row) {
+    return row.name == name || row.intrinsic == name;
+  });
+  return name.empty() || found == std::end(kVariables) ? nullptr : found;
+}
+
+static Type getType(const Variable &variable, const Environment &environment) {
+  Type word = IntegerType::get(environment.sizeType.getContext(), 32);
+  switch (variable.shape) {
+  case Shape::Ids:
+  case Shape::Sizes:
+    return VectorType::get(kDimensions, environment.sizeType);
+  case Shape::Index:
+    return environment.sizeType;
+  case Shape::Word:
+    return word;
+  case Shape::Mask:
+    return VectorType::get(4, word);
+  }
+  llvm_unreachable("unknown shape");
+}
+
+static Value read(BuiltinCall &call, const Variable &variable) {
+  return call
+      .create<LLVM::CallIntrinsicOp>(
+          getType(variable, call.environment),
+          call.getStringAttr(getVariableIntrinsicName(variable.name)),
+          ValueRange())
+      ->getResult(0);
+}
+
+static Value readLane(BuiltinCall &call, const Variable &variable, Value lane) {
+  unsigned lanes = getLaneCount(getType(variable, call.environment));
+  std::optional<uint64_t> constant = getConstant(lane);
+  if (constant && *constant < lanes)
+    return call.resize(call.getLane(read(call, variable), *constant),
+                       call.resultType);
+
+  Value beyond = call.getInt(call.resultType, variable.shape == Shape::Sizes);
+  if (constant)
+    return beyond;
+  Value exists = call.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ult, lane,
+                                           call.getInt(lane.getType(), lanes));
+  Value safe =
+      call.create<LLVM::SelectOp>(exists, lane, call.getZero(lane.getType()));
+  Value value = call.create<LLVM::ExtractElementOp>(read(call, variable), safe);
+  return call.create<LLVM::SelectOp>(
+      exists, call.resize(value, call.resultType), beyond);
+}
+
+Lowering builtins::findVariable(StringRef name, const Signature &signature) {
+  // SYCL spells the lane in the name: GlobalSize_x.
+  auto [stem, axis] = name.split('_');
+  const Variable *variable = findByName(stem);
+  if (!variable)
+    return nullptr;
+  bool hasLanes =
+      variable->shape != Shape::Index && variable->shape != Shape::Word;
+  if (!axis.empty()) {
+    size_t lane = axis.size() == 1 ? StringRef("xyz").find(axis) : kDimensions;
+    if (lane >= kDimensions || !hasLanes || !signature.matches("w"))
+      return nullptr;
+    return [=](BuiltinCall &call) {
+      return readLane(call, *variable, call.getI32(lane));
+    };
+  }
+  if (hasLanes && signature.matches("ww"))
+    return
+        [=](BuiltinCall &call) { return readLane(call, *variable, call[0]); };
+
+  unsigned lanes = variable->shape == Shape::Mask ? 4
+                   : hasLanes                     ? kDimensions
+                                                  : 1;
+  if (!signature.matches("I") ||
+      getLaneCount(signature.getType().getReturnType()) != lanes)
+    return nullptr;
+  return [=](BuiltinCall &call) {
+    return call.resize(read(call, *variable), call.resultType);
+  };
+}
+
+Lowering builtins::findWorkItem(const Signature &signature) {
+  for (const Variable &variable : kVariables)
+    if (variable.function == signature.getName())
+      return findVariable(variable.name, signature);
+  return nullptr;
+}
+
+namespace {
+
+/// A pointer into a variable: `lane` plus `dynamicLane`, if there is one.
+struct LanePointer {
+  Value pointer;
+  int64_t lane;
+  Value dynamicLane;
+};
+
+} // namespace
+
+/// Follows an address computation that stays on the boundaries of lanes.
+static std::optional<LanePointer> step(LanePointer from, LLVM::GEPOp gep,
+                                       unsigned laneBits) {
+  from.pointer = gep;
+  Type type = gep.getElemType();
+  for (auto [position, index] : llvm::enumerate(gep.getIndices())) {
+    auto array = dyn_cast<LLVM::LLVMArrayType>(type);
+    if (position > 0)
+      type = array ? array.getElementType() : getElementTypeOrSelf(type);
+    auto value = dyn_cast<Value>(index);
+    std::optional<uint64_t> count =
+        value ? getConstant(value) : cast<IntegerAttr>(index).getInt();
+    if (count == 0U)
+      continue;
+    if (!isa<IntegerType>(type))
+      return std::nullopt;
+    unsigned bits = type.getIntOrFloatBitWidth();
+    if (count && *count * bits % laneBits == 0)
+      from.lane += *count * bits / laneBits;
+    else if (!count && bits == laneBits && !from.dynamicLane)
+      from.dynamicLane = value;
+    else
+      return std::nullopt;
+  }
+  return from;
+}
+
+/// The value that a load of `call.resultType` gets at `from`, or null.
+static Value readAt(BuiltinCall &call, const Variable &variable,
+                    const LanePointer &from, Type laneType) {
+  Value whole = call.resize(read(call, variable), laneType);
+  unsigned available = getLaneCount(whole.getType());
+  Type type = call.resultType;
+  if (!from.dynamicLane && from.lane == 0 && type == whole.getType())
+    return whole;
+  if (from.dynamicLane) {
+    if (type != laneType || available == 1)
+      return nullptr;
+    Value lane = call.create<LLVM::AddOp>(
+        from.dynamicLane, call.getInt(from.dynamicLane.getType(), from.lane));
+    return call.create<LLVM::ExtractElementOp>(whole, lane);
+  }
+  if (from.lane < 0 || from.lane >= available)
+    return nullptr;
+  if (isa<IntegerType>(type) &&
+      type.getIntOrFloatBitWidth() <= laneType.getIntOrFloatBitWidth())
+    return call.resize(call.getLane(whole, from.lane), type);
+  if (getElementTypeOrSelf(type) != laneType)
+    return nullptr;
+
+  // Three lanes are often loaded as four.
+  SmallVector<Value> lanes;
+  for (unsigned lane = from.lane; lanes.size() < getLaneCount(type); ++lane)
+    lanes.push_back(lane < available ? call.getLane(whole, lane)
+                                     : call.getZero(laneType));
+  return call.join(lanes);
+}
+
+LogicalResult builtins::replaceVariableLoads(LLVM::AddressOfOp address,
+                                             StringRef name, Type type,
+                                             const Environment &environment) {
+  const Variable *variable = findByName(name);
+  if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
+    type = array.getElementType();
+  Type laneType = getElementTypeOrSelf(type);
+  if (!variable || !isa<IntegerType>(laneType))
+    return emitError(address.getLoc(), "'")
+           << address.getGlobalName()
+           << "' is not a built-in variable of kernels, or has the wrong type";
+
+  SmallVector<LanePointer> pointers = {{address, 0, nullptr}};
+  for (size_t next = 0; next < pointers.size(); ++next) {
+    LanePointer from = pointers[next];
+    for (Operation *user : llvm::to_vector(from.pointer.getUsers())) {
+      std::optional<LanePointer> derived;
+      if (isa<LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(user))
+        derived = {user->getResult(0), from.lane, from.dynamicLane};
+      else if (auto gep = dyn_cast<LLVM::GEPOp>(user))
+        derived = step(from, gep, laneType.getIntOrFloatBitWidth());
+      if (derived) {
+        pointers.push_back(*derived);
+        continue;
+      }
+
+      Value value;
+      if (auto load = dyn_cast<LLVM::LoadOp>(user)) {
+        Signature signature(name,
+                            LLVM::LLVMFunctionType::get(load.getType(), {}));
+        BuiltinCall call(load, {}, signature, environment);
+        value = readAt(call, *variable, from, laneType);
+      }
+      if (!value)
+        return emitError(user->getLoc(), "the built-in variable '")
+               << address.getGlobalName()
+               << "' has no address; load it, or whole lanes of it";
+      user->getResult(0).replaceAllUsesWith(value);
+      user->erase();
+    }
+  }
+  for (const LanePointer &dead : llvm::reverse(pointers))
+    dead.pointer.getDefiningOp()->erase();
+  return success();
+}

@@ -1,0 +1,31 @@
+spv_add_library(SpvLLVMToSpv
+  Annotations.cpp
+  Arithmetic.cpp
+  Calls.cpp
+  ControlFlow.cpp
+  DebugInfo.cpp
+  DropConvergenceTokens.cpp
+  FunctionPointers.cpp
+  FunctionTranslator.cpp
+  Initializers.cpp
+  Memory.cpp
+  ModuleTranslator.cpp
+  Pipeline.cpp
+  PrepareKernels.cpp
+  ResolveCalls.cpp
+  Signatures.cpp
+  SplitBranches.cpp
+  TranslateToSpv.cpp
+  TypeTranslator.cpp
+  Variables.cpp
+
+  PCH LLVMDialect
+  DEPENDS SpvDialectIncGen SpvLLVMToSpvPassesIncGen SpvTransformsIncGen
+
+  LINK
+  SpvBuiltins
+  SpvDialect
+  SpvLegalizeLLVM
+  SpvPointers
+  SpvTransforms
+)

@@ -1,0 +1,185 @@
+//===- Calls.cpp - Calls of functions and of instructions -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "FunctionTranslator.h"
+
+#include "SpvDialect/Conversion/Builtins/InstructionCall.h"
+#include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+using namespace mlir::spv::from_llvm;
+
+Value FunctionTranslator::translateCall(LLVM::CallOp call) {
+  FlatSymbolRefAttr name = call.getCalleeAttr();
+  FunctionOp callee = name ? module.getFunction(name.getAttr()) : nullptr;
+  if (!callee) {
+    refuse() << "SPIR-V has no indirect calls";
+    return nullptr;
+  }
+  SmallVector<Value> arguments;
+  for (auto [argument, type] :
+       llvm::zip(call.getArgOperands(), callee.getArgumentTypes()))
+    arguments.push_back(get(argument, type));
+  return FunctionCallOp::create(builder, callee.getResultTypes(), name,
+                                arguments)
+      .getResult();
+}
+
+Attribute FunctionTranslator::getModuleLevelId(Value value) {
+  if (auto constant = value.getDefiningOp<ConstantOp>())
+    return constant.getValue();
+  if (auto reference = value.getDefiningOp<RefOp>())
+    return reference.getTarget();
+  return nullptr;
+}
+
+/// Argument `index` of `call`, in the form that the operand `info` takes.
+std::optional<Operand>
+FunctionTranslator::getOperand(LLVM::CallIntrinsicOp call, unsigned index,
+                               const OperandInfo &info, bool isConstant) {
+  Value argument = call.getArgs()[index];
+  if (info.storage == Storage::Symbol) {
+    while (isa_and_present<LLVM::AddrSpaceCastOp>(argument.getDefiningOp()))
+      argument = argument.getDefiningOp()->getOperand(0);
+    auto address = argument.getDefiningOp<LLVM::AddressOfOp>();
+    return address ? std::optional<Operand>(address.getGlobalNameAttr())
+                   : std::nullopt;
+  }
+
+  Type pointee = getRequiredPointee(call, index);
+  Value value = pointee ? getPointerTo(argument, types.getStorageType(pointee))
+                        : get(argument);
+  if (info.storage == Storage::Type)
+    return Operand(value.getType());
+  if (!isId(info.kind)) {
+    std::optional<uint64_t> literal = getIntegerValue(value);
+    return literal ? std::optional<Operand>(static_cast<uint32_t>(*literal))
+                   : std::nullopt;
+  }
+  if (info.storage == Storage::Value && !isConstant)
+    return Operand(value);
+  Attribute id = getModuleLevelId(value);
+  return id ? std::optional<Operand>(id) : std::nullopt;
+}
+
+/// The type of a pointer that an instruction derives from its first operand.
+static Type derivePointerType(const InstInfo &info, PointerType guess,
+                              ArrayRef<Operand> operands) {
+  auto base = operands.empty() || !operands[0].value
+                  ? nullptr
+                  : dyn_cast<PointerType>(operands[0].value.getType());
+  if (!base || info.inst == Inst::Bitcast)
+    return guess;
+  Type pointee = base.getPointeeType();
+  if (info.inst == Inst::Load)
+    return pointee;
+  if (info.name.ends_with("AccessChain"))
+    for (const Operand &index :
+         operands.drop_front(info.name.contains("Ptr") ? 2 : 1))
+      if (pointee)
+        pointee =
+            getElementType(pointee, getIntegerValue(index.value).value_or(0));
+  return pointee ? getPointerType(pointee, guess.getStorageClass()) : guess;
+}
+
+Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
+                                               const InstInfo &info,
+                                               Type type) {
+  bool isConstant = info.form == Form::Symbol;
+  OperandCursor cursor(info.operands);
+  SmallVector<Operand> operands;
+  for (unsigned index = 0; index < call.getArgs().size(); ++index) {
+    const OperandInfo *next = cursor.peek();
+    if (!next) {
+      refuse() << "too many arguments for " << info.name;
+      return nullptr;
+    }
+    std::optional<Operand> operand = getOperand(call, index, *next, isConstant);
+    if (!operand || !cursor.advance(operand->literal)) {
+      refuse() << "the operand '" << next->name << "' of " << info.name
+               << " must be a valid constant";
+      return nullptr;
+    }
+    operands.push_back(*operand);
+  }
+
+  if (isConstant) {
+    FlatSymbolRefAttr symbol = module.getSymbol(info.inst, type, operands);
+    hasFailed |= !symbol;
+    return symbol ? getReference(symbol, type) : nullptr;
+  }
+  if (auto pointer = dyn_cast_or_null<PointerType>(type))
+    type = derivePointerType(info, pointer, operands);
+
+  // A matrix keeps a format of floats whose scalars are emulated as integers.
+  if (info.inst == Inst::CompositeConstruct && operands.size() == 1 &&
+      isa<FloatType>(getScalarType(type)) &&
+      isa<IntegerType>(operands[0].value.getType()))
+    operands[0] = emit(Inst::Bitcast, getScalarType(type), {operands[0]});
+  if (info.inst == Inst::CL_printf &&
+      getStorageClass(operands[0].value.getType()) !=
+          StorageClass::UniformConstant)
+    refuse() << "the format of printf must be in address space 2 (constant)";
+  return emit(info.inst, type, operands);
+}
+
+/// Takes the id and the default, which for a bool may be any integer.
+Value FunctionTranslator::translateSpecConstant(LLVM::CallIntrinsicOp call,
+                                                Type type) {
+  std::optional<uint64_t> id = getIntegerValue(get(call.getArgs()[0]));
+  auto value =
+      dyn_cast_or_null<TypedAttr>(getModuleLevelId(get(call.getArgs()[1])));
+  if (isa_and_present<NullAttr>(value) && type.isIntOrFloat())
+    value = builder.getZeroAttr(type);
+  if (auto integer = dyn_cast_or_null<IntegerAttr>(value);
+      integer && type.isInteger(1))
+    value = builder.getBoolAttr(!integer.getValue().isZero());
+  if (!id || !isa_and_present<IntegerAttr, FloatAttr>(value) ||
+      value.getType() != type) {
+    refuse() << "a specialization constant needs a constant id and a constant "
+                "default of its own type";
+    return nullptr;
+  }
+  return getReference(module.getSpecConstant(*id, value), type);
+}
+
+Value FunctionTranslator::translateFloat8Conversion(LLVM::CallIntrinsicOp call,
+                                                    Type format, Type type) {
+  Value operand = get(call.getArgs()[0]);
+  if (auto vector = dyn_cast<VectorType>(type))
+    format = vector.clone(format);
+  if (isa<FloatType>(getElementTypeOrSelf(type)))
+    return emit(Inst::FConvert, type, {emit(Inst::Bitcast, format, {operand})});
+
+  Value narrow = emit(Inst::FConvert, format, {operand});
+  hasFailed |= failed(annotate(call, narrow));
+  call->removeDiscardableAttr(kMetadataAttrName);
+  return emit(Inst::Bitcast, type, {narrow});
+}
+
+Value FunctionTranslator::translateIntrinsic(LLVM::CallIntrinsicOp call,
+                                             Type type) {
+  if (const EnumerantInfo *builtIn = getReadVariable(call); builtIn && type) {
+    GlobalVariableOp variable = module.getBuiltInVariable(*builtIn, type);
+    return emit(
+        Inst::Load, type,
+        {getReference(FlatSymbolRefAttr::get(variable), variable.getType())});
+  }
+
+  const InstInfo *info = getCalledInstruction(call);
+  if (!info || (info->isTyped() && !type)) {
+    refuse() << "the intrinsic '" << call.getIntrin() << "' has no SPIR-V form";
+    return nullptr;
+  }
+  if (info->inst == Inst::SpecConstant && call.getArgs().size() == 2)
+    return translateSpecConstant(call, type);
+  if (ArrayAttr format = getMetadata(call, kFloat8Metadata))
+    return translateFloat8Conversion(call, cast<TypeAttr>(format[0]).getValue(),
+                                     type);
+  return translateInstruction(call, *info, type);
+}

@@ -1,0 +1,129 @@
+//===- FunctionTranslator.h - Translates the body of a function -*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//
+// One walk, in reverse post-order, builds a new body beside the old one. A
+// pointer has whatever SPIR-V type its definition gives it, and is cast where a
+// use needs another.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_FUNCTIONTRANSLATOR_H
+#define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_FUNCTIONTRANSLATOR_H
+
+#include "ModuleTranslator.h"
+
+namespace mlir::spv::from_llvm {
+
+/// Fills the function that `module` declared for `function`, and empties that.
+LogicalResult translateBody(ModuleTranslator &module,
+                            LLVM::LLVMFuncOp function);
+
+class FunctionTranslator {
+public:
+  FunctionTranslator(ModuleTranslator &module, LLVM::LLVMFuncOp source);
+
+  LogicalResult translate();
+
+private:
+  // FunctionTranslator.cpp
+  LogicalResult createBlocks(ArrayRef<Block *> order);
+  LogicalResult translate(Operation *op);
+  Value dispatch(Operation *op, Type type);
+  LogicalResult annotate(Operation *op, Value result);
+
+  /// After an error these return a placeholder, so that callers need not check.
+  /// The walk stops at the end of the operation.
+  Value get(Value value);
+  Value get(Value value, Type type);
+  /// `pointer`, in its own storage class, with another pointee.
+  Value getPointerTo(Value pointer, Type pointee);
+  Value emit(Inst inst, Type type, ArrayRef<Operand> operands);
+  InFlightDiagnostic refuse();
+
+  Value castPointer(Value pointer, Type type);
+  Value getConstant(Attribute constant);
+  Value getReference(FlatSymbolRefAttr symbol, Type type);
+  Value getInt(Type type, int64_t value);
+  Value getFloat(Type type, double value);
+  Value materialize(Operation *constant, Type type);
+
+  // ControlFlow.cpp
+  SmallVector<Value> getBranchOperands(Block *target, ValueRange operands);
+  void translateBranch(LLVM::CondBrOp branch);
+  void translateSwitch(LLVM::SwitchOp branch);
+  void translateReturn(LLVM::ReturnOp exit);
+  Value selectByBranch(Value condition, Value ifTrue, Value ifFalse);
+  void addLoopHints(ArrayRef<Block *> order);
+
+  // Arithmetic.cpp
+  Value translatePlain(Operation *op, Type type);
+  Value translateOnBools(Operation *op, Type type);
+  Value translateComparison(LLVM::ICmpOp compare, Type type);
+  Value translateComparison(LLVM::FCmpOp compare, Type type);
+  Value translateSelect(LLVM::SelectOp select, Type type);
+  Value translatePower(Operation *op, Inst inst, Type type);
+  Value translateLaneAccess(Operation *op, Type type);
+  Value translateShuffle(LLVM::ShuffleVectorOp shuffle, Type type);
+  Value translateExtraction(LLVM::ExtractValueOp extract);
+  Value translateInsertion(LLVM::InsertValueOp insert, Type type);
+  Type appendPath(Type aggregate, ArrayRef<int64_t> path,
+                  SmallVectorImpl<Operand> &operands);
+  Value splat(Value scalar, Type shape);
+  Value resize(Value integer, Type type);
+
+  // Memory.cpp
+  Value translateAlloca(LLVM::AllocaOp slot);
+  Value translateOffset(LLVM::GEPOp gep);
+  Value offsetByMembers(LLVM::GEPOp gep, Inst inst);
+  Value offsetByBytes(LLVM::GEPOp gep, Inst inst);
+  Value translateSpaceCast(LLVM::AddrSpaceCastOp op, Type type);
+  Value getAccessPointer(Value address, Type accessed);
+  void appendAccess(SmallVectorImpl<Operand> &operands, uint64_t alignment,
+                    bool isVolatile, bool isNontemporal = false);
+  Value translateLoad(LLVM::LoadOp load);
+  void translateStore(LLVM::StoreOp store);
+  void translateCopy(LLVM::MemcpyOp copy);
+  void translateLifetime(Operation *marker, Inst inst);
+  Value translateUpdate(LLVM::AtomicRMWOp update, Type type);
+  Value translateExchange(LLVM::AtomicCmpXchgOp exchange, Type type);
+  void translateFence(LLVM::FenceOp fence);
+
+  // Calls.cpp
+  Value translateCall(LLVM::CallOp call);
+  Value translateIntrinsic(LLVM::CallIntrinsicOp call, Type type);
+  Value translateInstruction(LLVM::CallIntrinsicOp call, const InstInfo &info,
+                             Type type);
+  Value translateSpecConstant(LLVM::CallIntrinsicOp call, Type type);
+  Value translateFloat8Conversion(LLVM::CallIntrinsicOp call, Type format,
+                                  Type type);
+  std::optional<Operand> getOperand(LLVM::CallIntrinsicOp call, unsigned index,
+                                    const OperandInfo &info, bool isConstant);
+  /// The constant or the symbol that `value` is, or null.
+  static Attribute getModuleLevelId(Value value);
+
+  ModuleTranslator &module;
+  TypeTranslator &types;
+  LLVM::LLVMFuncOp source;
+  FunctionOp result;
+  InstructionBuilder builder;
+  bool hasFailed = false;
+
+  DenseMap<Value, Value> values;
+  /// A block can become several; these are the first and the last.
+  DenseMap<Block *, Block *> firstBlocks, lastBlocks;
+  /// Constants and references, at the start of the entry block.
+  DenseMap<Attribute, Value> constants;
+  DenseMap<std::pair<Value, Type>, Value> casts;
+  /// Operations made in case they are needed, and erased if they are not.
+  SmallVector<Operation *> speculative;
+  /// The blocks that lie on a cycle. Found when first needed.
+  std::optional<DenseSet<Block *>> cyclicBlocks;
+};
+
+} // namespace mlir::spv::from_llvm
+
+#endif // SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_FUNCTIONTRANSLATOR_H

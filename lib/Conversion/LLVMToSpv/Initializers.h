@@ -1,0 +1,27 @@
+//===- Initializers.h - Constants and constant expressions ------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_INITIALIZERS_H
+#define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_INITIALIZERS_H
+
+#include "ModuleTranslator.h"
+
+namespace mlir::spv::from_llvm {
+
+/// Whether an attribute of `llvm.mlir.constant` or of a global is all zeros.
+bool isZeroLiteral(Attribute literal);
+
+/// The constant, or the symbol of one, that `global` starts as. Returns null
+/// after an error.
+Attribute translateInitializer(ModuleTranslator &module, LLVM::GlobalOp global,
+                               TypeTranslator &types);
+
+/// The value of index `position` of `gep`, if it is a constant.
+std::optional<int64_t> getConstantIndex(LLVM::GEPOp gep, unsigned position);
+
+} // namespace mlir::spv::from_llvm
+
+#endif // SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_INITIALIZERS_H

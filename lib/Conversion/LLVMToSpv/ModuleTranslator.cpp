@@ -1,0 +1,196 @@
+//===- ModuleTranslator.cpp - Translates a whole module -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ModuleTranslator.h"
+
+#include "DebugInfo.h"
+#include "FunctionTranslator.h"
+#include "SpvDialect/Conversion/LLVMMetadata.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+using namespace mlir::spv::from_llvm;
+
+/// An instruction has 65535 words, of which a composite's header takes three.
+static constexpr uint64_t kMaxConstituents = 65532;
+
+ModuleTranslator::ModuleTranslator(mlir::ModuleOp source,
+                                   const TranslationOptions &options)
+    : source(source), options(options), layout(source), types(layout),
+      initializerTypes(layout, kMaxConstituents), pointees(source),
+      builder(source.getLoc(), source.getContext()), sourceSymbols(source) {}
+
+ModuleTranslator::~ModuleTranslator() = default;
+
+bool from_llvm::isKernel(LLVM::LLVMFuncOp function) {
+  return function.getCConv() == LLVM::CConv::SPIR_KERNEL &&
+         !function.isExternal();
+}
+
+Type ModuleTranslator::getType(Location location, Type type,
+                               std::optional<PointerSite> site) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
+  if (!pointer) {
+    Type translated = types.getValueType(type);
+    if (!translated)
+      emitError(location, "SPIR-V has no type for ") << type;
+    return translated;
+  }
+  auto storageClass = getStorageClassOf(pointer.getAddressSpace());
+  if (!storageClass) {
+    emitError(location, "kernels have no address space ")
+        << pointer.getAddressSpace()
+        << "; SPIR's are 0 private, 1 global, 2 constant, 3 local and 4 "
+           "generic";
+    return nullptr;
+  }
+  Type pointee = site ? pointees.get(*site) : builder.getI8Type();
+  return getPointerType(types.getStorageType(pointee), *storageClass);
+}
+
+LogicalResult ModuleTranslator::checkLimits(Location location) {
+  for (StringRef limit :
+       {types.getExceededLimit(), initializerTypes.getExceededLimit()})
+    if (!limit.empty())
+      return emitError(location, "a type is too large: in SPIR-V ") << limit;
+  return success();
+}
+
+StringAttr ModuleTranslator::makeName(StringRef stem) {
+  while (true) {
+    unsigned count = nameCounts[stem]++;
+    StringAttr name =
+        builder.getStringAttr(count ? stem + "." + Twine(count) : Twine(stem));
+    if (!sourceSymbols.lookup(name))
+      return name;
+  }
+}
+
+FlatSymbolRefAttr ModuleTranslator::getSymbol(Inst inst, Type type,
+                                              ArrayRef<Operand> operands) {
+  SmallVector<Attribute> key = {builder.getIndexAttr(static_cast<int>(inst))};
+  if (type)
+    key.push_back(TypeAttr::get(type));
+  for (const Operand &operand : operands)
+    key.push_back(operand.isLiteral() ? builder.getIndexAttr(operand.literal)
+                                      : operand.attribute);
+  Operation *&op = madeSymbols[builder.getArrayAttr(key)];
+  if (!op) {
+    op = builder.createSymbol(inst, makeName(getInfo(inst).name), type,
+                              operands);
+    if (!op)
+      return nullptr;
+    SymbolTable::setSymbolVisibility(op, SymbolTable::Visibility::Private);
+  }
+  return FlatSymbolRefAttr::get(op);
+}
+
+FlatSymbolRefAttr ModuleTranslator::getSpecConstant(uint32_t id,
+                                                    TypedAttr value) {
+  Operation *&op =
+      madeSymbols[builder.getArrayAttr({value, builder.getI64IntegerAttr(id)})];
+  if (!op) {
+    op = SpecConstantOp::create(builder, makeName("spec"), value, nullptr);
+    addDecoration(op, Decoration::SpecId, {id});
+  }
+  return FlatSymbolRefAttr::get(op);
+}
+
+GlobalVariableOp
+ModuleTranslator::getBuiltInVariable(const EnumerantInfo &builtIn, Type type) {
+  Operation *&op = madeSymbols[builder.getStringAttr(builtIn.name)];
+  if (!op) {
+    op = GlobalVariableOp::create(builder, makeName(builtIn.name),
+                                  getPointerType(type, StorageClass::Input));
+    SymbolTable::setSymbolVisibility(op, SymbolTable::Visibility::Private);
+    addDecoration(op, Decoration::BuiltIn, {builtIn.value});
+    addDecoration(op, Decoration::Constant);
+  }
+  return cast<GlobalVariableOp>(op);
+}
+
+void ModuleTranslator::addLinkage(AnnotationList &annotations, Operation *op,
+                                  LLVM::Linkage linkage, bool isDefinition) {
+  using LLVM::Linkage;
+  // A copy of what is available elsewhere is as good as the original.
+  if (linkage == Linkage::Private || linkage == Linkage::Internal ||
+      linkage == Linkage::AvailableExternally)
+    return SymbolTable::setSymbolVisibility(op,
+                                            SymbolTable::Visibility::Private);
+
+  LinkageType type = isDefinition ? LinkageType::Export : LinkageType::Import;
+  if (options.linkOnce &&
+      (linkage == Linkage::LinkonceODR || linkage == Linkage::WeakODR))
+    type = LinkageType::LinkOnceODR;
+  annotations.add(Decoration::LinkageAttributes,
+                  {SymbolTable::getSymbolName(op), type});
+}
+
+/// The integers of the first node of the module's metadata `name`.
+static SmallVector<uint32_t> getNumbers(Operation *module, StringRef name) {
+  SmallVector<uint32_t> numbers;
+  if (ArrayAttr nodes = getMetadata(module, name); nodes && !nodes.empty())
+    if (auto node = dyn_cast<ArrayAttr>(nodes[0]))
+      for (Attribute part : node)
+        if (auto number = dyn_cast<IntegerAttr>(part))
+          numbers.push_back(number.getValue().getLimitedValue());
+  return numbers;
+}
+
+void ModuleTranslator::addSource() {
+  if (SmallVector<uint32_t> stated = getNumbers(source, "spirv.Source");
+      stated.size() == 2 &&
+      getInfo(OperandKind::SourceLanguage).lookup(stated[0])) {
+    builder.create(Inst::Source, nullptr, {stated[0], stated[1]});
+    return;
+  }
+  for (auto [name, language] :
+       {std::pair("opencl.cxx.version", SourceLanguage::CPP_for_OpenCL),
+        std::pair("opencl.ocl.version", SourceLanguage::OpenCL_C)}) {
+    if (SmallVector<uint32_t> version = getNumbers(source, name);
+        version.size() == 2) {
+      builder.create(Inst::Source, nullptr,
+                     {language, (version[0] * 100 + version[1]) * 1000});
+      return;
+    }
+  }
+}
+
+OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
+  result = ModuleOp::create(builder,
+                            layout.getPointerWidth() == 32
+                                ? AddressingModel::Physical32
+                                : AddressingModel::Physical64,
+                            MemoryModel::OpenCL);
+  builder.setInsertionPointToEnd(result->getBody());
+  addSource();
+  if (options.debugFormat != DebugFormat::None)
+    debugInfo = std::make_unique<DebugInfoTranslator>(*this);
+
+  auto forEach = [&](auto ops, auto step) {
+    return llvm::all_of(ops, [&](auto op) {
+      builder.setLoc(op.getLoc());
+      return succeeded(step(op)) && succeeded(checkLimits(op.getLoc()));
+    });
+  };
+  auto globals = source.getOps<LLVM::GlobalOp>();
+  auto all = source.getOps<LLVM::LLVMFuncOp>();
+  if (failed(checkInitializersAreAcyclic()) ||
+      !forEach(globals, [&](auto op) { return declareVariable(op); }) ||
+      !forEach(globals, [&](auto op) { return defineVariable(op); }) ||
+      !forEach(all, [&](auto op) { return declareFunction(op); }))
+    return nullptr;
+  nameWorkgroupVariables();
+
+  // What functions need at module level goes before them.
+  if (!all.empty())
+    builder.setInsertionPoint(getFunction((*all.begin()).getSymNameAttr()));
+  SmallVector<LLVM::LLVMFuncOp> kernels = llvm::filter_to_vector(all, isKernel);
+  if (!forEach(all, [&](auto op) { return translateBody(*this, op); }) ||
+      !forEach(kernels, [&](auto op) { return addEntryPoint(op); }))
+    return nullptr;
+  return std::move(result);
+}

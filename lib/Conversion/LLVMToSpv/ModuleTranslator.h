@@ -1,0 +1,143 @@
+//===- ModuleTranslator.h - Translates a whole module -----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_MODULETRANSLATOR_H
+#define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_MODULETRANSLATOR_H
+
+#include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
+#include "SpvDialect/Conversion/Pointers/Pointees.h"
+#include "SpvDialect/Dialect/IR/Instruction.h"
+#include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "TypeTranslator.h"
+
+namespace mlir::spv::from_llvm {
+
+class DebugInfoTranslator;
+
+struct TranslationOptions {
+  DebugFormat debugFormat = DebugFormat::None;
+  bool optimize = true;
+  /// Whether the target has the LinkOnceODR linkage type.
+  bool linkOnce = false;
+  /// The version that the module will have in any case, which hints may use.
+  Version version = Version::V1_0;
+};
+
+/// Collects the names and decorations of one id.
+class AnnotationList {
+public:
+  explicit AnnotationList(MLIRContext *context, AnnotationsAttr start = {});
+
+  void addName(StringRef name);
+  /// Replaces an earlier decoration of the same kind, unless it may repeat.
+  void add(Decoration decoration, ArrayRef<Operand> parameters = {});
+  /// Adds the entries of `spirv.Decorations` metadata, which may be null.
+  LogicalResult addMetadata(Location location, Attribute entries);
+
+  AnnotationsAttr get() const {
+    return AnnotationsAttr::getOrNull(context, names, decorations);
+  }
+
+private:
+  MLIRContext *context;
+  SmallVector<StringAttr, 1> names;
+  SmallVector<DecorateAttr> decorations;
+};
+
+/// Reads metadata of the form `[enumerant, parameter...]`.
+FailureOr<SmallVector<Operand>>
+readEnumerant(Location location, OperandKind kind, Attribute entry);
+
+/// What the translation of all functions shares.
+class ModuleTranslator {
+public:
+  ModuleTranslator(mlir::ModuleOp source, const TranslationOptions &options);
+  ~ModuleTranslator();
+
+  /// Empties the source's functions as it goes. Returns null after an error.
+  OwningOpRef<ModuleOp> translate();
+
+  mlir::ModuleOp source;
+  const TranslationOptions options;
+  LLVMLayout layout;
+  TypeTranslator types;
+  /// For variables with an initializer, whose arrays must fit an instruction.
+  TypeTranslator initializerTypes;
+  Pointees pointees;
+  /// Inserts at the end of the new module.
+  InstructionBuilder builder;
+  /// Null unless debug information is wanted.
+  std::unique_ptr<DebugInfoTranslator> debugInfo;
+  /// Whether some addition must not be fused with a multiplication.
+  bool forbidsContraction = false;
+
+  IntegerType getSizeType() {
+    return builder.getIntegerType(layout.getPointerWidth());
+  }
+
+  /// The type of the value at `site`, whose LLVM type is `type`. Reports an
+  /// error and returns null if there is none.
+  Type getType(Location location, Type type, std::optional<PointerSite> site);
+  /// Reports a type that was too large for SPIR-V.
+  LogicalResult checkLimits(Location location);
+
+  /// These return null for any other symbol.
+  FunctionOp getFunction(StringAttr name) const {
+    return functions.lookup(name);
+  }
+  GlobalVariableOp getVariable(StringAttr name) const {
+    return variables.lookup(name);
+  }
+
+  /// A symbol name that nothing else has.
+  StringAttr makeName(StringRef stem);
+  /// A module-level instruction. Equal ones are made once.
+  FlatSymbolRefAttr getSymbol(Inst inst, Type type, ArrayRef<Operand> operands);
+  FlatSymbolRefAttr getSpecConstant(uint32_t id, TypedAttr value);
+  GlobalVariableOp getBuiltInVariable(const EnumerantInfo &builtIn, Type type);
+
+  /// The value of `llvm.mlir.constant`, in the types of `translator`.
+  Attribute translateLiteral(Location location, Attribute literal, Type type,
+                             TypeTranslator &translator);
+  /// A read-only variable, for a constant that is too long for one instruction.
+  GlobalVariableOp addConstantVariable(TypedAttr value, uint64_t alignment);
+
+private:
+  LogicalResult declareVariable(LLVM::GlobalOp global);
+  LogicalResult defineVariable(LLVM::GlobalOp global);
+  LogicalResult checkInitializersAreAcyclic();
+  void nameWorkgroupVariables();
+  LogicalResult declareFunction(LLVM::LLVMFuncOp function);
+  LogicalResult annotateParameters(LLVM::LLVMFuncOp function,
+                                   FunctionOp result);
+  LogicalResult addEntryPoint(LLVM::LLVMFuncOp kernel);
+  void addSource();
+  void addLinkage(AnnotationList &annotations, Operation *result,
+                  LLVM::Linkage linkage, bool isDefinition);
+
+  OwningOpRef<ModuleOp> result;
+  SymbolTable sourceSymbols;
+  DenseMap<StringAttr, FunctionOp> functions;
+  DenseMap<StringAttr, GlobalVariableOp> variables;
+  /// Keyed by an array of whatever makes each unique.
+  DenseMap<Attribute, Operation *> madeSymbols;
+  llvm::StringMap<unsigned> nameCounts;
+};
+
+/// The instruction that an LLVM operation on numbers is, given the same
+/// operands, or `Nop`.
+Inst getPlainInstruction(Operation *op);
+
+bool isKernel(LLVM::LLVMFuncOp function);
+
+/// LLVM allows alignments that a literal cannot hold.
+inline uint32_t getAlignmentLiteral(uint64_t alignment) {
+  return std::clamp<uint64_t>(alignment, 1, 1U << 31);
+}
+
+} // namespace mlir::spv::from_llvm
+
+#endif // SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_MODULETRANSLATOR_H

@@ -1,0 +1,124 @@
+//===- Pipeline.cpp - The order of the lowering's stages ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
+
+#include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
+#include "SpvDialect/Dialect/IR/Dialect.h"
+#include "SpvDialect/Dialect/IR/Enums.h"
+#include "SpvDialect/Dialect/Transforms/Passes.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace mlir::spv {
+
+static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
+                          const LLVMToSpvOptions &options) {
+  LegalizeOptions legal;
+  legal.nativeHalf = target.prefers(Capability::Float16);
+
+  // Dead code goes first, so that nothing in it is refused.
+  manager.addPass(createResolveCallsPass());
+  manager.addPass(createDropConvergenceTokensPass());
+  // Builtins are told apart by the types of their handles.
+  manager.addPass(createRetypeHandlesPass());
+  // Builtins need the types of the source, and expand to any LLVM operation.
+  manager.addPass(createResolveBuiltinsPass({legal.nativeHalf}));
+  buildLegalizeLLVMPipeline(manager, legal);
+  // Legalization makes aggregates of some arguments, and adds branches.
+  manager.addPass(createPrepareKernelsPass());
+  manager.addPass(createSplitBranchesPass());
+  manager.addPass(createTranslateToSpvPass(
+      {options.targetEnv, options.debugFormat, options.optimize}));
+  manager.addPass(createInferRequirementsPass());
+}
+
+llvm::cl::ValuesClass getDebugFormatValues() {
+  return llvm::cl::values(
+      clEnumValN(DebugFormat::None, "none", "Nothing"),
+      clEnumValN(DebugFormat::Lines, "lines", "Names and lines"),
+      clEnumValN(DebugFormat::OpenCL, "opencl", "Also OpenCL.DebugInfo.100"),
+      clEnumValN(DebugFormat::NonSemantic, "nonsemantic",
+                 "Also NonSemantic.Shader.DebugInfo.100"));
+}
+
+namespace {
+
+/// A pass, because the stages depend on a target that the module may name, and
+/// because only a pass can report a wrong one.
+struct ConvertLLVMToSpvPass
+    : PassWrapper<ConvertLLVMToSpvPass, OperationPass<mlir::ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ConvertLLVMToSpvPass)
+
+  explicit ConvertLLVMToSpvPass(const LLVMToSpvOptions &options) {
+    targetEnv = options.targetEnv;
+    debugFormat = options.debugFormat;
+    optimize = options.optimize;
+  }
+  ConvertLLVMToSpvPass(const ConvertLLVMToSpvPass &other)
+      : PassWrapper(other) {}
+
+  StringRef getArgument() const override { return "convert-llvm-to-spv"; }
+  StringRef getDescription() const override {
+    return "Lowers the LLVM dialect to a spv.module that is ready to serialize";
+  }
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<LLVM::LLVMDialect, SpvDialect>();
+  }
+
+  void runOnOperation() override {
+    mlir::ModuleOp module = getOperation();
+    LLVMToSpvOptions options = {targetEnv, debugFormat, optimize};
+    if (options.targetEnv.empty()) {
+      auto stated = module->getAttrOfType<StringAttr>("spv.target_env");
+      options.targetEnv = stated ? stated.str() : "opencl";
+    }
+    llvm::Expected<TargetEnv> target = TargetEnv::parse(options.targetEnv);
+    if (!target) {
+      emitError(module.getLoc(), llvm::toString(target.takeError()));
+      return signalPassFailure();
+    }
+    if (target->getApi() == TargetEnv::Api::Vulkan) {
+      emitError(module.getLoc(), "LLVM IR cannot be compiled for '")
+          << options.targetEnv << "' yet; choose an opencl or spv target";
+      return signalPassFailure();
+    }
+
+    OpPassManager stages(mlir::ModuleOp::getOperationName());
+    buildPipeline(stages, *target, options);
+    if (failed(runPipeline(stages, module)))
+      signalPassFailure();
+  }
+
+  Option<std::string> targetEnv{
+      *this, "target-env",
+      llvm::cl::desc("The target, such as opencl+Float16")};
+  Option<DebugFormat> debugFormat{
+      *this, "debug-info", llvm::cl::desc("What debug information to give"),
+      getDebugFormatValues()};
+  Option<bool> optimize{*this, "optimize",
+                        llvm::cl::desc("Do more than validity needs")};
+};
+
+} // namespace
+
+std::unique_ptr<Pass>
+createConvertLLVMToSpvPass(const LLVMToSpvOptions &options) {
+  return std::make_unique<ConvertLLVMToSpvPass>(options);
+}
+
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"
+
+void registerLLVMToSpvPipeline() {
+  registerBuiltinsPasses();
+  registerLLVMToSpvPasses();
+  registerPass([] { return createConvertLLVMToSpvPass(); });
+}
+
+} // namespace mlir::spv

@@ -1,0 +1,9 @@
+spv_add_library(SpvPointers
+  Pointees.cpp
+  PointerCopies.cpp
+
+  PCH LLVMDialect
+
+  LINK
+  MLIRLLVMDialect
+)

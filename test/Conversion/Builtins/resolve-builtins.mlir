@@ -1,0 +1,62 @@
+// RUN: spv-opt %s --spv-resolve-builtins --split-input-file --verify-diagnostics \
+// RUN:   | FileCheck %s
+
+// CHECK-NOT: @_Z3maxjj
+llvm.func @_Z3maxjj(i32, i32) -> i32
+llvm.func @_Z3cosDh(f16) -> f16
+llvm.func @_Z18__spirv_AtomicLoadPU3AS1iii(!llvm.ptr<1>, i32, i32) -> i32
+// These only share a name with a builtin.
+llvm.func @_Z3maxPiS_(!llvm.ptr, !llvm.ptr) -> !llvm.ptr
+llvm.func @abs(i32) -> i32
+
+// CHECK-LABEL: @calls
+// CHECK: "llvm.spv.ocl.u_max"
+// CHECK: llvm.fpext
+// CHECK-NEXT: "llvm.spv.ocl.cos"({{.*}}) : (f32) -> f32
+// CHECK-NEXT: llvm.fptrunc
+// CHECK: "llvm.spv.op.AtomicLoad"({{.*}}) : (!llvm.ptr<1> {llvm.elementtype = i32}
+// CHECK: llvm.call @_Z3maxPiS_
+// CHECK: llvm.call @abs
+// CHECK: "llvm.spv.builtin.WorkgroupId"() : () -> vector<3xi64>
+// CHECK: "llvm.spv.ocl.u_clamp"
+llvm.func @calls(%n: i32, %h: f16, %g: !llvm.ptr<1>, %p: !llvm.ptr) {
+  %0 = llvm.call @_Z3maxjj(%n, %n) : (i32, i32) -> i32
+  %1 = llvm.call @_Z3cosDh(%h) : (f16) -> f16
+  %2 = llvm.call @_Z18__spirv_AtomicLoadPU3AS1iii(%g, %n, %n) : (!llvm.ptr<1>, i32, i32) -> i32
+  %3 = llvm.call @_Z3maxPiS_(%p, %p) : (!llvm.ptr, !llvm.ptr) -> !llvm.ptr
+  %4 = llvm.call @abs(%n) : (i32) -> i32
+  %5 = llvm.call_intrinsic "llvm.spv.group.id.i32"(%n) : (i32) -> i32
+  %6 = llvm.call_intrinsic "llvm.spv.uclamp.i32"(%n, %n, %n) : (i32, i32, i32) -> i32
+  llvm.return
+}
+
+llvm.mlir.global external constant @__spirv_BuiltInGlobalSize() {addr_space = 1 : i32} : vector<3xi64>
+
+// CHECK-LABEL: @variable
+// CHECK: %[[SIZE:.*]] = llvm.call_intrinsic "llvm.spv.builtin.GlobalSize"
+// CHECK: %[[LANE:.*]] = llvm.mlir.constant(2 : i32)
+// CHECK: llvm.extractelement %[[SIZE]][%[[LANE]] : i32]
+llvm.func @variable() -> i64 {
+  %all = llvm.mlir.addressof @__spirv_BuiltInGlobalSize : !llvm.ptr<1>
+  %last = llvm.getelementptr %all[16] : (!llvm.ptr<1>) -> !llvm.ptr<1>, i8
+  %size = llvm.load %last : !llvm.ptr<1> -> i64
+  llvm.return %size : i64
+}
+
+// -----
+
+llvm.func @__spirv_Teleport()
+llvm.func @unknown() {
+  // expected-error @+1 {{'__spirv_Teleport' names no SPIR-V instruction}}
+  llvm.call @__spirv_Teleport() : () -> ()
+  llvm.return
+}
+
+// -----
+
+llvm.mlir.global external @__spirv_BuiltInWorkDim() {addr_space = 1 : i32} : i32
+llvm.func @escapes() -> !llvm.ptr<1> {
+  %address = llvm.mlir.addressof @__spirv_BuiltInWorkDim : !llvm.ptr<1>
+  // expected-error @+1 {{has no address}}
+  llvm.return %address : !llvm.ptr<1>
+}
