@@ -1,0 +1,39 @@
+// REQUIRES: clang, spirv-tools
+
+// RUN: %clang-cl -g -O0 %s -o %t.bc
+// RUN: spv-compile %t.bc -g -o %t.spv && spirv-val %t.spv
+// RUN: spirv-dis %t.spv | FileCheck %s -DSET=OpenCL.DebugInfo.100
+// RUN: spv-compile %t.bc --debug-info=nonsemantic -o %t.spv && spirv-val %t.spv
+// RUN: spirv-dis %t.spv | FileCheck %s -DSET=NonSemantic.Shader.DebugInfo.100
+
+// RUN: spv-compile %t.bc | spirv-dis - | FileCheck %s --check-prefix PLAIN
+// PLAIN: OpEntryPoint
+// PLAIN-NOT: {{OpLine|Debug}}
+
+// RUN: %clang-cl -g -O2 %s -o - | spv-compile -g -o %t.spv && spirv-val %t.spv
+// RUN: spirv-dis %t.spv | FileCheck %s --check-prefix INLINED
+// INLINED: DebugInlinedAt
+// INLINED: DebugValue
+
+// CHECK-DAG: OpExtInstImport "[[SET]]"
+// CHECK-DAG: OpName %total "total"
+// CHECK-DAG: DebugTypeMember
+// CHECK-DAG: DebugGlobalVariable
+// CHECK-DAG: DebugDeclare {{%[^ ]+}} %total
+
+struct Node {
+  float4 weights[2];
+  global struct Node *next;
+};
+
+constant float bias = 2;
+
+static float weigh(global const struct Node *node) { return node->weights[1].y; }
+
+kernel void sum(global struct Node *node, global float *out) {
+  float total = bias;
+  for (; node; node = node->next)
+    // CHECK-DAG: OpLine {{%[^ ]+}} [[@LINE+1]] 11
+    total += weigh(node);
+  *out = total;
+}

@@ -1,0 +1,26 @@
+spv_add_tool(spv-compile spv-compile.cpp Validator.cpp
+  LINK MLIRParser SpvBinary SpvLLVMImport SpvLLVMToSpv ${CMAKE_DL_LIBS})
+
+# The archive is linked. A shared library is loaded only for --validate, so that
+# the tool starts quickly and runs where that library is missing.
+find_library(SPV_TOOLS_LIBRARY NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR)
+if(SPV_TOOLS_LIBRARY)
+  get_filename_component(folder "${SPV_TOOLS_LIBRARY}" DIRECTORY)
+  find_path(SPV_TOOLS_INCLUDE_DIR spirv-tools/libspirv.h
+    HINTS "${folder}/../include" "${folder}/../../include" NO_CMAKE_PATH)
+endif()
+if(NOT SPV_TOOLS_LIBRARY OR NOT SPV_TOOLS_INCLUDE_DIR)
+  message(STATUS "No SPIRV-Tools library: spv-compile will refuse --validate")
+  return()
+endif()
+
+set(archive "${folder}/${CMAKE_STATIC_LIBRARY_PREFIX}SPIRV-Tools${CMAKE_STATIC_LIBRARY_SUFFIX}")
+target_include_directories(spv-compile SYSTEM PRIVATE "${SPV_TOOLS_INCLUDE_DIR}")
+if(EXISTS "${archive}")
+  target_link_libraries(spv-compile PRIVATE "${archive}")
+  set(definition SPV_TOOLS_LINKED)
+else()
+  set(definition SPV_TOOLS_PATH="${SPV_TOOLS_LIBRARY}")
+endif()
+set_source_files_properties(Validator.cpp PROPERTIES
+  COMPILE_DEFINITIONS "${definition}")

@@ -1,0 +1,233 @@
+//===- spv-compile.cpp - Compiles LLVM IR or MLIR to a SPIR-V binary ------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
+#include "SpvDialect/Dialect/IR/Dialect.h"
+#include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Dialect/Transforms/Passes.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "SpvDialect/Target/LLVMImport/Import.h"
+#include "SpvDialect/Target/SPIRV/Serialization.h"
+#include "Validator.h"
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+namespace cl = llvm::cl;
+
+namespace {
+
+enum class Language : uint8_t { ByName, LLVM, MLIR };
+
+struct Options {
+  cl::OptionCategory category{"Compiler options"};
+  cl::list<std::string> inputs{cl::Positional, cl::cat(category),
+                               cl::desc("<.ll, .bc or .mlir files, or ->")};
+  cl::opt<std::string> output{"o", cl::cat(category), cl::init("-"),
+                              cl::value_desc("file"), cl::desc("The binary")};
+  cl::opt<std::string> target{
+      "target-env", cl::cat(category), cl::value_desc("target"),
+      cl::desc(
+          "The target, such as opencl (the default) or opencl1.2+Float64")};
+  cl::opt<Language> language{
+      "x", cl::cat(category),
+      cl::desc("The inputs' language, if their names do not say"),
+      cl::values(clEnumValN(Language::LLVM, "llvm", "LLVM IR, text or bitcode"),
+                 clEnumValN(Language::MLIR, "mlir", "MLIR, text or bytecode"))};
+  cl::opt<bool> validate{"validate", cl::cat(category),
+                         cl::desc("Check the binary with SPIRV-Tools")};
+  cl::opt<bool> debug{"g", cl::cat(category),
+                      cl::desc("The same as --debug-info=opencl")};
+  cl::opt<spv::DebugFormat> debugFormat{
+      "debug-info", cl::cat(category),
+      cl::desc("What debug information to give"), spv::getDebugFormatValues()};
+  cl::opt<unsigned> level{"O", cl::cat(category), cl::Prefix, cl::init(2),
+                          cl::desc("0 does only what validity needs")};
+};
+
+/// Names the function where bitcode gives no line.
+class Reporter : public SourceMgrDiagnosticHandler {
+public:
+  Reporter(llvm::SourceMgr &sources, MLIRContext *context)
+      : SourceMgrDiagnosticHandler(sources, context) {
+    setHandler([this](Diagnostic &diagnostic) { report(diagnostic); });
+  }
+
+private:
+  void report(Diagnostic &diagnostic) {
+    Location location = diagnostic.getLocation();
+    auto place = location->findInstanceOf<FileLineColLoc>();
+    if (place && place.getLine() > 0)
+      return emitDiagnostic(diagnostic);
+    std::string prefix = place ? place.getFilename().str() : "spv-compile";
+    if (auto name = location->findInstanceOf<NameLoc>())
+      prefix += ": in '" + name.getName().str() + "'";
+    (diagnostic.getSeverity() == DiagnosticSeverity::Error
+         ? llvm::WithColor::error(os, prefix)
+         : llvm::WithColor::warning(os, prefix))
+        << diagnostic << '\n';
+    for (Diagnostic &note : diagnostic.getNotes())
+      llvm::WithColor::note(os, prefix) << note << '\n';
+  }
+};
+
+} // namespace
+
+static LogicalResult fail(const Twine &message) {
+  llvm::WithColor::error(llvm::errs(), "spv-compile") << message << '\n';
+  return failure();
+}
+
+static bool isMLIR(const Options &options, llvm::MemoryBufferRef input) {
+  if (options.language != Language::ByName)
+    return options.language == Language::MLIR;
+  return input.getBufferIdentifier().ends_with(".mlir") ||
+         input.getBuffer().starts_with("ML\xefR");
+}
+
+static OwningOpRef<ModuleOp>
+read(const Options &options, llvm::SourceMgr &sources, MLIRContext &context) {
+  SmallVector<llvm::MemoryBufferRef> inputs;
+  for (const std::string &path : options.inputs) {
+    auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
+    if (!buffer) {
+      (void)fail("cannot read '" + path + "': " + buffer.getError().message());
+      return nullptr;
+    }
+    inputs.push_back(**buffer);
+    sources.AddNewSourceBuffer(std::move(*buffer), {});
+  }
+  if (llvm::none_of(inputs, [&](auto input) { return isMLIR(options, input); }))
+    return spv::importLLVMIR(inputs, &context,
+                             {options.debugFormat != spv::DebugFormat::None});
+
+  if (inputs.size() > 1) {
+    (void)fail("only LLVM IR can be linked; give one MLIR file at a time");
+    return nullptr;
+  }
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (module && module->getBody()->empty()) {
+    emitError(module->getLoc(), "the file is empty");
+    return nullptr;
+  }
+  return module;
+}
+
+/// Leaves one verified spv.module with its requirements, and returns it.
+static spv::ModuleOp lower(const Options &options, ModuleOp module) {
+  bool isSpv = module
+                   .walk<WalkOrder::PreOrder>([](Operation *op) {
+                     if (isa<spv::ModuleOp>(op))
+                       return WalkResult::interrupt();
+                     return isa<ModuleOp>(op) ? WalkResult::advance()
+                                              : WalkResult::skip();
+                   })
+                   .wasInterrupted();
+  PassManager manager(module.getContext());
+  manager.enableVerifier(false);
+  if (isSpv) {
+    spv::InferRequirementsPassOptions inference;
+    inference.targetEnv = options.target;
+    manager.addPass(spv::createInferRequirementsPass(inference));
+  } else {
+    manager.addPass(spv::createConvertLLVMToSpvPass(
+        {options.target, options.debugFormat, options.level > 0}));
+  }
+  if (failed(manager.run(module)) || (!isSpv && failed(verify(module))))
+    return nullptr;
+  return spv::findModule(module);
+}
+
+/// Replaces the file in one step. A device or a pipe is written to instead.
+static LogicalResult write(StringRef path, StringRef bytes) {
+  SmallString<128> resolved;
+  if (path != "-" && !llvm::sys::fs::real_path(path, resolved))
+    path = resolved;
+  bool isSpecial = false;
+  if (path == "-" || (!llvm::sys::fs::is_other(path, isSpecial) && isSpecial)) {
+    std::error_code error;
+    llvm::raw_fd_ostream stream(path, error);
+    if (!error && stream.is_displayed())
+      return fail("will not write a binary to a terminal; use -o");
+    if (!error) {
+      (stream << bytes).flush();
+      error = stream.error();
+      stream.clear_error();
+    }
+    return error ? fail("cannot write '" + path + "': " + error.message())
+                 : success();
+  }
+
+  llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &stream) {
+    auto &file = static_cast<llvm::raw_fd_ostream &>(stream);
+    (file << bytes).flush();
+    std::error_code status = file.error();
+    file.clear_error();
+    return llvm::errorCodeToError(status);
+  });
+  return error ? fail("cannot write " + llvm::toString(std::move(error)))
+               : success();
+}
+
+static LogicalResult compile(const Options &options, MLIRContext &context) {
+  llvm::Expected<spv::TargetEnv> target = spv::TargetEnv::parse(options.target);
+  if (!target)
+    return fail(llvm::toString(target.takeError()));
+
+  llvm::SourceMgr sources;
+  Reporter reporter(sources, &context);
+  // Exiting frees the module faster than its destructor does.
+  ModuleOp module = read(options, sources, context).release();
+  llvm::BuryPointer(module.getOperation());
+  spv::ModuleOp lowered = module ? lower(options, module) : nullptr;
+  SmallVector<uint32_t> words;
+  if (!lowered ||
+      failed(spv::serialize(lowered, words, {/*checkRequirements=*/false})))
+    return failure();
+
+  if (options.validate)
+    if (llvm::Error error = spv::validate(words, target->getName()))
+      return fail(llvm::toString(std::move(error)));
+  return write(options.output, {reinterpret_cast<const char *>(words.data()),
+                                words.size() * sizeof(uint32_t)});
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Options options;
+  cl::HideUnrelatedOptions(options.category);
+  cl::ParseCommandLineOptions(argc, argv, "LLVM IR and MLIR to SPIR-V\n");
+  if (options.inputs.empty())
+    options.inputs.push_back("-");
+  if (options.debug && !options.debugFormat.getNumOccurrences())
+    options.debugFormat = spv::DebugFormat::OpenCL;
+
+  // LLVM's bitcode reader gives up on some damage in these two ways.
+  llvm::CrashRecoveryContext::Enable();
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    (void)fail(reason);
+    std::_Exit(1);
+  });
+
+  DialectRegistry registry;
+  registry.insert<DLTIDialect, LLVM::LLVMDialect, spv::SpvDialect>();
+  auto context =
+      std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+  context->printOpOnDiagnostic(false);
+  LogicalResult result = compile(options, *context);
+  llvm::BuryPointer(std::move(context));
+  return failed(result);
+}
