@@ -24,7 +24,7 @@ void spv::registerDialects(DialectRegistry &registry) {
 
 void spv::registerPasses() {
   registerTransformsPasses();
-  registerInferRequirementsPass();
+  registerSpvDialectPasses();
   registerLegalizeLLVMPipeline();
   registerLLVMToSpvPipeline();
 }

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,10 @@ def _add_enums(enums: dict[str, Enum], source: Json, overlay: Json) -> None:
                 parameters = []
             for parameter in parameters:
                 parameter.storage = "Value" if parameter.is_id else "Literal"
-            case = Enumerant(spelling, value, parameters, _requirements(entry))
+            needs = _requirements(entry)
+            if spelling in overlay["capabilities"]["imply_nothing"]:
+                needs = replace(needs, capabilities=())
+            case = Enumerant(spelling, value, parameters, needs)
             enum.enumerants.append(case)
         enum.enumerants.sort(key=lambda case: case.value)
 

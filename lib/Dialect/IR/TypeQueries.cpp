@@ -111,7 +111,7 @@ bool type_class::isAny(Type type) {
   }
   if (auto vector = dyn_cast<VectorType>(type))
     return vector.getRank() == 1 && !vector.isScalable() &&
-           vector.getNumElements() >= 2 &&
+           vector.getNumElements() >= 1 &&
            llvm::isUInt<32>(vector.getNumElements()) &&
            isAny(vector.getElementType());
   if (isa<SpvDialect>(type.getDialect()))

@@ -9,6 +9,7 @@
 #include "OperandLists.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/OpBase.h"
+#include "SpvDialect/Dialect/IR/TypeCopies.h"
 #include "Syntax.h"
 #include "mlir/IR/DialectImplementation.h"
 
@@ -215,9 +216,9 @@ static Type getFloatType(EmitError emitError, MLIRContext *context,
 }
 
 static Type getVectorType(EmitError emitError, Type component, uint32_t count) {
-  if (count >= 2 && (component.isIntOrFloat() || getStorageClass(component)))
+  if (count && (component.isIntOrFloat() || getStorageClass(component)))
     return VectorType::get(count, component);
-  emitError() << "a vector needs two or more scalars, not " << count << " of "
+  emitError() << "a vector needs one or more scalars, not " << count << " of "
               << describe(component);
   return {};
 }
@@ -261,6 +262,24 @@ static Type build(EmitError emitError, MLIRContext *context, Inst inst,
     emitError() << "Op" << getInfo(inst).name << " declares no type";
     return {};
   }
+}
+
+AnnotationsAttr spv::withCopy(MLIRContext *context, AnnotationsAttr annotations,
+                              unsigned copy) {
+  if (!annotations)
+    return AnnotationsAttr::getOrNull(context, {}, {}, copy);
+  return AnnotationsAttr::getOrNull(context, annotations.getNames(),
+                                    annotations.getDecorations(), copy);
+}
+
+Type spv::getUncheckedType(MLIRContext *context, Inst inst,
+                           ArrayRef<Operand> operands,
+                           AnnotationsAttr annotations,
+                           ArrayRef<AnnotationsAttr> members) {
+  if (inst == Inst::TypeStruct)
+    return StructType::get(context, ParameterReader(operands).readTypes(0),
+                           members, annotations);
+  return build(nullptr, context, inst, operands, annotations);
 }
 
 Type spv::getType(EmitError emitError, MLIRContext *context, Inst inst,

@@ -6,6 +6,7 @@
 
 #include "Needs.h"
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -50,9 +51,15 @@ void NeedCollector::need(const Availability &availability, const Twine &cause,
   Need need;
   need.cause = cause.str();
   need.lastVersion = availability.lastVersion;
-  // What has neither a version nor an extension comes with its capability.
-  if (availability.version != Version::Never ||
-      !availability.extensions.empty()) {
+  // What names no extension comes with its capability, if that has one.
+  bool comesWithCapability =
+      availability.extensions.empty() &&
+      (availability.version == Version::Never ||
+       llvm::any_of(availability.capabilities, [&](uint32_t capability) {
+         return getAvailability(static_cast<Capability>(capability)).version >=
+                availability.version;
+       }));
+  if (!comesWithCapability) {
     need.version = availability.version;
     llvm::append_range(need.extensions, availability.extensions);
   }
@@ -83,7 +90,7 @@ void NeedCollector::visitSet(StringRef name) {
   if (name.starts_with("NonSemantic."))
     need(Version::V1_6, Extension::SPV_KHR_non_semantic_info,
          "a non-semantic instruction");
-  else if (std::optional<Extension> extension = lookupExtension(name))
+  else if (auto extension = lookupExtension(name); extension && appliesRules)
     need(Version::Never, *extension, "its instruction set");
 }
 
@@ -218,11 +225,11 @@ void NeedCollector::visitHandWritten(Operation *op) {
     for (unsigned index = 0; index < function.getNumArguments(); ++index)
       visitAnnotations(function.getParameterAnnotations(index));
     for (Block &block : function.getBody()) {
-      for (Type type : block.getArgumentTypes()) {
-        visitType(type);
+      for (BlockArgument argument : block.getArguments()) {
+        visitType(argument.getType());
         if (appliesRules && !block.isEntryBlock()) {
-          needArithmetic(type);
-          needVariablePointer(type);
+          needArithmetic(argument.getType());
+          needPointerChoice(argument);
         }
       }
     }

@@ -65,6 +65,8 @@ private:
   void needArithmetic(Type type);
   void needStorage(StorageClass storageClass, Type data);
   void needVariablePointer(Type type);
+  /// For the result of a select or a phi.
+  void needPointerChoice(Value pointer);
   void need(ArrayRef<Capability> choices, const Twine &cause);
   void need(Version version, ArrayRef<Extension> extensions,
             const Twine &cause);

@@ -110,6 +110,10 @@ public:
 
 private:
   auto rank(Capability capability) const;
+  bool raisesVersion(Extension extension) const {
+    return getMinVersion(extension) >
+           (keepsVersion ? version : target.getMaxVersion());
+  }
   bool allows(const Need &need, Extension extension) const;
   LogicalResult chooseSource(const Need &need);
   void raiseVersion(Version to, const Need &need);
@@ -147,14 +151,15 @@ auto Solver::rank(Capability capability) const {
   bool needsExtension =
       availability.version > (keepsVersion ? version : target.getMaxVersion());
   auto avoids = [&](Extension each) { return target.avoids(each); };
+  auto raises = [&](Extension each) { return raisesVersion(each); };
   return std::tuple(
       implies(capability, isKernel ? Capability::Matrix : Capability::Kernel) ||
           (!isKernel && capability == Capability::Addresses),
       target.avoids(capability) ||
           (needsExtension && !availability.extensions.empty() &&
            llvm::all_of(availability.extensions, avoids)),
-      needsExtension && availability.extensions.empty(), needsExtension,
-      !isKernel && !vulkan.allows(capability),
+      needsExtension && llvm::all_of(availability.extensions, raises),
+      needsExtension, !isKernel && !vulkan.allows(capability),
       needsExtension && llvm::none_of(availability.extensions, isPortable));
 }
 
@@ -219,7 +224,8 @@ LogicalResult Solver::chooseSource(const Need &need) {
   auto allowed = llvm::filter_to_vector(
       need.extensions, [&](Extension each) { return allows(need, each); });
   auto cost = [&](Extension each) {
-    return std::tuple(target.avoids(each), !isPortable(each),
+    return std::tuple(target.avoids(each), raisesVersion(each),
+                      !isPortable(each),
                       !getName(each).starts_with("SPV_KHR_"));
   };
   const Extension *best = llvm::min_element(

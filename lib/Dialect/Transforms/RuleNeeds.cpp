@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Needs.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -240,11 +241,12 @@ void NeedCollector::applyTypeRules(Type type) {
     need({C::ArbitraryPrecisionIntegersALTERA}, describe(type));
   } else if (auto vector = dyn_cast<VectorType>(type)) {
     int64_t length = vector.getNumElements();
-    if (length > 4 && !isKernel)
-      need({C::LongVectorEXT}, "a vector of more than 4 components");
+    bool isPlain = length >= 2 && length <= 4;
+    if (!isPlain && !isKernel)
+      need({C::LongVectorEXT}, describe(type));
     else if (length == 8 || length == 16)
       need({C::Vector16}, "a vector of 8 or 16 components");
-    else if (length > 4)
+    else if (!isPlain)
       need({C::LongVectorEXT, C::VectorAnyINTEL}, describe(type));
     if (getStorageClass(vector.getElementType()))
       need({C::MaskedGatherScatterINTEL}, "a vector of pointers");
@@ -298,6 +300,42 @@ void NeedCollector::needVariablePointer(Type type) {
   need({*storageClass == SC::StorageBuffer ? C::VariablePointersStorageBuffer
                                            : C::VariablePointers},
        "a variable pointer to " + stringifyStorageClass(*storageClass));
+}
+
+/// Whether `pointer` plainly leads into just one variable, or is null.
+static bool hasOneRoot(Value pointer) {
+  constexpr size_t maxSteps = 64;
+  Attribute root;
+  SetVector<Value> sources;
+  sources.insert(pointer);
+  for (size_t next = 0; next < sources.size() && next < maxSteps; ++next) {
+    Operation *op = sources[next].getDefiningOp();
+    if (auto reference = dyn_cast_if_present<RefOp>(op)) {
+      if (root && root != reference.getTarget())
+        return false;
+      root = reference.getTarget();
+    } else if (isInst(op, Inst::Select)) {
+      sources.insert_range(op->getOperands().drop_front());
+    } else if (op && getInfo(op) && getInfo(op)->name.contains("AccessChain")) {
+      sources.insert(op->getOperand(0));
+    } else if (op ? !isa<ConstantOp>(op)
+                  : sources[next].getParentBlock()->isEntryBlock()) {
+      return false;
+    } else if (auto phi = dyn_cast<BlockArgument>(sources[next])) {
+      for (BlockOperand &edge : phi.getOwner()->getUses())
+        sources.insert(cast<BranchOpInterface>(edge.getOwner())
+                           .getSuccessorOperands(
+                               edge.getOperandNumber())[phi.getArgNumber()]);
+    }
+  }
+  return sources.size() <= maxSteps;
+}
+
+void NeedCollector::needPointerChoice(Value pointer) {
+  needVariablePointer(pointer.getType());
+  if (getStorageClass(pointer.getType()) == SC::StorageBuffer &&
+      !hasOneRoot(pointer))
+    need({C::VariablePointers}, "a choice between storage buffers");
 }
 
 void NeedCollector::applyCallRules(Operation *call) {
@@ -539,7 +577,31 @@ void NeedCollector::applyOpRules(Operation *op, Inst inst,
       need(Version::V1_4, {}, "a choice between whole composites");
     if (isa<ImageType, SamplerType, SampledImageType>(result))
       need({C::BindlessTextureNV}, "a choice between images or samplers");
-    return needVariablePointer(result);
+    return needPointerChoice(op->getResult(0));
+  case Inst::CooperativeMatrixLoadKHR:
+  case Inst::CooperativeMatrixStoreKHR:
+    if (std::optional<uint64_t> layout = getConstant(
+            operands[inst == Inst::CooperativeMatrixLoadKHR ? 1 : 2]);
+        layout > static_cast<uint32_t>(CooperativeMatrixLayout::ColumnMajorKHR))
+      need({C::CooperativeMatrixLayoutsARM}, "an interleaved layout");
+    return;
+  case Inst::GL_Frexp:
+  case Inst::GL_FrexpStruct: {
+    auto pointer = dyn_cast<PointerType>(op->getOperands().back().getType());
+    Type exponent =
+        pointer ? pointer.getPointeeType() : getElementType(result, 1);
+    if (exponent && getScalarType(exponent).isInteger(16))
+      need(Version::Never, Extension::SPV_AMD_gpu_shader_int16,
+           "a 16-bit exponent");
+    return;
+  }
+  case Inst::GL_InterpolateAtCentroid:
+  case Inst::GL_InterpolateAtSample:
+  case Inst::GL_InterpolateAtOffset:
+    if (getScalarType(result).isF16())
+      need(Version::Never, Extension::SPV_AMD_gpu_shader_half_float,
+           "the interpolation of halves");
+    return;
   case Inst::CopyMemory:
   case Inst::CopyMemorySized:
     if (op->hasAttr("memory_access2"))

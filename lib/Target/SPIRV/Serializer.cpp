@@ -142,10 +142,16 @@ void Serializer::emitOp(Stream &stream, Operation *op, const InstInfo &info,
 void Serializer::prepare(AnnotationsAttr annotations) {
   if (!annotations)
     return;
+  SmallVector<Operand, 8> operands;
   for (DecorateAttr decoration : annotations.getDecorations())
-    for (Attribute parameter : decoration.getParameters())
-      if (auto name = dyn_cast<FlatSymbolRefAttr>(parameter))
-        getId(name, symbols.lookup(name.getAttr()).state != Symbol::Waiting);
+    (void)decoration.getOperands(operands);
+  for (const Operand &operand : operands) {
+    if (!isId(operand.kind))
+      continue;
+    auto name = dyn_cast<FlatSymbolRefAttr>(operand.attribute);
+    getId(operand.attribute,
+          name && symbols.lookup(name.getAttr()).state != Symbol::Waiting);
+  }
 }
 
 void Serializer::annotate(uint32_t id, AnnotationsAttr annotations,
@@ -172,7 +178,18 @@ void Serializer::annotate(uint32_t id, AnnotationsAttr annotations,
       inst = member ? Inst::MemberDecorateIdEXT : Inst::DecorateId;
     else if (decoration.getAsString())
       inst = member ? Inst::MemberDecorateString : Inst::DecorateString;
-    emit((*this)[Section::Decorations], inst, words);
+    Stream &decorations = (*this)[Section::Decorations];
+    // OpenCL producers put Constant on parameters, which validates only through
+    // a group.
+    bool needsGroup = decoration.getDecoration() == Decoration::Constant &&
+                      isa<FunctionOp>(current) && !member;
+    if (needsGroup)
+      words.front() = newId();
+    emit(decorations, inst, words);
+    if (needsGroup) {
+      emit(decorations, Inst::DecorationGroup, words.front());
+      emit(decorations, Inst::GroupDecorate, {words.front(), id});
+    }
   }
 }
 
@@ -297,8 +314,8 @@ uint32_t Serializer::declareType(Type type) {
   Words words = {0};
   append(words, declaration->operands, /*mayBeLater=*/false);
   uint32_t id = words.front() = newId();
-  // A decoration may hold a constant of this very type.
   declare(declaration->inst, words);
+  // A decoration may hold a constant of this very type.
   typeIds[type] = id;
   annotate(id, declaration->annotations);
   for (auto [index, member] : llvm::enumerate(members))

@@ -58,4 +58,20 @@ void spv::registerBinaryTranslations(
         return success();
       },
       registerDialects);
+
+  TranslateToMLIRRegistration(
+      "deserialize-spirv", "Read a SPIR-V binary as an spv.module",
+      [](llvm::SourceMgr &sources,
+         MLIRContext *context) -> OwningOpRef<Operation *> {
+        context->printOpOnDiagnostic(false);
+        ScopedDiagnosticHandler sayWhere(context, [](Diagnostic &diagnostic) {
+          if (auto place = dyn_cast<FileLineColLoc>(diagnostic.getLocation()))
+            diagnostic << " (at word " << place.getColumn() << ")";
+          return failure();
+        });
+        const llvm::MemoryBuffer &input =
+            *sources.getMemoryBuffer(sources.getMainFileID());
+        return deserialize(input.getBuffer(), context,
+                           input.getBufferIdentifier());
+      });
 }

@@ -33,7 +33,7 @@ LogicalResult serialize(ModuleOp module, SmallVectorImpl<uint32_t> &words,
 ModuleOp findModule(Operation *root, StringRef name = {});
 
 /// Reads a binary of either byte order into a verified module, or reports an
-/// error and returns null. Locations are `fileName:1:N`, N being a word offset.
+/// error and returns null. Locations are `fileName:0:N`, N being a word offset.
 OwningOpRef<ModuleOp> deserialize(StringRef bytes, MLIRContext *context,
                                   StringRef fileName = "<binary>");
 

@@ -26,6 +26,8 @@ constexpr unsigned maxInstructionWords = 0xffff;
 
 /// Four times the bound that every consumer must take.
 constexpr uint32_t maxIdBound = 1 << 24;
+/// How many types and constants one of them may unfold into.
+constexpr uint32_t maxUnfoldedSize = 1 << 22;
 /// How deeply types and constants may nest. Every consumer must take 255.
 constexpr unsigned maxNesting = 512;
 
@@ -40,7 +42,6 @@ public:
   void log(llvm::raw_ostream &out) const override;
   std::error_code convertToErrorCode() const override;
 
-private:
   size_t wordOffset;
   std::string cause;
 };

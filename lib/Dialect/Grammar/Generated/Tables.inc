@@ -4239,7 +4239,7 @@ constexpr EnumerantInfo list1066[] = {
     {"FragmentMaskAMD", 5010, {}, {list22, list258, Version::Never, Version::Never}},
     {"StencilExportEXT", 5013, {}, {list22, list724, Version::Never, Version::Never}},
     {"ImageReadWriteLodAMD", 5015, {}, {list22, list967, Version::Never, Version::Never}},
-    {"Int64ImageEXT", 5016, {}, {list22, list968, Version::Never, Version::Never}},
+    {"Int64ImageEXT", 5016, {}, {{}, list968, Version::Never, Version::Never}},
     {"ShaderClockKHR", 5055, {}, {{}, list969, Version::Never, Version::Never}},
     {"ShaderEnqueueAMDX", 5067, {}, {list22, list970, Version::Never, Version::Never}},
     {"QuadControlKHR", 5087, {}, {{}, list971, Version::Never, Version::Never}},

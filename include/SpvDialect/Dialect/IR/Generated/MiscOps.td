@@ -167,7 +167,7 @@ def SPV_SizeOfOp : SPV_LocalOp<"SizeOf", [Pure]> {
   let summary = "OpSizeOf";
   let description = "Instruction 321 of SPIR-V. Needs Addresses. Comes with version 1.1.";
   let arguments = (ins
-    SPV_Pointer:$pointer);
+    SPV_Any:$pointer);
   let results = (outs SPV_Int:$result);
 }
 
