@@ -309,7 +309,8 @@ static bool hasOneRoot(Value pointer) {
   SetVector<Value> sources;
   sources.insert(pointer);
   for (size_t next = 0; next < sources.size() && next < maxSteps; ++next) {
-    Operation *op = sources[next].getDefiningOp();
+    Value source = sources[next];
+    Operation *op = source.getDefiningOp();
     if (auto reference = dyn_cast_if_present<RefOp>(op)) {
       if (root && root != reference.getTarget())
         return false;
@@ -319,9 +320,9 @@ static bool hasOneRoot(Value pointer) {
     } else if (op && getInfo(op) && getInfo(op)->name.contains("AccessChain")) {
       sources.insert(op->getOperand(0));
     } else if (op ? !isa<ConstantOp>(op)
-                  : sources[next].getParentBlock()->isEntryBlock()) {
+                  : source.getParentBlock()->isEntryBlock()) {
       return false;
-    } else if (auto phi = dyn_cast<BlockArgument>(sources[next])) {
+    } else if (auto phi = dyn_cast<BlockArgument>(source)) {
       for (BlockOperand &edge : phi.getOwner()->getUses())
         sources.insert(cast<BranchOpInterface>(edge.getOwner())
                            .getSuccessorOperands(
