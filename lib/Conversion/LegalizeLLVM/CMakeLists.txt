@@ -10,7 +10,6 @@ spv_add_library(SpvLegalizeLLVM
   FloatIntrinsics.cpp
   HintIntrinsics.cpp
   IntegerIntrinsics.cpp
-  Layout.cpp
   LegalTypes.cpp
   LegalizeBooleans.cpp
   LegalizeFloats.cpp
@@ -31,6 +30,6 @@ spv_add_library(SpvLegalizeLLVM
   LINK
   MLIRLLVMDialect
   MLIRPass
-  MLIRTargetLLVMIRExport
   MLIRTransformUtils
+  SpvLLVMLayout
 )

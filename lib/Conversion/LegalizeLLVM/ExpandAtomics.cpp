@@ -11,7 +11,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Forms.h"
-#include "Layout.h"
 #include "Rewriting.h"
 
 namespace mlir::spv {
@@ -221,9 +220,9 @@ Value WordAccess::compareExchange(LLVM::AtomicCmpXchgOp exchange) {
   return emit.compose(exchange.getType(), {extract(word), replaced});
 }
 
-static Rewrite expandAtomic(Emitter &emit, Operation *op, Layout &layout) {
+static Rewrite expandAtomic(Emitter &emit, Operation *op, LLVMLayout &layout) {
   Type type = getAtomicType(op);
-  uint64_t size = layout.getStoreSize(type);
+  uint64_t size = getStoreSize(type, layout);
   if (!isArithmeticWidth(8 * size))
     return emitError(op->getLoc())
            << "atomic access to " << type
@@ -250,7 +249,7 @@ namespace {
 struct ExpandAtomics
     : Legalization<impl::ExpandAtomicsPassBase<ExpandAtomics>> {
   Outcome legalize(ModuleOp module) override {
-    std::optional<Layout> layout;
+    std::optional<LLVMLayout> layout;
     return expandOps(module, isIllegalAtomic,
                      [&](Emitter &emit, Operation *op) {
                        return expandAtomic(

@@ -57,7 +57,6 @@ static bool isDefinedSource(Value value) {
                                 LLVM::LLVMDialect::getNoUndefAttrName()));
   }
   if (auto load = value.getDefiningOp<LLVM::LoadOp>()) {
-    constexpr unsigned kGlobalSpace = 1;
     return load.getVolatile_() ||
            load.getAddr().getType().getAddressSpace() == kGlobalSpace;
   }

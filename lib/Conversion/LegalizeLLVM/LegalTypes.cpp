@@ -50,6 +50,13 @@ Type getMemberType(Type type, uint64_t index) {
   return cast<LLVM::LLVMStructType>(type).getBody()[index];
 }
 
+uint64_t getStoreSize(Type type, const LLVMLayout &layout) {
+  uint64_t lanes = isa<VectorType>(type) ? getMemberCount(type) : 1;
+  bool isNumber = getScalarType(type).isIntOrFloat();
+  return llvm::divideCeil(
+      lanes * (isNumber ? getWidth(type) : layout.getPointerWidth()), 8);
+}
+
 bool isArithmeticWidth(unsigned width) {
   return width == getContainerWidth(width);
 }

@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_LEGALIZELLVM_LEGALTYPES_H
 #define SPVDIALECT_LIB_CONVERSION_LEGALIZELLVM_LEGALTYPES_H
 
+#include "SpvDialect/Conversion/LLVMLayout.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -38,6 +39,9 @@ bool isAggregate(Type type);
 /// The number of members of a vector, array or struct.
 uint64_t getMemberCount(Type type);
 Type getMemberType(Type type, uint64_t index);
+
+/// The bytes that a store of a scalar or vector writes.
+uint64_t getStoreSize(Type type, const LLVMLayout &layout);
 
 /// Whether integers of this width have arithmetic, which i1 has not.
 bool isArithmeticWidth(unsigned width);

@@ -8,8 +8,6 @@
 
 namespace mlir::spv::legalize {
 
-/// SPIR's generic address space, which overlaps all others but the constant.
-constexpr unsigned kConstantSpace = 2, kGenericSpace = 4;
 /// Words are at most this many bytes, a size that every device can access.
 constexpr unsigned kMaxWordSize = 4;
 /// Up to this many accesses need no loop.
@@ -131,6 +129,7 @@ static Value needsBackwardCopy(Emitter &emit, Value target, Value source) {
   };
   if (getSpace(target) == getSpace(source))
     return emit.ugt(target, source);
+  // The generic space overlaps all others but the constant one.
   if (getSpace(source) == kGenericSpace)
     return emit.ugt(
         emit.create<LLVM::AddrSpaceCastOp>(source.getType(), target), source);

@@ -23,7 +23,7 @@ Type Storage::getLeafType(Type type, uint64_t size) {
           !illegal.findIn(bits))
         return bits;
     return LLVM::LLVMArrayType::get(getExactType(lane),
-                                    size / layout.getStoreSize(lane));
+                                    size / getStoreSize(lane, layout));
   }
   unsigned unit = llvm::MinAlign(size, kLimbWidth / 8);
   Type piece = IntegerType::get(type.getContext(), 8 * unit);
@@ -36,8 +36,8 @@ Type Storage::getStructType(LLVM::LLVMStructType type) {
       type.getBody(), [&](Type member) { return getPaddedType(member); });
   auto plain =
       LLVM::LLVMStructType::getLiteral(context, members, type.isPacked());
-  uint64_t size = layout.getAllocationSize(type);
-  if (layout.getAllocationSize(plain) == size &&
+  uint64_t size = layout.getSize(type);
+  if (layout.getSize(plain) == size &&
       llvm::all_of(llvm::seq<unsigned>(members.size()), [&](unsigned member) {
         return layout.getOffset(plain, member) ==
                layout.getOffset(type, member);
@@ -56,7 +56,7 @@ Type Storage::getStructType(LLVM::LLVMStructType type) {
     padTo(layout.getOffset(type, index));
     memberIndices[type].push_back(body.size());
     body.push_back(member);
-    end += layout.getAllocationSize(member);
+    end += layout.getSize(member);
   }
   padTo(size);
   return LLVM::LLVMStructType::getLiteral(context, body, /*isPacked=*/true);
@@ -74,14 +74,14 @@ Type Storage::getPaddedType(Type type) {
   else if (auto structure = dyn_cast<LLVM::LLVMStructType>(type))
     result = getStructType(structure);
   else
-    result = getLeafType(type, layout.getAllocationSize(type));
+    result = getLeafType(type, layout.getSize(type));
   return paddedTypes[type] = result;
 }
 
 Type Storage::getExactType(Type type) {
   if (isAggregate(type) || !illegal.findIn(type))
     return getPaddedType(type);
-  return getLeafType(type, layout.getStoreSize(type));
+  return getLeafType(type, getStoreSize(type, layout));
 }
 
 unsigned Storage::getMemberIndex(Type aggregate, unsigned member) {

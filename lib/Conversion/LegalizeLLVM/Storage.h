@@ -21,7 +21,6 @@
 #define SPVDIALECT_LIB_CONVERSION_LEGALIZELLVM_STORAGE_H
 
 #include "Emitter.h"
-#include "Layout.h"
 
 namespace mlir::spv::legalize {
 
@@ -30,7 +29,7 @@ public:
   Storage(ModuleOp module, TypeFinder &illegal)
       : layout(module), illegal(illegal) {}
 
-  Layout &getLayout() { return layout; }
+  LLVMLayout &getLayout() { return layout; }
 
   /// A legal type with the allocation size of `type`.
   Type getPaddedType(Type type);
@@ -52,7 +51,7 @@ private:
   Type getLeafType(Type type, uint64_t size);
   Type getStructType(LLVM::LLVMStructType type);
 
-  Layout layout;
+  LLVMLayout layout;
   TypeFinder &illegal;
   DenseMap<Type, Type> paddedTypes;
   DenseMap<Type, SmallVector<unsigned>> memberIndices;
