@@ -7,6 +7,8 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CMAKE_FLAGS ?=
 CHECKS ?= clang-format ruff mypy clang-tidy
 FILES ?=
+PROGRAMS ?= 2000
+SEED ?= 0
 export BUILD LLVM_PREFIX DEPS CONDA
 
 tool_path := $(abspath $(BUILD))/bin:$(LLVM_PREFIX)/bin$(if $(CONDA),:$(DEPS)/spirv/bin)
@@ -26,7 +28,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-.PHONY: all configure driver demo test lint env clean help
+.PHONY: all configure driver demo test differential lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -52,6 +54,11 @@ test: all driver
 	@LIT_OPTS="$(if $(CONDA),--param require-all=1) $$LIT_OPTS" \
 	  cmake --build "$(BUILD)" --target check-spv
 
+# lit knows the driver and the Python that has NumPy.
+differential: all driver
+	@LIT_OPTS="-a --filter Differential/driver --param programs=$(PROGRAMS) --param seed=$(SEED)" \
+	  cmake --build "$(BUILD)" --target check-spv
+
 # clang-tidy reads the build's generated and precompiled headers.
 lint: $(if $(filter clang-tidy,$(CHECKS)),all)
 	@utils/install-deps.sh lint
@@ -71,6 +78,7 @@ help:
 	@echo 'make        install what is missing and build into $(BUILD)/bin'
 	@echo 'make demo   compile an example kernel, run it and check the numbers'
 	@echo 'make test   run every test'
+	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)]'
 	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'
 	@echo 'make env    print the shell settings for the tools: eval "$$(make -s env)"'
 	@echo 'make clean  remove what the build made'

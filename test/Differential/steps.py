@@ -276,6 +276,11 @@ def masked_memory(b):
     source = f"{POINTER} align 8 %in"
     target = f"{POINTER} align 8 {b.reserve(type.bits // 8).name}"
     kind = b.pick("plain packed scattered")
+    if kind == "packed":  # These two take only private pointers.
+        variable = b.fresh("%lanes")
+        b.allocas.append(f"  {variable} = alloca {type}, align 8")
+        b.do(f"store {b.operand(type)}, ptr {variable}, align 8")
+        source = target = f"ptr align 8 {variable}"
     if kind == "scattered":
         pointers = f"<{type.length} x {POINTER}>"
         indices = b.below(type.integers(8), type.length)
@@ -292,7 +297,7 @@ def masked_memory(b):
         "scattered": ("gather", "scatter"),
     }[kind]
     b.call("void", f"masked.{store}", fallback, target, mask)
-    yield b.call(type, f"masked.{load}", source, mask, fallback)
+    yield b.call(type, f"masked.{load}", source, b.operand(mask.type), b.operand(type))
 
 
 @step
