@@ -6,7 +6,8 @@
 
 #include "SpvDialect/Conversion/LLVMLayout.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/IR/DerivedTypes.h"
 
 using namespace mlir;
@@ -76,4 +77,53 @@ uint64_t LLVMLayout::getOffset(Type structType, unsigned member) {
                                ->getElementOffset(member)
                                .getKnownMinValue()
                          : 0;
+}
+
+spv::GEPOffset LLVMLayout::getOffset(LLVM::GEPOp gep) {
+  GEPOffset offset;
+  // Offsets wrap around.
+  uint64_t constant = 0;
+  Type type = gep.getElemType();
+  for (auto [position, index] : llvm::enumerate(gep.getIndices())) {
+    std::optional<int64_t> known = getConstantIndex(gep, position);
+    Type outer = type;
+    if (position > 0)
+      type = getMemberType(type, known.value_or(0));
+    if (!known)
+      offset.terms.emplace_back(cast<Value>(index), getSize(type));
+    else if (position > 0 && isa<LLVM::LLVMStructType>(outer))
+      constant += getOffset(outer, *known);
+    else
+      constant += *known * getSize(type);
+  }
+  offset.constant = static_cast<int64_t>(constant);
+  return offset;
+}
+
+uint64_t spv::getMemberCount(Type type) {
+  if (auto record = dyn_cast<LLVM::LLVMStructType>(type))
+    return record.getBody().size();
+  if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
+    return array.getNumElements();
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.getNumElements() : 0;
+}
+
+Type spv::getMemberType(Type aggregate, uint64_t index) {
+  if (auto record = dyn_cast<LLVM::LLVMStructType>(aggregate))
+    return record.getBody()[index];
+  if (auto array = dyn_cast<LLVM::LLVMArrayType>(aggregate))
+    return array.getElementType();
+  return getElementTypeOrSelf(aggregate);
+}
+
+std::optional<int64_t> spv::getConstantIndex(LLVM::GEPOp gep,
+                                             unsigned position) {
+  auto index = gep.getIndices()[position];
+  if (auto constant = dyn_cast<IntegerAttr>(index))
+    return constant.getInt();
+  APInt value;
+  if (matchPattern(cast<Value>(index), m_ConstantInt(&value)))
+    return value.sextOrTrunc(64).getSExtValue();
+  return std::nullopt;
 }

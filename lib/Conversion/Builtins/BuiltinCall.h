@@ -9,6 +9,7 @@
 
 #include "Signature.h"
 #include "SpvDialect/Conversion/Builtins/InstructionCall.h"
+#include "SpvDialect/Conversion/LLVMLayout.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <functional>
@@ -20,6 +21,7 @@ struct Environment {
   /// OpenCL's `size_t`.
   IntegerType sizeType;
   bool nativeHalf;
+  LLVMLayout &layout;
 };
 
 /// SPIR-V's Scope.

@@ -34,10 +34,10 @@ struct Resolution {
 class Resolver {
 public:
   Resolver(ModuleOp module, bool nativeHalf)
-      : module(module), symbols(module),
-        environment{IntegerType::get(module.getContext(),
-                                     LLVMLayout(module).getPointerWidth()),
-                    nativeHalf} {}
+      : module(module), symbols(module), layout(module),
+        environment{
+            IntegerType::get(module.getContext(), layout.getPointerWidth()),
+            nativeHalf, layout} {}
 
   LogicalResult run();
 
@@ -51,6 +51,7 @@ private:
 
   ModuleOp module;
   SymbolTable symbols;
+  LLVMLayout layout;
   Environment environment;
   DenseMap<StringAttr, std::unique_ptr<Resolution>> resolutions;
   DenseSet<StringAttr> addressed;

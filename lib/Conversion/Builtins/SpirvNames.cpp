@@ -192,8 +192,10 @@ Lowering builtins::findSpirvName(const Signature &signature) {
     };
   }
 
-  const InstInfo *info =
-      lookupInstruction(InstructionSet::Core, name.split('_').first);
+  StringRef stem = name.split('_').first;
+  const InstInfo *info = lookupInstruction(
+      InstructionSet::Core,
+      stem == "ConstantComposite" ? "CompositeConstruct" : stem);
   if (!info)
     return findVariable(name, signature);
   if (!isCallable(*info, signature))

@@ -164,27 +164,17 @@ struct LanePointer {
 
 /// Follows an address computation that stays on the boundaries of lanes.
 static std::optional<LanePointer> step(LanePointer from, LLVM::GEPOp gep,
-                                       unsigned laneBits) {
+                                       Type laneType, LLVMLayout &layout) {
+  GEPOffset offset = layout.getOffset(gep);
+  int64_t laneSize = layout.getSize(laneType);
+  if (offset.constant % laneSize != 0)
+    return std::nullopt;
   from.pointer = gep;
-  Type type = gep.getElemType();
-  for (auto [position, index] : llvm::enumerate(gep.getIndices())) {
-    auto array = dyn_cast<LLVM::LLVMArrayType>(type);
-    if (position > 0)
-      type = array ? array.getElementType() : getElementTypeOrSelf(type);
-    auto value = dyn_cast<Value>(index);
-    std::optional<uint64_t> count =
-        value ? getConstant(value) : cast<IntegerAttr>(index).getInt();
-    if (count == 0U)
-      continue;
-    if (!isa<IntegerType>(type))
+  from.lane += offset.constant / laneSize;
+  for (auto [index, stride] : offset.terms) {
+    if (stride != laneSize || from.dynamicLane)
       return std::nullopt;
-    unsigned bits = type.getIntOrFloatBitWidth();
-    if (count && *count * bits % laneBits == 0)
-      from.lane += *count * bits / laneBits;
-    else if (!count && bits == laneBits && !from.dynamicLane)
-      from.dynamicLane = value;
-    else
-      return std::nullopt;
+    from.dynamicLane = index;
   }
   return from;
 }
@@ -224,9 +214,9 @@ LogicalResult builtins::replaceVariableLoads(LLVM::AddressOfOp address,
                                              StringRef name, Type type,
                                              const Environment &environment) {
   const Variable *variable = findByName(name);
-  if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
-    type = array.getElementType();
-  Type laneType = getElementTypeOrSelf(type);
+  Type laneType = type;
+  while (getMemberCount(laneType) > 0)
+    laneType = getMemberType(laneType, 0);
   if (!variable || !isa<IntegerType>(laneType))
     return emitError(address.getLoc(), "'")
            << address.getGlobalName()
@@ -240,7 +230,7 @@ LogicalResult builtins::replaceVariableLoads(LLVM::AddressOfOp address,
       if (isa<LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(user))
         derived = {user->getResult(0), from.lane, from.dynamicLane};
       else if (auto gep = dyn_cast<LLVM::GEPOp>(user))
-        derived = step(from, gep, laneType.getIntOrFloatBitWidth());
+        derived = step(from, gep, laneType, environment.layout);
       if (derived) {
         pointers.push_back(*derived);
         continue;

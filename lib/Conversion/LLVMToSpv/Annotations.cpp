@@ -33,8 +33,15 @@ void AnnotationList::add(Decoration decoration, ArrayRef<Operand> parameters) {
   decorations.push_back(added);
 }
 
-LogicalResult AnnotationList::addMetadata(Location location,
-                                          Attribute entries) {
+/// Decorations of types, members and other ids that LLVM IR has no metadata on.
+static constexpr Decoration kMisplaced[] = {
+    Decoration::SpecId,       Decoration::Block,      Decoration::BufferBlock,
+    Decoration::RowMajor,     Decoration::ColMajor,   Decoration::ArrayStride,
+    Decoration::MatrixStride, Decoration::GLSLShared, Decoration::GLSLPacked,
+    Decoration::CPacked,      Decoration::Offset};
+
+LogicalResult AnnotationList::addMetadata(Location location, Attribute entries,
+                                          bool isVariable) {
   auto list = dyn_cast_or_null<ArrayAttr>(entries);
   if (!list)
     return success();
@@ -43,8 +50,14 @@ LogicalResult AnnotationList::addMetadata(Location location,
         readEnumerant(location, OperandKind::Decoration, entry);
     if (failed(operands))
       return failure();
-    add(static_cast<Decoration>(operands->front().literal),
-        ArrayRef(*operands).drop_front());
+    auto decoration = static_cast<Decoration>(operands->front().literal);
+    if (llvm::is_contained(kMisplaced, decoration) ||
+        (decoration == Decoration::BuiltIn && !isVariable))
+      return emitError(location, "the decoration ")
+             << stringifyDecoration(decoration) << " cannot go on this";
+    // Constant is a promise, and only a variable can make it.
+    if (isVariable || decoration != Decoration::Constant)
+      add(decoration, ArrayRef(*operands).drop_front());
   }
   return success();
 }

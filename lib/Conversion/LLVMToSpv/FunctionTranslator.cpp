@@ -89,7 +89,7 @@ static bool isLazy(Operation *op) {
 Value FunctionTranslator::materialize(Operation *constant, Type type) {
   if (isa<LLVM::ZeroOp>(constant))
     return isa<IntegerType>(type) ? getInt(type, 0)
-                                  : getConstant(NullAttr::get(type));
+                                  : getConstant(getNull(type));
 
   if (auto address = dyn_cast<LLVM::AddressOfOp>(constant)) {
     FlatSymbolRefAttr name = address.getGlobalNameAttr();

@@ -30,25 +30,6 @@ bool from_llvm::isZeroLiteral(Attribute literal) {
   return isa<LLVM::ZeroAttr>(literal);
 }
 
-std::optional<int64_t> from_llvm::getConstantIndex(LLVM::GEPOp gep,
-                                                   unsigned position) {
-  auto index = gep.getIndices()[position];
-  if (auto constant = dyn_cast<IntegerAttr>(index))
-    return constant.getInt();
-  APInt value;
-  if (matchPattern(cast<Value>(index), m_ConstantInt(&value)))
-    return value.sextOrTrunc(64).getSExtValue();
-  return std::nullopt;
-}
-
-static uint64_t getMemberCount(Type type) {
-  if (auto record = dyn_cast<LLVM::LLVMStructType>(type))
-    return record.getBody().size();
-  if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
-    return array.getNumElements();
-  return cast<VectorType>(type).getNumElements();
-}
-
 static bool isAggregate(Type type) {
   return isa<LLVM::LLVMStructType, LLVM::LLVMArrayType, VectorType>(type);
 }
@@ -231,7 +212,7 @@ Attribute Evaluator::materialize(const Constant &constant, Type type) {
   if (isa_and_present<LLVM::UndefAttr, LLVM::PoisonAttr>(literal))
     return UndefAttr::get(result ? result : types.getStorageType(type));
   if (literal && isZeroLiteral(literal))
-    return NullAttr::get(result ? result : types.getStorageType(type));
+    return getNull(result ? result : types.getStorageType(type));
   if (!result) {
     refuse() << "have the type " << type;
     return nullptr;
@@ -308,20 +289,9 @@ FailureOr<Constant> Evaluator::evaluateInsertion(Operation *op,
 }
 
 FailureOr<Constant> Evaluator::evaluateOffset(LLVM::GEPOp gep) {
-  uint64_t offset = 0;
-  Type type = gep.getElemType();
-  for (unsigned position = 0; position < gep.getIndices().size(); ++position) {
-    std::optional<int64_t> index = getConstantIndex(gep, position);
-    if (!index)
-      return refuse() << "use an address as an index";
-    bool isMember = position > 0 && isa<LLVM::LLVMStructType>(type);
-    if (isMember)
-      offset += module.layout.getOffset(type, *index);
-    if (position > 0)
-      type = getMemberType(type, *index);
-    if (!isMember)
-      offset += *index * module.layout.getSize(type);
-  }
+  auto [offset, terms] = module.layout.getOffset(gep);
+  if (!terms.empty())
+    return refuse() << "use an address as an index";
 
   Constant address = take(gep.getBase());
   if (address.base) {

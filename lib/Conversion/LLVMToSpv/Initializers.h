@@ -19,9 +19,6 @@ bool isZeroLiteral(Attribute literal);
 Attribute translateInitializer(ModuleTranslator &module, LLVM::GlobalOp global,
                                TypeTranslator &types);
 
-/// The value of index `position` of `gep`, if it is a constant.
-std::optional<int64_t> getConstantIndex(LLVM::GEPOp gep, unsigned position);
-
 } // namespace mlir::spv::from_llvm
 
 #endif // SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_INITIALIZERS_H

@@ -6,7 +6,6 @@
 
 #include "FunctionTranslator.h"
 
-#include "Initializers.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -158,28 +157,13 @@ Value FunctionTranslator::offsetByMembers(LLVM::GEPOp gep, Inst inst) {
 Value FunctionTranslator::offsetByBytes(LLVM::GEPOp gep, Inst inst) {
   Type sizeType = module.getSizeType();
   Value pointer = getPointerTo(gep.getBase(), builder.getI8Type());
-  uint64_t constant = 0;
-  Value offset;
-  auto add = [&](Value term) {
-    offset = offset ? emit(Inst::IAdd, sizeType, {offset, term}) : term;
-  };
-  Type type = gep.getElemType();
-  for (auto [position, index] : llvm::enumerate(gep.getIndices())) {
-    std::optional<int64_t> known = getConstantIndex(gep, position);
-    Type outer = type;
-    if (position > 0)
-      type = getMemberType(type, known.value_or(0));
-    if (position > 0 && isa<LLVM::LLVMStructType>(outer))
-      constant += module.layout.getOffset(outer, *known);
-    else if (known)
-      constant += *known * module.layout.getSize(type);
-    else
-      add(emit(Inst::IMul, sizeType,
-               {resize(get(cast<Value>(index)), sizeType),
-                getInt(sizeType, module.layout.getSize(type))}));
+  auto [constant, terms] = module.layout.getOffset(gep);
+  Value offset = getInt(sizeType, constant);
+  for (auto [index, stride] : terms) {
+    Value term = emit(Inst::IMul, sizeType,
+                      {resize(get(index), sizeType), getInt(sizeType, stride)});
+    offset = emit(Inst::IAdd, sizeType, {offset, term});
   }
-  if (constant || !offset)
-    add(getInt(sizeType, constant));
   return emit(inst, pointer.getType(), {pointer, offset});
 }
 

@@ -35,7 +35,8 @@ public:
   /// Replaces an earlier decoration of the same kind, unless it may repeat.
   void add(Decoration decoration, ArrayRef<Operand> parameters = {});
   /// Adds the entries of `spirv.Decorations` metadata, which may be null.
-  LogicalResult addMetadata(Location location, Attribute entries);
+  LogicalResult addMetadata(Location location, Attribute entries,
+                            bool isVariable = false);
 
   AnnotationsAttr get() const {
     return AnnotationsAttr::getOrNull(context, names, decorations);
@@ -106,6 +107,7 @@ public:
   GlobalVariableOp addConstantVariable(TypedAttr value, uint64_t alignment);
 
 private:
+  unsigned chooseAddressSpace(LLVM::GlobalOp global);
   LogicalResult declareVariable(LLVM::GlobalOp global);
   LogicalResult defineVariable(LLVM::GlobalOp global);
   LogicalResult checkInitializersAreAcyclic();
@@ -125,6 +127,8 @@ private:
   /// Keyed by an array of whatever makes each unique.
   DenseMap<Attribute, Operation *> madeSymbols;
   llvm::StringMap<unsigned> nameCounts;
+  /// The globals whose addresses become generic. Found when first needed.
+  std::optional<DenseSet<StringAttr>> genericGlobals;
 };
 
 /// The instruction that an LLVM operation on numbers is, given the same

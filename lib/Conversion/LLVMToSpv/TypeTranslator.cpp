@@ -38,12 +38,11 @@ from_llvm::getStorageClassOf(unsigned addressSpace) {
   }
 }
 
-Type from_llvm::getMemberType(Type aggregate, uint64_t index) {
-  if (auto record = dyn_cast<LLVM::LLVMStructType>(aggregate))
-    return record.getBody()[index];
-  if (auto array = dyn_cast<LLVM::LLVMArrayType>(aggregate))
-    return array.getElementType();
-  return getElementTypeOrSelf(aggregate);
+TypedAttr from_llvm::getNull(Type type) {
+  if (isa<ImageType, SamplerType, SampledImageType, PipeType, PipeStorageType>(
+          type))
+    return UndefAttr::get(type);
+  return NullAttr::get(type);
 }
 
 /// The size of a number or vector that SPIR-V has, or 0 for any other type.

@@ -81,8 +81,8 @@ private:
   StringRef exceededLimit;
 };
 
-/// The type of element `index` of an LLVM struct, array or vector.
-Type getMemberType(Type aggregate, uint64_t index);
+/// Zero, or undefined for a handle that has no null.
+TypedAttr getNull(Type type);
 
 } // namespace mlir::spv::from_llvm
 

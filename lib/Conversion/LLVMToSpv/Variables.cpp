@@ -31,6 +31,41 @@ static bool isUniform(LLVM::GlobalOp global) {
   return !global.getValueOrNull() || isZeroLiteral(global.getValueOrNull());
 }
 
+/// Whether `address`, or one derived from it, is cast to a generic pointer.
+static bool becomesGeneric(Value address) {
+  SmallVector<Value> worklist = {address};
+  while (!worklist.empty()) {
+    for (Operation *user : worklist.pop_back_val().getUsers()) {
+      if (isa<LLVM::GEPOp, LLVM::BitcastOp>(user))
+        worklist.push_back(user->getResult(0));
+      else if (auto cast = dyn_cast<LLVM::AddrSpaceCastOp>(user);
+               cast &&
+               cast.getType() != LLVM::LLVMPointerType::get(user->getContext(),
+                                                            kConstantSpace))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Private memory lasts for one call, so a private global must live elsewhere.
+/// That works as long as its address goes nowhere that needs a private pointer.
+unsigned ModuleTranslator::chooseAddressSpace(LLVM::GlobalOp global) {
+  if (global.getAddrSpace() != kPrivateSpace)
+    return global.getAddrSpace();
+  if (!genericGlobals) {
+    genericGlobals.emplace();
+    source.walk([&](LLVM::AddressOfOp address) {
+      if (becomesGeneric(address))
+        genericGlobals->insert(address.getGlobalNameAttr().getAttr());
+    });
+  }
+  return global.getConstant() &&
+                 !genericGlobals->contains(global.getSymNameAttr())
+             ? kConstantSpace
+             : kGlobalSpace;
+}
+
 LogicalResult ModuleTranslator::declareVariable(LLVM::GlobalOp global) {
   Location location = global.getLoc();
   StringAttr name = global.getSymNameAttr();
@@ -41,11 +76,7 @@ LogicalResult ModuleTranslator::declareVariable(LLVM::GlobalOp global) {
     return emitError(location, "SPIR-V allows at most ")
            << kMaxVariables << " global variables";
 
-  // Private memory lasts for one call. The variable can live in global memory
-  // as long as its address goes nowhere that needs a private pointer.
-  unsigned space = global.getAddrSpace() == kPrivateSpace
-                       ? kGlobalSpace
-                       : global.getAddrSpace();
+  unsigned space = chooseAddressSpace(global);
   std::optional<StorageClass> storageClass = getStorageClassOf(space);
   if (!storageClass || storageClass == StorageClass::Generic)
     return emitError(location, "the variable ")
@@ -67,8 +98,9 @@ LogicalResult ModuleTranslator::declareVariable(LLVM::GlobalOp global) {
   annotations.add(Decoration::Alignment,
                   {getAlignmentLiteral(global.getAlignment().value_or(
                       layout.getAlignment(global.getType())))});
-  if (failed(annotations.addMetadata(
-          location, getMetadata(global, kDecorationsMetadata))))
+  if (failed(annotations.addMetadata(location,
+                                     getMetadata(global, kDecorationsMetadata),
+                                     /*isVariable=*/true)))
     return failure();
   setAnnotations(variable, annotations.get());
   return success();
@@ -94,8 +126,9 @@ LogicalResult ModuleTranslator::defineVariable(LLVM::GlobalOp global) {
   }
   // Drivers take a variable without an initializer for a declaration.
   if (isa<UndefAttr>(value))
-    value = NullAttr::get(type.getPointeeType());
-  variable.setInitializerAttr(value);
+    value = getNull(type.getPointeeType());
+  if (!isa<UndefAttr>(value))
+    variable.setInitializerAttr(value);
   return success();
 }
 

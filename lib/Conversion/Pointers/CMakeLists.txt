@@ -6,4 +6,5 @@ spv_add_library(SpvPointers
 
   LINK
   MLIRLLVMDialect
+  SpvLLVMLayout
 )

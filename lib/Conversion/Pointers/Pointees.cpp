@@ -12,6 +12,8 @@
 
 #include "SpvDialect/Conversion/Pointers/Pointees.h"
 
+#include "SpvDialect/Conversion/LLVMLayout.h"
+
 using namespace mlir;
 using namespace mlir::spv;
 
@@ -20,14 +22,8 @@ using Seeds = SmallVector<std::pair<PointerSite, Type>>;
 /// The type that `gep` ends at.
 static Type getIndexedType(LLVM::GEPOp gep) {
   Type type = gep.getElemType();
-  for (int32_t index : gep.getRawConstantIndices().drop_front()) {
-    if (auto record = dyn_cast<LLVM::LLVMStructType>(type))
-      type = record.getBody()[index];
-    else if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
-      type = array.getElementType();
-    else if (auto vector = dyn_cast<VectorType>(type))
-      type = vector.getElementType();
-  }
+  for (int32_t index : gep.getRawConstantIndices().drop_front())
+    type = getMemberType(type, index);
   return type;
 }
 

@@ -185,6 +185,9 @@ LogicalResult Normalizer::normalizeIntrinsic(llvm::IntrinsicInst &call) {
   switch (call.getIntrinsicID()) {
   case llvm::Intrinsic::experimental_noalias_scope_decl:
     return replace(nullptr);
+  case llvm::Intrinsic::expect:
+    return call.getType()->isVectorTy() ? replace(call.getOperand(0))
+                                        : success();
   case llvm::Intrinsic::ldexp:
     return isa<llvm::FixedVectorType>(call.getType()) ? replace(scalarize(call))
                                                       : success();

@@ -195,6 +195,9 @@ std::unique_ptr<llvm::Module> Reader::parseText() {
 std::unique_ptr<llvm::Module> Reader::parseBitcode() {
   std::unique_ptr<llvm::Module> module;
   std::string problem = "it is damaged";
+  // Nothing reads the names of local values, which only text needs.
+  llvmContext.setDiscardValueNames(true);
+  llvm::scope_exit restore([&] { llvmContext.setDiscardValueNames(false); });
   // The reader trusts its input. Recovery works in tools that enable it.
   llvm::CrashRecoveryContext().RunSafely([&] {
     llvm::Expected<std::unique_ptr<llvm::Module>> parsed =

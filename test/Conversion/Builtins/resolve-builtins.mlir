@@ -30,7 +30,7 @@ llvm.func @calls(%n: i32, %h: f16, %g: !llvm.ptr<1>, %p: !llvm.ptr) {
   llvm.return
 }
 
-llvm.mlir.global external constant @__spirv_BuiltInGlobalSize() {addr_space = 1 : i32} : vector<3xi64>
+llvm.mlir.global external constant @__spirv_BuiltInGlobalSize() {addr_space = 1 : i32} : !llvm.struct<(array<3 x i64>)>
 
 // CHECK-LABEL: @variable
 // CHECK: %[[SIZE:.*]] = llvm.call_intrinsic "llvm.spv.builtin.GlobalSize"

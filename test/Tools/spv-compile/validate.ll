@@ -4,7 +4,7 @@
 
 ; RUN: not spv-compile %t/bad.ll --validate -o %t/bad.spv 2>&1 | FileCheck %s
 ; RUN: not ls %t/bad.spv
-; CHECK: error: SPIRV-Tools rejects the module: {{.*}}SpecId
+; CHECK: error: SPIRV-Tools rejects the module: {{.*}}FPRoundingMode
 
 ;--- good.ll
 define spir_kernel void @kernel() {
@@ -12,7 +12,7 @@ define spir_kernel void @kernel() {
 }
 
 ;--- bad.ll
-; Metadata can ask for any decoration.
-define spir_kernel void @kernel() !spirv.Decorations !{!{i32 1, i32 0}} {
+; Metadata can put a decoration where it makes no sense.
+define spir_kernel void @kernel() !spirv.Decorations !{!{i32 39, i32 0}} {
   ret void
 }
