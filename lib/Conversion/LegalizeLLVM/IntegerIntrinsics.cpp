@@ -24,6 +24,12 @@ static Rewrite expandUnlessNative(Emitter &emit, const Intrinsic &call) {
   return emit.intrinsic(call.name, call.getOperands().take_front(NumOperands));
 }
 
+/// PoCL takes the result of `s_abs` to be non-negative, which it is not for the
+/// lowest value.
+static bool isNativeAbs(const Intrinsic &call) {
+  return isNativeWidth(call) && call.getImmediate(1, "is_int_min_poison") != 0;
+}
+
 static Rewrite expandAbs(Emitter &emit, const Intrinsic &call) {
   return emit.negateIf(emit.isNegative(call[0]), call[0]);
 }
@@ -206,7 +212,7 @@ static Rewrite expandFixedPoint(Emitter &emit, const Intrinsic &call) {
 
 ArrayRef<Expansion> getIntegerExpansions() {
   static constexpr Expansion kTable[] = {
-      {"abs", expandUnlessNative<expandAbs, 1>, isNativeWidth},
+      {"abs", expandAbs, isNativeAbs},
       {"smin smax umin umax", expandUnlessNative<expandMinMax, 2>,
        isNativeWidth},
       {"ctlz cttz ctpop", expandUnlessNative<expandBitCount, 1>, isNativeWidth},

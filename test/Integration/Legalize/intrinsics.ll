@@ -102,3 +102,13 @@ define spir_kernel void @searches(ptr addrspace(1) %data, i32 %count) {
   store <4 x i32> %v2, ptr addrspace(1) %rest
   ret void
 }
+
+; The lowest integer is its own absolute value, and stays negative.
+; PY: (out,) = launch("lowest", np.zeros(1, np.int64), np.int32(-2**31))
+; PY: expect(out, [-2**31])
+define spir_kernel void @lowest(ptr addrspace(1) %out, i32 %x) {
+  %size = call i32 @llvm.abs(i32 %x, i1 false)
+  %wide = sext i32 %size to i64
+  store i64 %wide, ptr addrspace(1) %out
+  ret void
+}
