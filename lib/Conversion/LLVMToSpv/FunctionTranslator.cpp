@@ -296,7 +296,8 @@ LogicalResult FunctionTranslator::translate(Operation *op) {
   Type type;
   if (op->getNumResults() == 1) {
     Value value = op->getResult(0);
-    if (!(type = module.getType(op->getLoc(), value.getType(), value)))
+    type = module.getType(op->getLoc(), value.getType(), value);
+    if (!type)
       return failure();
   }
 
