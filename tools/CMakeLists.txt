@@ -1,4 +1,5 @@
+add_subdirectory(spv-compile)
 add_subdirectory(spv-opt)
+add_subdirectory(spv-reader-fuzzer)
 add_subdirectory(spv-run)
 add_subdirectory(spv-translate)
-add_subdirectory(spv-compile)

@@ -7,6 +7,7 @@
 #include "SpvDialect/Dialect/IR/Dialect.h"
 
 #include "OpRegistration.h"
+#include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -113,6 +114,9 @@ LogicalResult SpvDialect::verifyOperationAttribute(Operation *op,
   Attribute value = attribute.getValue();
   // Conversions leave attributes of their own on ops of other dialects.
   if (op->getDialect() != this)
+    return success();
+  if (auto text = dyn_cast<StringAttr>(value);
+      text && name == debugInfoImportAttrName && isShaderDebugInfoImport(text))
     return success();
   if (name == annotationsName ? isa<AnnotationsAttr>(value)
       : name == lineName      ? isa<LineAttr>(value)

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
+#include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "Verifiers.h"
@@ -100,6 +101,8 @@ struct Inliner : DialectInlinerInterface {
 
   /// Debug instructions would need an inlined-at scope.
   bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const final {
+    if (auto unknown = dyn_cast<ExtInstOp>(op))
+      return !isShaderDebugInfoImport(unknown.getSet());
     const InstInfo *info = getInfo(op);
     return !info || !isDebugInfoSet(info->set);
   }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
+#include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
@@ -27,8 +28,7 @@ static AnnotationsAttr withoutNames(AnnotationsAttr annotations) {
 
 static bool isDebugInstruction(Operation *op) {
   if (isa<ExtInstOp, GlobalExtInstOp>(op))
-    return op->getAttrOfType<StringAttr>("set").getValue().starts_with(
-        "NonSemantic.Shader.DebugInfo.");
+    return isShaderDebugInfoImport(op->getAttrOfType<StringAttr>("set"));
   const InstInfo *info = getInfo(op);
   return info &&
          (isDebugInfoSet(info->set) || info->section == Section::Sources ||
@@ -77,6 +77,7 @@ static void strip(spv::ModuleOp module) {
           }));
   });
   eraseWithUsers(module, unwanted);
+  module->removeDiscardableAttr(debugInfoImportAttrName);
   spv::detail::TypeRewriter(withoutNames).rewrite(module);
 }
 

@@ -6,6 +6,7 @@
 
 #include "Deserializer.h"
 
+#include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "mlir/IR/Verifier.h"
 
@@ -256,6 +257,17 @@ LogicalResult Deserializer::finish(const Raw &instruction, Operation *op) {
 const InstInfo *Deserializer::findKnownExtInst(const Raw &instruction,
                                                StringRef setName) {
   std::optional<InstructionSet> set = lookupInstructionSet(setName);
+  if (isShaderDebugInfoImport(setName)) {
+    if (!debugInfoImport)
+      debugInfoImport = builder.getStringAttr(setName);
+    if (debugInfoImport != setName)
+      return nullptr;
+    if (!set)
+      moduleBody->getParentOp()->setDiscardableAttr(debugInfoImportAttrName,
+                                                    debugInfoImport);
+    set = InstructionSet::ShaderDebugInfo;
+  }
+
   const InstInfo *info =
       set ? lookupInstruction(*set, instruction.operands[1]) : nullptr;
   if (!info || !setName.starts_with("NonSemantic."))

@@ -122,6 +122,8 @@ private:
   InstructionBuilder builder;
   Block *moduleBody = nullptr;
   LineAttr line;
+  /// The version of the shader debug information that becomes real ops.
+  StringAttr debugInfoImport;
 
   std::vector<Entity> entities;
   DenseMap<uint32_t, const Raw *> definitions;

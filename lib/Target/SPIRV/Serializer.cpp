@@ -6,6 +6,7 @@
 
 #include "Serializer.h"
 
+#include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Dialect/Transforms/Requirements.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -105,9 +106,7 @@ void Serializer::emitOp(Stream &stream, Operation *op, const InstInfo &info,
            static_cast<uint32_t>(
                op->getAttrOfType<IntegerAttr>("instruction").getInt())});
     else
-      words.append(
-          {getImportId(StringAttr::get(op->getContext(), getName(info.set))),
-           info.opcode});
+      words.append({getImportId(info.set), info.opcode});
     mayBeLater =
         op->hasAttr(cast<SpvDialect>(op->getDialect())->getForwardRefsName());
     inst = mayBeLater ? Inst::ExtInstWithForwardRefsKHR : Inst::ExtInst;
@@ -216,6 +215,13 @@ uint32_t Serializer::getImportId(StringAttr set) {
   for (AnnotationsAttr each : looseAnnotations.lookup({set, true}))
     annotate(words.front(), each);
   return words.front();
+}
+
+uint32_t Serializer::getImportId(InstructionSet set) {
+  if (set == InstructionSet::ShaderDebugInfo)
+    if (auto name = module->getAttrOfType<StringAttr>(debugInfoImportAttrName))
+      return getImportId(name);
+  return getImportId(StringAttr::get(module.getContext(), getName(set)));
 }
 
 uint32_t Serializer::getId(Attribute id, bool mayBeLater) {

@@ -76,6 +76,7 @@ private:
   void appendText(Words &words, StringRef text);
   uint32_t getResultId(Operation *op);
   uint32_t getImportId(StringAttr set);
+  uint32_t getImportId(InstructionSet set);
 
   /// Declares what the decorations refer to, which must precede their target.
   void prepare(AnnotationsAttr annotations);

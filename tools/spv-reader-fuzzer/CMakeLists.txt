@@ -1,0 +1,7 @@
+if(SPV_SANITIZE MATCHES "fuzzer-no-link")
+  spv_add_tool(spv-reader-fuzzer spv-reader-fuzzer.cpp LINK MLIRParser SpvBinary)
+  target_link_options(spv-reader-fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  # Every build compiles it, so that it cannot rot.
+  spv_add_library(SpvReaderFuzzer spv-reader-fuzzer.cpp PCH Core LINK SpvBinary)
+endif()
