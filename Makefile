@@ -7,6 +7,8 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CMAKE_FLAGS ?=
 CHECKS ?= clang-format ruff mypy clang-tidy
 FILES ?=
+FUZZ_SECONDS ?= 1200
+FUZZ_CORPUS ?=
 PROGRAMS ?= 2000
 SEED ?= 0
 export BUILD LLVM_PREFIX DEPS CONDA
@@ -28,7 +30,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-.PHONY: all configure driver demo test differential lint env clean help
+.PHONY: all configure driver demo test differential fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -59,6 +61,16 @@ differential: all driver
 	@LIT_OPTS="-a --filter Differential/driver --param programs=$(PROGRAMS) --param seed=$(SEED)" \
 	  cmake --build "$(BUILD)" --target check-spv
 
+fuzz:
+	@utils/install-deps.sh fuzz
+	@$(MAKE) --no-print-directory configure BUILD="$(BUILD)-fuzz" \
+	  CMAKE_FLAGS=-DSPV_SANITIZE=address,undefined,fuzzer-no-link
+	@cmake --build "$(BUILD)-fuzz" --target spv-reader-fuzzer
+	@utils/fuzz.sh "$(BUILD)-fuzz" $(FUZZ_SECONDS) $(FUZZ_CORPUS)
+
+scaling: all
+	@bench/scaling.py
+
 # clang-tidy reads the build's generated and precompiled headers.
 lint: $(if $(filter clang-tidy,$(CHECKS)),all)
 	@utils/install-deps.sh lint
@@ -79,6 +91,8 @@ help:
 	@echo 'make demo   compile an example kernel, run it and check the numbers'
 	@echo 'make test   run every test'
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)]'
+	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
+	@echo 'make scaling  time the round trip of large modules'
 	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'
 	@echo 'make env    print the shell settings for the tools: eval "$$(make -s env)"'
 	@echo 'make clean  remove what the build made'

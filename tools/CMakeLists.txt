@@ -1,3 +1,4 @@
+add_subdirectory(Common)
 add_subdirectory(spv-compile)
 add_subdirectory(spv-opt)
 add_subdirectory(spv-reader-fuzzer)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for `build`, `driver` or `lint`. The Makefile calls
+# Installs what is missing for `build`, `driver`, `fuzz` or `lint`. The Makefile calls
 # this, and sets LLVM_PREFIX, DEPS and CONDA.
 set -euo pipefail
 : "${LLVM_PREFIX:?}" "${DEPS:?}" "${CONDA=}"
@@ -100,6 +100,11 @@ build)
 driver)
   install_conda_packages pocl 'pocl-cpu>=7.1'
   ;;
+fuzz)
+  need libclang-rt-22-dev "clang's libFuzzer" \
+    compgen -G "$LLVM_PREFIX/lib/clang/22/lib/*/libclang_rt.fuzzer*"
+  install_debian_packages
+  ;;
 lint)
   need clang-format-22 "$LLVM_PREFIX/bin/clang-format"
   need clang-tidy-22 "$LLVM_PREFIX/bin/clang-tidy"
@@ -110,6 +115,6 @@ lint)
   install_conda_packages lint python=3.11 ruff=0.16 mypy=2.3 numpy
   ;;
 *)
-  fail "usage: $0 build|driver|lint"
+  fail "usage: $0 build|driver|fuzz|lint"
   ;;
 esac

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Common/Files.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
@@ -20,7 +21,6 @@
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/CrashRecoveryContext.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
@@ -102,13 +102,11 @@ static OwningOpRef<ModuleOp>
 read(const Options &options, llvm::SourceMgr &sources, MLIRContext &context) {
   SmallVector<llvm::MemoryBufferRef> inputs;
   for (const std::string &path : options.inputs) {
-    auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
-    if (!buffer) {
-      (void)fail("cannot read '" + path + "': " + buffer.getError().message());
+    auto buffer = spv::readInput("spv-compile", path);
+    if (!buffer)
       return nullptr;
-    }
-    inputs.push_back(**buffer);
-    sources.AddNewSourceBuffer(std::move(*buffer), {});
+    inputs.push_back(*buffer);
+    sources.AddNewSourceBuffer(std::move(buffer), {});
   }
   if (llvm::none_of(inputs, [&](auto input) { return isMLIR(options, input); }))
     return spv::importLLVMIR(inputs, &context,
@@ -151,37 +149,6 @@ static spv::ModuleOp lower(const Options &options, ModuleOp module) {
   return spv::findModule(module);
 }
 
-/// Replaces the file in one step. A device or a pipe is written to instead.
-static LogicalResult write(StringRef path, StringRef bytes) {
-  SmallString<128> resolved;
-  if (path != "-" && !llvm::sys::fs::real_path(path, resolved))
-    path = resolved;
-  bool isSpecial = false;
-  if (path == "-" || (!llvm::sys::fs::is_other(path, isSpecial) && isSpecial)) {
-    std::error_code error;
-    llvm::raw_fd_ostream stream(path, error);
-    if (!error && stream.is_displayed())
-      return fail("will not write a binary to a terminal; use -o");
-    if (!error) {
-      (stream << bytes).flush();
-      error = stream.error();
-      stream.clear_error();
-    }
-    return error ? fail("cannot write '" + path + "': " + error.message())
-                 : success();
-  }
-
-  llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &stream) {
-    auto &file = static_cast<llvm::raw_fd_ostream &>(stream);
-    (file << bytes).flush();
-    std::error_code status = file.error();
-    file.clear_error();
-    return llvm::errorCodeToError(status);
-  });
-  return error ? fail("cannot write " + llvm::toString(std::move(error)))
-               : success();
-}
-
 static LogicalResult compile(const Options &options, MLIRContext &context) {
   llvm::Expected<spv::TargetEnv> target = spv::TargetEnv::parse(options.target);
   if (!target)
@@ -201,8 +168,9 @@ static LogicalResult compile(const Options &options, MLIRContext &context) {
   if (options.validate)
     if (llvm::Error error = spv::validate(words, target->getName()))
       return fail(llvm::toString(std::move(error)));
-  return write(options.output, {reinterpret_cast<const char *>(words.data()),
-                                words.size() * sizeof(uint32_t)});
+  return spv::writeOutput("spv-compile", options.output,
+                          {reinterpret_cast<const char *>(words.data()),
+                           words.size() * sizeof(uint32_t)});
 }
 
 int main(int argc, char **argv) {

@@ -1,1 +1,1 @@
-spv_add_tool(spv-opt spv-opt.cpp LINK SpvRegistration MLIROptLib)
+spv_add_tool(spv-opt spv-opt.cpp LINK SpvRegistration SpvToolFiles MLIROptLib)

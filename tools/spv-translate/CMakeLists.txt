@@ -1,2 +1,2 @@
 spv_add_tool(spv-translate spv-translate.cpp
-  LINK SpvRegistration MLIRTranslateLib)
+  LINK SpvRegistration SpvToolFiles MLIRTranslateLib)

@@ -3,12 +3,67 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+//
+// Takes the place of MLIR's own driver, which empties the output file before it
+// knows the outcome.
+//
+//===----------------------------------------------------------------------===//
 
+#include "Common/Files.h"
 #include "SpvDialect/Registration.h"
-#include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/Support/ToolUtilities.h"
+#include "mlir/Tools/mlir-translate/Translation.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+namespace cl = llvm::cl;
 
 int main(int argc, char **argv) {
-  mlir::spv::registerTranslations();
-  return mlir::failed(
-      mlir::mlirTranslateMain(argc, argv, "SPIR-V translation driver\n"));
+  llvm::InitLLVM init(argc, argv);
+  spv::registerTranslations();
+  registerAsmPrinterCLOptions();
+  registerMLIRContextCLOptions();
+  registerTranslationCLOptions();
+  cl::opt<const Translation *, false, TranslationParser> translation(
+      "", cl::desc("The translation to make"), cl::Required);
+  cl::opt<std::string> inputPath(cl::Positional, cl::desc("<input file>"),
+                                 cl::init("-"));
+  cl::opt<std::string> outputPath("o", cl::desc("The output file"),
+                                  cl::value_desc("file"), cl::init("-"));
+  cl::opt<bool> allowUnregistered(
+      "allow-unregistered-dialect",
+      cl::desc("Accept ops of unknown dialects around the module"));
+  cl::opt<bool> split("split-input-file",
+                      cl::desc("Translate each part between `// -----` lines"));
+  cl::opt<bool> verifyDiagnostics(
+      "verify-diagnostics",
+      cl::desc("Check the diagnostics against the expected-* comments"));
+  cl::ParseCommandLineOptions(argc, argv, "SPIR-V translation driver\n");
+
+  auto translate = [&](std::unique_ptr<llvm::MemoryBuffer> part,
+                       raw_ostream &stream) {
+    MLIRContext context;
+    context.allowUnregisteredDialects(allowUnregistered);
+    context.printOpOnDiagnostic(false);
+    auto sources = std::make_shared<llvm::SourceMgr>();
+    sources->AddNewSourceBuffer(std::move(part), {});
+    if (verifyDiagnostics) {
+      SourceMgrDiagnosticVerifierHandler verifier(*sources, &context);
+      (void)(*translation)(sources, stream, &context);
+      return verifier.verify();
+    }
+    SourceMgrDiagnosticHandler handler(*sources, &context);
+    return (*translation)(sources, stream, &context);
+  };
+
+  std::string output;
+  llvm::raw_string_ostream stream(output);
+  auto input = spv::readInput("spv-translate", inputPath);
+  return !input ||
+         failed(splitAndProcessBuffer(std::move(input), translate, stream,
+                                      split ? kDefaultSplitMarker : "")) ||
+         failed(spv::writeOutput("spv-translate", outputPath, output));
 }

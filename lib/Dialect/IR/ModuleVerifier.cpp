@@ -7,6 +7,7 @@
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "Verifiers.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -39,6 +40,7 @@ private:
   spv::ModuleOp module;
   SymbolTable symbols;
   DenseSet<const void *> verified;
+  unsigned depth = 0;
 };
 } // namespace
 
@@ -51,6 +53,11 @@ Type ModuleVerifier::getIdType(Attribute id) const {
 
 template <typename Part>
 LogicalResult ModuleVerifier::verifyInside(Operation *op, Part part) {
+  // A level of a type or a constant takes up to two levels here.
+  constexpr unsigned maxDepth = 1100;
+  llvm::SaveAndRestore nesting(depth, depth + 1);
+  if (depth > maxDepth)
+    return op->emitOpError("nests types or constants too deeply");
   bool isValid = true;
   auto visit = [&](auto inner) {
     isValid = isValid && succeeded(verifyPart(op, inner));

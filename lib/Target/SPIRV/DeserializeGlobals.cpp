@@ -261,6 +261,20 @@ LogicalResult Deserializer::annotateLoosely(const Raw &instruction,
   return success();
 }
 
+// OpenCL drivers read the types of a kernel's arguments from such strings.
+void Deserializer::keepUnusedStrings() {
+  auto strings = llvm::make_filter_range(
+      raw.instructions, [](const Raw &each) { return each.is(Inst::String); });
+  DenseSet<Attribute> kept;
+  for (const Raw &string : strings)
+    if (entityOf(string).attribute || notes.contains(string.resultId))
+      kept.insert(resolveString(string));
+  builder.setInsertionPointToEnd(moduleBody);
+  for (const Raw &string : strings)
+    if (StringAttr text = resolveString(string); kept.insert(text).second)
+      AnnotateOp::create(builder, locate(string), text, false);
+}
+
 void Deserializer::hideUnlessLinked(Operation *symbol) {
   if (!findDecoration(spv::getAnnotations(symbol),
                       Decoration::LinkageAttributes))

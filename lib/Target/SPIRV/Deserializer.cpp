@@ -417,6 +417,7 @@ OwningOpRef<spv::ModuleOp> Deserializer::run() {
       return nullptr;
     rest = rest.drop_front(length);
   }
+  keepUnusedStrings();
   return module;
 }
 

@@ -75,6 +75,7 @@ private:
   /// Lets `--symbol-dce` erase what no other module can see.
   static void hideUnlessLinked(Operation *symbol);
   LogicalResult annotateLoosely(const Raw &instruction, Attribute target);
+  void keepUnusedStrings();
   Attribute getAttribute(const Raw &user, uint32_t id);
   Type getType(const Raw &user, uint32_t id);
   Attribute resolve(const Raw &definition);

@@ -63,7 +63,6 @@ void spv::registerBinaryTranslations(
       "deserialize-spirv", "Read a SPIR-V binary as an spv.module",
       [](llvm::SourceMgr &sources,
          MLIRContext *context) -> OwningOpRef<Operation *> {
-        context->printOpOnDiagnostic(false);
         ScopedDiagnosticHandler sayWhere(context, [](Diagnostic &diagnostic) {
           if (auto place = dyn_cast<FileLineColLoc>(diagnostic.getLocation()))
             diagnostic << " (at word " << place.getColumn() << ")";

@@ -1,0 +1,2 @@
+spv_add_library(SpvToolFiles Files.cpp)
+target_include_directories(SpvToolFiles INTERFACE ..)

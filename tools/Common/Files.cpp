@@ -1,0 +1,116 @@
+//===- Files.cpp - Input and output for the tools -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Files.h"
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+
+/// The parsers recurse once for each level of brackets.
+static constexpr unsigned maxBracketDepth = 2048;
+
+static LogicalResult fail(const Twine &prefix, const Twine &message) {
+  llvm::WithColor::error(llvm::errs(), prefix.str()) << message << '\n';
+  return failure();
+}
+
+static bool isText(StringRef bytes) {
+  return !bytes.take_front(64).contains('\0');
+}
+
+/// Takes both MLIR and LLVM IR.
+static LogicalResult checkNesting(const llvm::MemoryBuffer &input) {
+  StringRef text = input.getBuffer();
+  unsigned depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    char c = text[at];
+    char next = at + 1 < text.size() ? text[at + 1] : '\0';
+    if (c == ';' || (c == '/' && next == '/')) {
+      at = std::min(text.find('\n', at), text.size());
+    } else if (c == '"') {
+      for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at)
+        at += text[at] == '\\';
+    } else if ((c == '-' && next == '>') || (c == '<' && next == '=')) {
+      ++at;
+    } else if (c == ')' || c == ']' || c == '}' || c == '>') {
+      depth -= depth > 0;
+    } else if ((c == '(' || c == '[' || c == '{' || c == '<') &&
+               ++depth > maxBracketDepth) {
+      return fail(input.getBufferIdentifier() + ":" +
+                      Twine(text.take_front(at).count('\n') + 1),
+                  "brackets nest deeper than the limit of " +
+                      Twine(maxBracketDepth));
+    }
+  }
+  return success();
+}
+
+std::unique_ptr<llvm::MemoryBuffer> spv::readInput(StringRef tool,
+                                                   StringRef path) {
+  auto opened = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!opened) {
+    (void)fail(tool,
+               "cannot read '" + path + "': " + opened.getError().message());
+    return nullptr;
+  }
+  std::unique_ptr<llvm::MemoryBuffer> input = std::move(*opened);
+  StringRef bytes = input->getBuffer();
+  if (bytes.consume_front("\xef\xbb\xbf"))
+    input = llvm::MemoryBuffer::getMemBufferCopy(bytes,
+                                                 input->getBufferIdentifier());
+  bytes = input->getBuffer();
+
+  const char *fault = nullptr;
+  if (bytes.ltrim().empty())
+    fault = "the file is empty";
+  else if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
+    fault = "the file is UTF-16 text; save it as UTF-8";
+  if (fault)
+    (void)fail(input->getBufferIdentifier(), fault);
+  if (fault || (isText(bytes) && failed(checkNesting(*input))))
+    return nullptr;
+  return input;
+}
+
+/// For standard output, a device or a pipe, which cannot be replaced.
+static LogicalResult writeInPlace(StringRef tool, StringRef path,
+                                  StringRef bytes) {
+  std::error_code error;
+  llvm::raw_fd_ostream stream(path, error);
+  if (!error && stream.is_displayed() && !isText(bytes))
+    return fail(tool, "will not write a binary to a terminal; use -o");
+  if (!error) {
+    (stream << bytes).flush();
+    error = stream.error();
+    stream.clear_error();
+  }
+  return error ? fail(tool, "cannot write '" + path + "': " + error.message())
+               : success();
+}
+
+LogicalResult spv::writeOutput(StringRef tool, StringRef path,
+                               StringRef bytes) {
+  // Replace the target of a symbolic link, not the link.
+  SmallString<128> resolved;
+  if (path != "-" && !llvm::sys::fs::real_path(path, resolved))
+    path = resolved;
+  bool isSpecial = false;
+  if (path == "-" || (!llvm::sys::fs::is_other(path, isSpecial) && isSpecial))
+    return writeInPlace(tool, path, bytes);
+
+  llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &stream) {
+    auto &file = static_cast<llvm::raw_fd_ostream &>(stream);
+    (file << bytes).flush();
+    std::error_code status = file.error();
+    file.clear_error();
+    return llvm::errorCodeToError(status);
+  });
+  return error ? fail(tool, "cannot write " + llvm::toString(std::move(error)))
+               : success();
+}

@@ -1,0 +1,28 @@
+//===- Files.h - Input and output for the tools -----------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Each function reports its own errors, under the name `tool`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_TOOLS_COMMON_FILES_H
+#define SPVDIALECT_TOOLS_COMMON_FILES_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace mlir::spv {
+
+/// Reads a file, or standard input for "-". Text loses its byte-order mark.
+/// Returns null for a file that is empty, or nested too deeply to parse.
+std::unique_ptr<llvm::MemoryBuffer> readInput(StringRef tool, StringRef path);
+
+/// Writes all of `bytes`, or leaves an existing file as it was.
+LogicalResult writeOutput(StringRef tool, StringRef path, StringRef bytes);
+
+} // namespace mlir::spv
+
+#endif // SPVDIALECT_TOOLS_COMMON_FILES_H
