@@ -50,7 +50,10 @@ StringAttr Deserializer::makeSymbolName(const Raw &definition) {
   std::string name;
   for (const Note &note : notes.lookup(definition.resultId)) {
     ArrayRef<uint32_t> words = note.words;
-    if (name.empty() && note.source->is(Inst::Name))
+    bool isLinkage = note.source->is(Inst::Decorate) && !words.empty() &&
+                     words.consume_front() ==
+                         static_cast<uint32_t>(Decoration::LinkageAttributes);
+    if (name.empty() && (isLinkage || note.source->is(Inst::Name)))
       name = takeString(words).value_or("");
   }
   // glslang appends a function's signature to its name.

@@ -28,21 +28,21 @@ spv.module @forms PhysicalStorageBuffer64 GLSL450 target "vulkan" requires <v1.3
   // CHECK-NEXT: spv.Function @import(i32 ["x"]) -> i32 [LinkageAttributes("import", Import)]
   spv.Function @import(i32 ["x"]) -> i32 [LinkageAttributes("import", Import)]
 
-  // CHECK-NEXT: spv.Function private @f(%texture: {{.*}} ["texture"], %arg1: vector<2xf32>, %arg2: i32) control Inline|Pure {
+  // CHECK-NEXT: spv.Function private @f(%texture: {{.*}} ["texture"], %arg0: vector<2xf32>, %arg1: i32) control Inline|Pure {
   spv.Function private @f(%s: !sampled ["texture"], %uv: vector<2xf32>, %i: i32) control Pure|Inline {
-    // CHECK-NEXT: spv.ImageSampleExplicitLod %texture, %arg1, Grad(%arg1, %arg1)|Offset(%arg2) :
+    // CHECK-NEXT: spv.ImageSampleExplicitLod %texture, %arg0, Grad(%arg0, %arg0)|Offset(%arg1) :
     %c = spv.ImageSampleExplicitLod %s, %uv, Offset(%i)|Grad(%uv, %uv)
         : !sampled, vector<2xf32>, i32, vector<2xf32>, vector<2xf32> -> vector<4xf32>
-    // CHECK-NEXT: spv.NS.DebugPrintf "%d", %arg2 : i32
+    // CHECK-NEXT: spv.NS.DebugPrintf "%d", %arg1 : i32
     spv.NS.DebugPrintf "%d", %i : i32
-    // CHECK-NEXT: spv.ExtInst "NonSemantic.Mine" 7(%arg2) : (i32) -> ()
+    // CHECK-NEXT: spv.ExtInst "NonSemantic.Mine" 7(%arg1) : (i32) -> ()
     spv.ExtInst "NonSemantic.Mine" 7(%i) : (i32) -> ()
     // CHECK-NEXT: spv.SelectionMerge "end", Flatten
-    // CHECK-NEXT: spv.Switch %arg2 : i32, ^end(%arg2 : i32), [3: ^bb1, -1: ^end(%arg2 : i32)] at "a.glsl":9:0
+    // CHECK-NEXT: spv.Switch %arg1 : i32, ^end(%arg1 : i32), [3: ^bb1, -1: ^end(%arg1 : i32)] at "a.glsl":9:0
     spv.SelectionMerge "end", Flatten
     spv.Switch %i : i32, ^end(%i : i32), [3: ^three, -1: ^end(%i : i32)] at "a.glsl":9:0
   ^three:
-    // CHECK: %sum = spv.IAdd %arg2, %arg2 : i32 ["sum", NoSignedWrap]
+    // CHECK: %sum = spv.IAdd %arg1, %arg1 : i32 ["sum", NoSignedWrap]
     %0 = spv.IAdd %i, %i : i32 ["sum", NoSignedWrap]
     spv.Branch ^end(%0 : i32)
   ^end(%phi: i32):

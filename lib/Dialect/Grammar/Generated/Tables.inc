@@ -1866,7 +1866,7 @@ constexpr uint32_t list504[] = {
 constexpr OperandInfo list505[] = {
     {"condition", OperandKind::IdRef, Quantifier::One, Storage::Attribute, false, {}},
     {"execution_model", OperandKind::ExecutionModel, Quantifier::One, Storage::Literal, false, {}},
-    {"entry_point", OperandKind::IdRef, Quantifier::One, Storage::Attribute, false, {}},
+    {"entry_point", OperandKind::IdRef, Quantifier::One, Storage::Symbol, false, {}},
     {"given_name", OperandKind::LiteralString, Quantifier::One, Storage::Literal, false, {}},
     {"interface", OperandKind::IdRef, Quantifier::Variadic, Storage::Attribute, false, {}}};
 constexpr OperandInfo list506[] = {

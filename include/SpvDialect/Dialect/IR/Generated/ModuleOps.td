@@ -145,7 +145,7 @@ def SPV_ConditionalEntryPointINTELOp : SPV_DirectiveOp<"ConditionalEntryPointINT
   let arguments = (ins
     SPV_IdAttr:$condition,
     SPV_ExecutionModelAttr:$execution_model,
-    SPV_IdAttr:$entry_point,
+    FlatSymbolRefAttr:$entry_point,
     StrAttr:$given_name,
     SPV_IdArrayAttr:$interface);
 }
