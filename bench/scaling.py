@@ -114,7 +114,9 @@ def main() -> None:
             for step, small, large in zip(steps, *by_size, strict=True):
                 cells = " ".join(f"{s:7.2f} s {mb:4.0f} MB" for s, mb in (small, large))
                 growth = f"{large[0] / small[0]:.1f}x, {large[1] / small[1]:.1f}x"
-                print(f"{shape.__name__:10} {step[1]!s:26} {cells}  {growth}", flush=True)
+                print(
+                    f"{shape.__name__:10} {step[1]!s:26} {cells}  {growth}", flush=True
+                )
 
 
 if __name__ == "__main__":

@@ -48,11 +48,11 @@ def _operands(entries: list[Json], rename: dict[str, str]) -> list[Operand]:
     for entry in entries:
         if entry["kind"] in ("IdResultType", "IdResult"):
             continue
-        given = entry.get("name", entry["kind"]).strip("'")
+        given = str(entry.get("name", entry["kind"])).strip("'")
         name = rename.get(given) or snake_case(given.split(",")[0])
         if any(earlier.name == name for earlier in operands):
             name += "2"
-        kind = PAIRS.get(entry["kind"], entry["kind"])
+        kind = PAIRS.get(entry["kind"]) or entry["kind"]
         operands.append(Operand(name, kind, entry.get("quantifier", "")))
     return operands
 

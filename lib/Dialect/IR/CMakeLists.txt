@@ -37,3 +37,8 @@ spv_add_library(SpvDialect
 # Without the precompiled header, which holds paths, ccache can share these slow
 # files between checkouts.
 set_source_files_properties(${generated} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+if(SPV_SANITIZE MATCHES "fuzzer")
+  # Instrumenting what mlir-tblgen writes takes most of an hour.
+  set_source_files_properties(${generated} PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=all)
+endif()
