@@ -119,7 +119,7 @@ def type_op(each):
         for operand in each.operands
     )
     type_ = f"!spv.{each.mnemonic}" + f"<{parameters}>" * bool(parameters)
-    return f"spv.GlobalConstant @{each.identifier} = #spv.undef : {type_}"
+    return f'spv.GlobalConstant @{each.identifier} = #spv.undef : {type_} ["kept"]'
 
 
 def run(*command, given):
