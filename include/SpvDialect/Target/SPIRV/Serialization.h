@@ -12,7 +12,7 @@
 
 namespace mlir {
 class DialectRegistry;
-}
+} // namespace mlir
 
 namespace mlir::spv {
 class ModuleOp;
