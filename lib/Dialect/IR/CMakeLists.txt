@@ -34,11 +34,12 @@ spv_add_library(SpvDialect
   MLIRTransformUtils
   SpvGrammar
 )
-# Without the precompiled header, which holds paths, ccache can share these slow
-# files between checkouts.
-set_source_files_properties(${generated} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+# What mlir-tblgen writes gains nothing from more than -O1, and instrumenting it
+# for the fuzzer takes most of an hour.
+set(options "$<$<NOT:$<CONFIG:Debug>>:-O1>")
 if(SPV_SANITIZE MATCHES "fuzzer")
-  # Instrumenting what mlir-tblgen writes takes most of an hour.
-  set_source_files_properties(${generated} PROPERTIES
-    COMPILE_OPTIONS -fno-sanitize=all)
+  list(APPEND options -fno-sanitize=all)
+  set_source_files_properties(${generated} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
+set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS "${options}")

@@ -71,6 +71,10 @@ def Spv_Dialect : Dialect {
 class SPV_EnumAttr<string name, list<I32EnumAttrCase> cases>
     : I32EnumAttr<name, "SPIR-V " # name, cases> {
   let cppNamespace = "::mlir::spv";
+  // The default compares with each case in turn, which takes minutes to compile.
+  let baseAttrClass = ConfinedAttr<I32Attr, [AttrConstraint<CPred<
+    "symbolize" # name # "(::llvm::cast<::mlir::IntegerAttr>($_self)" #
+    ".getValue().getZExtValue()).has_value()">, "">]>;
 }
 
 class SPV_MaskAttr<string name, list<BitEnumCaseBase> cases>
