@@ -35,11 +35,8 @@ spv_add_library(SpvDialect
   SpvGrammar
 )
 
-# What mlir-tblgen writes gains nothing from more than -O1, and instrumenting it
-# for the fuzzer takes most of an hour.
-set(options "$<$<NOT:$<CONFIG:Debug>>:-O1>")
+# Instrumenting what mlir-tblgen writes takes most of an hour.
 if(SPV_SANITIZE MATCHES "fuzzer")
-  list(APPEND options -fno-sanitize=all)
-  set_source_files_properties(${generated} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(${generated} PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)
 endif()
-set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS "${options}")
