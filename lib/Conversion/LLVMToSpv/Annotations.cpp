@@ -33,15 +33,72 @@ void AnnotationList::add(Decoration decoration, ArrayRef<Operand> parameters) {
   decorations.push_back(added);
 }
 
-/// Decorations of types, members and other ids that LLVM IR has no metadata on.
-static constexpr Decoration kMisplaced[] = {
-    Decoration::SpecId,       Decoration::Block,      Decoration::BufferBlock,
-    Decoration::RowMajor,     Decoration::ColMajor,   Decoration::ArrayStride,
-    Decoration::MatrixStride, Decoration::GLSLShared, Decoration::GLSLPacked,
-    Decoration::CPacked,      Decoration::Offset};
+namespace {
+struct Placement {
+  Decoration decoration;
+  /// A mask of AnnotationList::Target.
+  unsigned targets = 0;
+  /// It only promises something, so leaving it out changes no result.
+  bool isPromise = false;
+};
+} // namespace
+
+static constexpr unsigned kMemoryObjects =
+    AnnotationList::Variable | AnnotationList::PointerParameter;
+
+/// Those without targets decorate types, members, images and other ids that
+/// LLVM IR has no metadata on.
+static constexpr Placement kPlacements[] = {
+    {Decoration::SpecId},
+    {Decoration::Block},
+    {Decoration::BufferBlock},
+    {Decoration::RowMajor},
+    {Decoration::ColMajor},
+    {Decoration::ArrayStride},
+    {Decoration::ArrayStrideIdEXT},
+    {Decoration::MatrixStride},
+    {Decoration::GLSLShared},
+    {Decoration::GLSLPacked},
+    {Decoration::CPacked},
+    {Decoration::Offset},
+    {Decoration::OffsetIdEXT},
+    {Decoration::UTFEncodedKHR},
+    {Decoration::BuiltIn, AnnotationList::Variable},
+    {Decoration::Aliased, kMemoryObjects},
+    {Decoration::Volatile, kMemoryObjects},
+    {Decoration::Coherent, kMemoryObjects},
+    {Decoration::FPRoundingMode, AnnotationList::FloatConversion},
+    {Decoration::Constant, AnnotationList::Variable, true},
+    {Decoration::Restrict, kMemoryObjects, true},
+    {Decoration::NonWritable, 0, true},
+    {Decoration::NonReadable, 0, true},
+    {Decoration::NoSignedWrap, AnnotationList::IntegerArithmetic, true},
+    {Decoration::NoUnsignedWrap, AnnotationList::IntegerArithmetic, true},
+};
+
+AnnotationList::Target AnnotationList::classify(Operation *instruction) {
+  const InstInfo *info = getInfo(instruction);
+  switch (info ? info->inst : Inst::Nop) {
+  case Inst::Variable:
+    return Variable;
+  case Inst::FConvert:
+  case Inst::ConvertFToS:
+  case Inst::ConvertFToU:
+  case Inst::ConvertSToF:
+  case Inst::ConvertUToF:
+    return FloatConversion;
+  case Inst::IAdd:
+  case Inst::ISub:
+  case Inst::IMul:
+  case Inst::ShiftLeftLogical:
+    return IntegerArithmetic;
+  default:
+    return Other;
+  }
+}
 
 LogicalResult AnnotationList::addMetadata(Location location, Attribute entries,
-                                          bool isVariable) {
+                                          Target target) {
   auto list = dyn_cast_or_null<ArrayAttr>(entries);
   if (!list)
     return success();
@@ -51,13 +108,14 @@ LogicalResult AnnotationList::addMetadata(Location location, Attribute entries,
     if (failed(operands))
       return failure();
     auto decoration = static_cast<Decoration>(operands->front().literal);
-    if (llvm::is_contained(kMisplaced, decoration) ||
-        (decoration == Decoration::BuiltIn && !isVariable))
+    const Placement *rule = llvm::find_if(kPlacements, [&](Placement each) {
+      return each.decoration == decoration;
+    });
+    if (rule == std::end(kPlacements) || (rule->targets & target))
+      add(decoration, ArrayRef(*operands).drop_front());
+    else if (!rule->isPromise)
       return emitError(location, "the decoration ")
              << stringifyDecoration(decoration) << " cannot go on this";
-    // Constant is a promise, and only a variable can make it.
-    if (isVariable || decoration != Decoration::Constant)
-      add(decoration, ArrayRef(*operands).drop_front());
   }
   return success();
 }

@@ -285,7 +285,8 @@ LogicalResult FunctionTranslator::annotate(Operation *op, Value value) {
   if (!stated)
     return success();
   AnnotationList annotations(op->getContext(), getAnnotations(made));
-  if (failed(annotations.addMetadata(op->getLoc(), stated)))
+  if (failed(annotations.addMetadata(op->getLoc(), stated,
+                                     AnnotationList::classify(made))))
     return failure();
   setAnnotations(made, annotations.get());
   return success();

@@ -34,9 +34,19 @@ public:
   void addName(StringRef name);
   /// Replaces an earlier decoration of the same kind, unless it may repeat.
   void add(Decoration decoration, ArrayRef<Operand> parameters = {});
+  /// The kinds of id that some decorations are limited to.
+  enum Target : uint8_t {
+    Other = 0,
+    Variable = 1,
+    PointerParameter = 2,
+    FloatConversion = 4,
+    IntegerArithmetic = 8,
+  };
+  static Target classify(Operation *instruction);
+
   /// Adds the entries of `spirv.Decorations` metadata, which may be null.
   LogicalResult addMetadata(Location location, Attribute entries,
-                            bool isVariable = false);
+                            Target target = Other);
 
   AnnotationsAttr get() const {
     return AnnotationsAttr::getOrNull(context, names, decorations);

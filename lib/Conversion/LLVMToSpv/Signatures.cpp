@@ -76,7 +76,10 @@ LogicalResult ModuleTranslator::annotateParameters(LLVM::LLVMFuncOp function,
       annotations.add(Decoration::FuncParamAttr,
                       {FunctionParameterAttribute::NoAlias});
     if (stated && index < stated.size() &&
-        failed(annotations.addMetadata(function.getLoc(), stated[index])))
+        failed(annotations.addMetadata(function.getLoc(), stated[index],
+                                       isa<PointerType>(type)
+                                           ? AnnotationList::PointerParameter
+                                           : AnnotationList::Other)))
       return failure();
     all.push_back(annotations.get());
   }
@@ -147,6 +150,16 @@ static std::optional<uint32_t> encodeTypeHint(Type type) {
   return (vector ? vector.getNumElements() : 1) << 16 | (found - kElements);
 }
 
+/// Shader modes that no capability gives away, and one that takes a type.
+static constexpr ExecutionMode kUnusableModes[] = {
+    ExecutionMode::NonCoherentColorAttachmentReadEXT,
+    ExecutionMode::NonCoherentDepthAttachmentReadEXT,
+    ExecutionMode::NonCoherentStencilAttachmentReadEXT,
+    ExecutionMode::PostDepthCoverage,
+    ExecutionMode::QuadDerivativesKHR,
+    ExecutionMode::RequireFullQuadsKHR,
+    ExecutionMode::FPFastMathDefault};
+
 /// Each is a mode and its parameters.
 using ModeList = SmallVector<SmallVector<Operand>>;
 
@@ -187,6 +200,10 @@ LogicalResult ModuleTranslator::addEntryPoint(LLVM::LLVMFuncOp kernel) {
           readEnumerant(kernel.getLoc(), OperandKind::ExecutionMode, entry);
       if (failed(mode))
         return failure();
+      auto kind = static_cast<ExecutionMode>(mode->front().literal);
+      if (llvm::is_contained(kUnusableModes, kind))
+        return emitError(kernel.getLoc(), "the execution mode ")
+               << stringifyExecutionMode(kind) << " cannot go on a kernel";
       addMode(modes, *mode);
     }
   }

@@ -100,7 +100,7 @@ LogicalResult ModuleTranslator::declareVariable(LLVM::GlobalOp global) {
                       layout.getAlignment(global.getType())))});
   if (failed(annotations.addMetadata(location,
                                      getMetadata(global, kDecorationsMetadata),
-                                     /*isVariable=*/true)))
+                                     AnnotationList::Variable)))
     return failure();
   setAnnotations(variable, annotations.get());
   return success();

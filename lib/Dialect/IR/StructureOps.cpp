@@ -32,6 +32,13 @@ bool spv::detail::isInShader(Operation *op) {
   return module && module.getMemoryModel() != MemoryModel::OpenCL;
 }
 
+static bool hasImportLinkage(Operation *op) {
+  DecorateAttr linkage =
+      findDecoration(getAnnotations(op), Decoration::LinkageAttributes);
+  return linkage &&
+         linkage.getLiteral(1) == static_cast<uint32_t>(LinkageType::Import);
+}
+
 /// Parses an enumerant or a mask into the attribute `name`.
 static ParseResult parseEnum(OpAsmParser &parser, const OperandInfo &info,
                              StringAttr name, OperationState &state) {
@@ -260,10 +267,7 @@ LogicalResult FunctionOp::verify() {
   if (failed(spv::verifyType([&] { return emitOpError(); }, getFunctionType())))
     return failure();
 
-  DecorateAttr linkage =
-      findDecoration(getAnnotations(*this), Decoration::LinkageAttributes);
-  bool isImport = linkage && linkage.getLiteral(1) ==
-                                 static_cast<uint32_t>(LinkageType::Import);
+  bool isImport = hasImportLinkage(*this);
   if (isImport != isExternal())
     return emitOpError(isImport ? "is an import, so it cannot have a body"
                                 : "has no body, so it needs the decoration "
@@ -319,6 +323,8 @@ LogicalResult GlobalVariableOp::verify() {
   Attribute initializer = getInitializerAttr();
   if (isa_and_present<StringAttr, TypeAttr>(initializer))
     return emitOpError("must be initialized by a constant or a symbol");
+  if (initializer && hasImportLinkage(*this))
+    return emitOpError("is an import, so it cannot have an initializer");
   if (initializer && !getDataType() && !isa<PointerType>(getType()))
     return emitOpError("needs a data type to have an initializer");
   return success();
