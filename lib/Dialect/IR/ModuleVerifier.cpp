@@ -102,6 +102,11 @@ LogicalResult ModuleVerifier::verifyParts(Operation *op) {
   for (Type type : op->getResultTypes())
     if (failed(verifyPart(op, type)))
       return failure();
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      for (Type type : block.getArgumentTypes())
+        if (failed(verifyPart(op, type)))
+          return failure();
   if (AnnotationsAttr annotations = getAnnotations(op))
     if (failed(verifyPart(op, annotations)))
       return failure();
@@ -164,8 +169,8 @@ LogicalResult ModuleVerifier::verifyGlobal(Operation *op) {
     return verifyInitializer(variable);
   const InstInfo *info = getInfo(op);
   if (!info) {
-    if (op->getNumResults() || !isa<SymbolOpInterface, AnnotateOp>(op) ||
-        isa<spv::ModuleOp>(op))
+    if (op->getDialect() != module->getDialect() ||
+        !isa<SymbolOpInterface, AnnotateOp>(op) || isa<spv::ModuleOp>(op))
       return op->emitOpError("cannot stand directly in an spv.module");
     return success();
   }
@@ -191,7 +196,7 @@ LogicalResult ModuleVerifier::verify() {
   Dialect *dialect = module->getDialect();
   WalkResult result = module.getBody()->walk([&](Operation *op) -> WalkResult {
     if (op->getDialect() != dialect)
-      return success();
+      return op->getParentOp() == module ? verifyGlobal(op) : success();
     if (failed(verifyParts(op)))
       return failure();
     if (op->getParentOp() == module)

@@ -256,6 +256,9 @@ void NeedCollector::visitHandWritten(Operation *op) {
 }
 
 void NeedCollector::visitOp(Operation *op) {
+  // The serializer refuses an op of another dialect.
+  if (op->getDialect() != module->getDialect())
+    return;
   // These reach the binary only if something uses them.
   if (isa<PointeeOp, AnnotateOp>(op) ||
       (isa<ConstantOp, RefOp>(op) && op->use_empty()))
@@ -267,9 +270,9 @@ void NeedCollector::visitOp(Operation *op) {
 
   visitType(getResultType(op));
   visitAnnotations(getAnnotations(op));
-  if (auto *dialect = dyn_cast_if_present<SpvDialect>(op->getDialect()))
-    if (op->getDiscardableAttr(dialect->getForwardRefsName()))
-      need(Inst::ExtInstWithForwardRefsKHR);
+  if (op->getDiscardableAttr(
+          cast<SpvDialect>(op->getDialect())->getForwardRefsName()))
+    need(Inst::ExtInstWithForwardRefsKHR);
   const InstInfo *info = getInfo(op);
   if (!info)
     return visitHandWritten(op);

@@ -137,6 +137,9 @@ static SmallVector<ValueRange, 2> getEdgeValues(Operation *terminator) {
 void FunctionSerializer::planEdges(Block &block) {
   BlockState &from = stateOf(&block);
   Operation *terminator = block.getTerminator();
+  // Any other terminator has no edges, or is refused when its turn comes.
+  if (!isa<BranchOp, BranchConditionalOp, SwitchOp>(terminator))
+    return;
   llvm::SmallDenseMap<Block *, ValueRange, 2> firstEdges;
   for (auto [successor, values] :
        llvm::zip(terminator->getSuccessors(), getEdgeValues(terminator))) {

@@ -115,3 +115,28 @@ spv.module Physical64 OpenCL {
     spv.Return
   }
 }
+
+// -----
+
+spv.module Physical64 OpenCL {
+  // expected-error @+1 {{cannot stand directly in an spv.module}}
+  llvm.func @foreign()
+}
+
+// -----
+
+spv.module Physical64 OpenCL {
+  // expected-error @+1 {{is an import, so it cannot have an initializer}}
+  spv.GlobalVariable @v : !spv.ptr<CrossWorkgroup, i32> = 1 : i32 [LinkageAttributes("v", Import)]
+}
+
+// -----
+
+spv.module Physical64 OpenCL {
+  // expected-error @+1 {{refers to @Node, which is not defined}}
+  spv.Function @f() {
+    spv.Return
+  ^unreachable(%p: !spv.ptr<Generic, @Node>):
+    spv.Return
+  }
+}
