@@ -135,6 +135,7 @@ LogicalResult Deserializer::createBlocks(FunctionOp function,
                                          ArrayRef<Raw> instructions) {
   Block *block = nullptr;
   bool hasOthers = false;
+  static constexpr llvm::StringLiteral loopRoles[] = {"exit", "continue"};
   auto tag = [&](uint32_t id, StringRef role) {
     if (id < raw.idBound && !body.tags.contains(id))
       body.tags.try_emplace(
@@ -156,10 +157,9 @@ LogicalResult Deserializer::createBlocks(FunctionOp function,
     }
     if (instruction.is(Inst::SelectionMerge) && !words.empty())
       tag(words[0], "merge");
-    if (instruction.is(Inst::LoopMerge) && words.size() > 1) {
-      tag(words[0], "exit");
-      tag(words[1], "continue");
-    }
+    if (instruction.is(Inst::LoopMerge))
+      for (auto [id, role] : llvm::zip(words, loopRoles))
+        tag(id, role);
   }
   return success();
 }

@@ -15,6 +15,10 @@ def op(opcode, *operands):
     return [(len(operands) + 1) << 16 | opcode, *operands]
 
 
+# void, its function type, and a function up to its first label.
+FUNCTION = op(19, 1) + op(33, 2, 1) + op(54, 1, 3, 0, 2) + op(248, 4)
+
+
 def structs(ids, width):
     return [word for i in ids for word in op(STRUCT, i, *[i - 1] * width)]
 
@@ -45,6 +49,7 @@ for name, binary in {
     "operand": pack(START + op(STRUCT, 1, 7)),
     "enumerant": pack(START + op(CAPABILITY, 999999)),
     "cycle": pack(START + op(STRUCT, 1, 1)),
+    "short merge": pack(START + FUNCTION + op(246, 4) + op(253) + op(56)),
     "deep": pack(START + op(BOOL, 1) + structs(range(2, 4000), 1)),
     "deep backwards": pack(START + structs(range(4000, 1, -1), 1) + op(BOOL, 1)),
     "wide": pack(START + op(BOOL, 1) + structs(range(2, 100), 2)),
