@@ -94,7 +94,7 @@ static LogicalResult fail(const Twine &message) {
 static bool isMLIR(const Options &options, llvm::MemoryBufferRef input) {
   if (options.language != Language::ByName)
     return options.language == Language::MLIR;
-  return input.getBufferIdentifier().ends_with(".mlir") ||
+  return input.getBufferIdentifier().ends_with_insensitive(".mlir") ||
          input.getBuffer().starts_with("ML\xefR");
 }
 

@@ -127,6 +127,7 @@ static bool declare(Type type, TypeDeclaration &result) {
     result.annotations = self.getAnnotations();
     return true;
   }
+  // NOLINTBEGIN(bugprone-macro-parentheses): the argument is statements.
 #define SPV_PARAMETER(index, name) append(result, self.get##name());
 #define SPV_ANNOTATIONS result.annotations = self.getAnnotations();
 #define SPV_TYPE(name, Class, parameters)                                      \
@@ -138,6 +139,7 @@ static bool declare(Type type, TypeDeclaration &result) {
 #undef SPV_TYPE
 #undef SPV_ANNOTATIONS
 #undef SPV_PARAMETER
+  // NOLINTEND(bugprone-macro-parentheses)
   return false;
 }
 
