@@ -222,9 +222,11 @@ LogicalResult Deserializer::readBranch(const Raw &branch) {
                               : words.size() < 2)
     return fail(branch) << "cannot have " << words.size() << " operands";
   Value selector;
-  if (!branch.is(Inst::Branch) &&
-      !(selector = getValue(branch, words.consume_front())))
-    return failure();
+  if (!branch.is(Inst::Branch)) {
+    selector = getValue(branch, words.consume_front());
+    if (!selector)
+      return failure();
+  }
 
   SmallVector<Block *, 2> targets;
   SmallVector<SmallVector<Value, 2>, 2> values;

@@ -214,10 +214,13 @@ Attribute Deserializer::getAttribute(const Raw &user, uint32_t id) {
     }
     llvm::SaveAndRestore outer(resolving, &entity);
     llvm::SaveAndRestore recursion(depth, depth + 1);
-    if (depth > maxNesting)
+    if (depth > maxNesting) {
       entity.nesting = depth;
-    else if (!(entity.attribute = resolve(*definition)))
-      return {};
+    } else {
+      entity.attribute = resolve(*definition);
+      if (!entity.attribute)
+        return {};
+    }
   }
   if (entity.nesting > maxNesting || entity.unfoldedSize > maxUnfoldedSize) {
     bool isDeep = entity.nesting > maxNesting;

@@ -347,10 +347,10 @@ LogicalResult Deserializer::readOp(const Raw &instruction) {
     return fail(instruction)
            << "cannot stand " << (isLocal ? "here in" : "outside")
            << " a function";
-  Type type;
+  Type type = instruction.typeId ? getType(instruction, instruction.typeId)
+                                 : builder.getNoneType();
   SmallVector<Operand, 8> operands;
-  if ((instruction.typeId &&
-       !(type = getType(instruction, instruction.typeId))) ||
+  if (!type ||
       failed(decode(instruction, info->operands, words, operands, isLocal)))
     return failure();
   Operation *op = builder.createSymbol(
