@@ -75,6 +75,7 @@ features = {
     "grammar": has_pinned_grammar(),
     "numpy": numpy_python,
     "opencl": "SPIR-V up to" in output_of("spv-run", "--list-devices"),
+    "recent-spirv-tools": output_of("spirv-val", "--version") >= "SPIRV-Tools v2026",
     "spirv-tools": Path(config.spirv_val).exists(),
     "spv-run": Path(config.binary_root, "bin", "spv-run").exists(),
 }

@@ -1,4 +1,4 @@
-// REQUIRES: clang, spirv-tools
+// REQUIRES: clang, recent-spirv-tools
 
 // RUN: %clang-cl -g -O0 %s -o %t.bc
 // RUN: spv-compile %t.bc -g -o %t.spv && spirv-val %t.spv
