@@ -1,6 +1,7 @@
 # ruff: noqa: F821 (lit defines `config` and `lit_config`)
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -69,13 +70,14 @@ numpy_python = next(
 )
 python = numpy_python or config.python
 clang = shutil.which("clang", path=config.llvm_tools_dir) or shutil.which("clang-22")
+year = re.search(r"\d{4}", output_of("spirv-val", "--version"))
 
 features = {
     "clang": clang,
     "grammar": has_pinned_grammar(),
     "numpy": numpy_python,
     "opencl": "SPIR-V up to" in output_of("spv-run", "--list-devices"),
-    "recent-spirv-tools": output_of("spirv-val", "--version") >= "SPIRV-Tools v2026",
+    "recent-spirv-tools": year and int(year[0]) >= 2026,
     "spirv-tools": Path(config.spirv_val).exists(),
     "spv-run": Path(config.binary_root, "bin", "spv-run").exists(),
 }
