@@ -1,2 +1,3 @@
 add_subdirectory(LLVMImport)
+add_subdirectory(Reflection)
 add_subdirectory(SPIRV)

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // The compiler writes this into the module as JSON, in OpSourceExtension
 // instructions that start with `kReflectionPrefix` and are joined in order.
 // docs/abi.md describes the format. This library knows no MLIR.
@@ -51,9 +50,21 @@ enum class Kind {
   Sampler,
 };
 
-/// A value that follows from the shape of another argument.
+/// An argument that follows from another, so that no user gives it.
 struct Derivation {
-  enum class What { Size, Stride, Offset };
+  enum class What {
+    /// Of an array, in elements.
+    Size,
+    Stride,
+    Offset,
+    /// Of an image, as OpenCL's CL_RGBA, CL_FLOAT and so on.
+    ChannelOrder,
+    ChannelType,
+    /// Of a sampler, as the CLK_ constants of OpenCL C.
+    SamplerBits,
+    /// The same image again, which the kernel sees with another texel type.
+    Alias,
+  };
   What what = What::Size;
   uint32_t argument = 0;
   uint32_t dimension = 0;
@@ -97,6 +108,8 @@ struct Resource {
   /// Globals has `size` bytes, which are zero after `data`.
   uint64_t size = 0;
   std::vector<uint8_t> data;
+  /// The formats and `%s` arguments that Printf's records refer to by index.
+  std::vector<std::string> strings;
 };
 
 struct Kernel {
@@ -126,8 +139,14 @@ struct Reflection {
   std::optional<uint32_t> workDimensionId;
 };
 
+/// From a name in the JSON, such as "literal_sampler". Hyphens may stand for
+/// the underscores.
+std::optional<Derivation::What> parseDerivation(llvm::StringRef name);
+std::optional<Resource::Role> parseRole(llvm::StringRef name);
+
 std::string toJSON(const Reflection &reflection, bool pretty = false);
-/// Fails on malformed text and on a version that is newer than `kVersion`.
+/// Fails on malformed text, on an index that refers to nothing and on a version
+/// that is newer than `kVersion`.
 llvm::Expected<Reflection> fromJSON(llvm::StringRef json);
 
 /// The operands of the OpSourceExtension instructions that carry `reflection`.
