@@ -11,9 +11,12 @@ using namespace mlir::spv;
 
 static constexpr StringLiteral kCorePrefix = "llvm.spv.op.";
 static constexpr StringLiteral kOpenCLPrefix = "llvm.spv.ocl.";
+static constexpr StringLiteral kGLSLPrefix = "llvm.spv.glsl.";
 static constexpr StringLiteral kVariablePrefix = "llvm.spv.builtin.";
 
 std::string spv::getIntrinsicName(const InstInfo &instruction) {
+  if (instruction.set == InstructionSet::GLSL)
+    return (kGLSLPrefix + instruction.name).str();
   bool isCore = instruction.set == InstructionSet::Core;
   return ((isCore ? kCorePrefix : kOpenCLPrefix) + instruction.name).str();
 }
@@ -28,6 +31,8 @@ const InstInfo *spv::getCalledInstruction(LLVM::CallIntrinsicOp call) {
     return lookupInstruction(InstructionSet::Core, name);
   if (name.consume_front(kOpenCLPrefix))
     return lookupInstruction(InstructionSet::OpenCL, name);
+  if (name.consume_front(kGLSLPrefix))
+    return lookupInstruction(InstructionSet::GLSL, name);
   return nullptr;
 }
 

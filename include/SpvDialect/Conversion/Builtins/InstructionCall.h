@@ -9,6 +9,7 @@
 //
 //   llvm.call_intrinsic "llvm.spv.op.AtomicIAdd"(%p, %scope, %semantics, %x)
 //   llvm.call_intrinsic "llvm.spv.ocl.fma"(%a, %b, %c)
+//   llvm.call_intrinsic "llvm.spv.glsl.FMix"(%a, %b, %c)
 //   llvm.call_intrinsic "llvm.spv.builtin.GlobalSize"()
 //
 // Operands are in binary order, with constants for literals and enumerants.
@@ -28,7 +29,7 @@ namespace mlir::spv {
 /// Metadata with the 8-bit float type that the call's i8 values stand for.
 inline constexpr StringLiteral kFloat8Metadata = "float8";
 
-/// The name of the intrinsic for a core or OpenCL.std instruction.
+/// The intrinsic's name for a core, OpenCL.std or GLSL.std.450 instruction.
 std::string getIntrinsicName(const InstInfo &instruction);
 /// The name of the intrinsic that reads the built-in variable `name`.
 std::string getVariableIntrinsicName(StringRef name);
