@@ -17,6 +17,8 @@ tool_path := $(abspath $(BUILD))/bin:$(LLVM_PREFIX)/bin$(if $(CONDA),:$(DEPS)/sp
 export PATH := $(tool_path):$(PATH)
 ifneq ($(CONDA),)
 export OCL_ICD_VENDORS ?= $(DEPS)/pocl/etc/OpenCL/vendors
+export VK_DRIVER_FILES ?= $(DEPS)/lavapipe/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json
+export VK_LAYER_PATH ?= $(DEPS)/lavapipe/layers
 endif
 
 # ccache passes over files that use a precompiled header unless it is told this.
@@ -81,14 +83,15 @@ lint: $(if $(filter clang-tidy,$(CHECKS)),all)
 
 env:
 	@echo 'export PATH="$(tool_path):$$PATH"'
-	@$(if $(OCL_ICD_VENDORS),echo 'export OCL_ICD_VENDORS="$(OCL_ICD_VENDORS)"')
+	@$(foreach name,OCL_ICD_VENDORS VK_DRIVER_FILES VK_LAYER_PATH,\
+	  $(if $($(name)),echo 'export $(name)="$($(name))"';)) true
 
 clean:
 	@if [ -f "$(BUILD)/CMakeCache.txt" ]; then cmake --build "$(BUILD)" --target clean; fi
 
 help:
 	@echo 'make        install what is missing and build into $(BUILD)/bin'
-	@echo 'make demo   compile an example kernel, run it and check the numbers'
+	@echo 'make demo   compile an example kernel, run it on OpenCL and Vulkan and check the numbers'
 	@echo 'make test   run every test'
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)]'
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'

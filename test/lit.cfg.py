@@ -35,6 +35,7 @@ config.environment.update(
     PATH=path,
     PYTHONPATH=str(support),
     PYTHONDONTWRITEBYTECODE="1",
+    SPV_RUN_OPTIONS="--validation-layers",
 )
 config.environment.setdefault(
     "POCL_CACHE_DIR", str(Path(config.test_exec_root, "pocl-cache"))
@@ -71,15 +72,17 @@ numpy_python = next(
 python = numpy_python or config.python
 clang = shutil.which("clang", path=config.llvm_tools_dir) or shutil.which("clang-22")
 year = re.search(r"\d{4}", output_of("spirv-val", "--version"))
+devices = output_of("spv-run", "--list-devices")
 
 features = {
     "clang": clang,
     "grammar": has_pinned_grammar(),
     "numpy": numpy_python,
-    "opencl": "SPIR-V up to" in output_of("spv-run", "--list-devices"),
+    "opencl": re.search(r"\(OpenCL, .*SPIR-V up to", devices),
     "recent-spirv-tools": year and int(year[0]) >= 2026,
     "spirv-tools": Path(config.spirv_val).exists(),
     "spv-run": Path(config.binary_root, "bin", "spv-run").exists(),
+    "vulkan": "(Vulkan " in devices,
 }
 config.available_features.update(name for name, found in features.items() if found)
 

@@ -91,6 +91,7 @@ build)
   need zlib1g-dev /usr/include/zlib.h
   need libzstd-dev /usr/include/zstd.h
   need ocl-icd-opencl-dev "OpenCL's headers and libOpenCL.so" has_opencl
+  need libvulkan-dev /usr/include/vulkan/vulkan_core.h
   need python3-numpy "Python 3 with NumPy" has_numpy
   [[ -n $CONDA ]] || need spirv-tools spirv-val
   install_debian_packages
@@ -99,6 +100,18 @@ build)
   ;;
 driver)
   install_conda_packages pocl 'pocl-cpu>=7.1'
+  install_conda_packages lavapipe mesa-lavapipe vulkan-validation-layers
+  if [[ -n $CONDA ]]; then
+    # The layer's own manifest leaves its library to the system's search path.
+    layer=VkLayer_khronos_validation
+    mkdir -p "$DEPS/lavapipe/layers"
+    manifest=$(<"$DEPS/lavapipe/share/vulkan/explicit_layer.d/$layer.json")
+    echo "${manifest/\"lib$layer/\"../lib/lib$layer}" >"$DEPS/lavapipe/layers/$layer.json"
+  else
+    need mesa-vulkan-drivers lavapipe compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json'
+    need vulkan-validationlayers /usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json
+    install_debian_packages
+  fi
   ;;
 fuzz)
   need libclang-rt-22-dev "clang's libFuzzer" \

@@ -2,9 +2,9 @@
 
     check_kernel.py MODULE.spv SCRIPT [--prefix PY]
 
-runs SCRIPT with `np`, `launch`, `expect`, `Image` and `local` in scope. A file
-that is not Python holds its script in comments that start with `PY:`. The script
-fails if it compares nothing. Tests can also import this module.
+runs SCRIPT with `np`, `launch`, `expect`, `Bound`, `Image` and `local` in scope.
+A file that is not Python holds its script in comments that start with `PY:`. The
+script fails if it compares nothing. Tests can also import this module.
 """
 
 import argparse
@@ -27,6 +27,15 @@ class Image:
     normalized: bool = False
 
 
+@dataclass
+class Bound:
+    """An argument for a descriptor, by its set and binding."""
+
+    set: int
+    binding: int
+    argument: object
+
+
 def local(size):
     """Workgroup memory of `size` bytes."""
     return f"local={size}"
@@ -42,31 +51,38 @@ def _spell_value(value):
     raise TypeError(f"{value!r} has no size; write it as np.int32(...) or the like")
 
 
-def launch(module, entry, *arguments, groups=1, group_size=None, offset=None):
+def launch(
+    module, entry, *arguments, groups=1, group_size=None, offset=None, push=None
+):
     """Returns the contents of each buffer and image after the launch.
 
     An argument is an array (a buffer), an `Image`, a NumPy scalar or bytes (a
-    value), or a string in spv-run's own syntax. None of them is changed.
+    value), or a string in spv-run's own syntax. None of them is changed. `push`
+    and the arguments that are `Bound` fill a shader's own resources.
     """
     command = ["spv-run", str(module), "--entry", entry]
     grid = {"--groups": groups, "--group-size": group_size, "--global-offset": offset}
     for option, extent in grid.items():
         if extent is not None:
             command += [option, ",".join(map(str, np.atleast_1d(extent)))]
+    if push is not None:
+        command.append(f"push={_spell_value(push)}")
     with tempfile.TemporaryDirectory() as folder:
         outputs = []
         for index, argument in enumerate(arguments):
-            form, array = "", argument
-            if isinstance(argument, Image):
-                form = "norm-image=" if argument.normalized else "image="
-                array = argument.texels
-            if isinstance(array, np.ndarray):
+            form, value = "", argument
+            if isinstance(value, Bound):
+                form, value = f"{value.set}:{value.binding}=", value.argument
+            if isinstance(value, Image):
+                form += "norm-image=" if value.normalized else "image="
+                value = value.texels
+            if isinstance(value, np.ndarray):
                 source = Path(folder, f"in{index}.npy")
-                np.save(source, array)
+                np.save(source, value)
                 outputs.append(Path(folder, f"out{index}.npy"))
                 command.append(f"{form}{source}:{outputs[-1]}")
             else:
-                command.append(_spell_value(argument))
+                command.append(form + _spell_value(value))
         sys.stdout.flush()
         subprocess.run(command, check=True, timeout=TIME_LIMIT_SECONDS)
         return [np.load(output) for output in outputs]
@@ -141,6 +157,7 @@ def main():
         "np": np,
         "launch": partial(launch, options.module),
         "expect": counting_expect,
+        "Bound": Bound,
         "Image": Image,
         "local": local,
     }

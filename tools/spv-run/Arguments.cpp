@@ -12,6 +12,8 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <CL/cl.h>
+
 using namespace llvm;
 using namespace mlir::spv::run;
 
@@ -41,7 +43,7 @@ static constexpr NumberForm numberForms[] = {
     {"f64", 64, true, APFloat::IEEEdouble},
 };
 
-static std::string describe(const Parameter &parameter) {
+std::string mlir::spv::run::describe(const Parameter &parameter) {
   if (!parameter.kind)
     return "a type that spv-run cannot pass, such as a pipe or a queue";
   switch (*parameter.kind) {
@@ -112,10 +114,14 @@ static Error parseNumbers(StringRef text, const NumberForm &form,
   if (type.bits == 16)
     carrier.isFloat = carrier.isBFloat = false;
   std::string wanted = parameter.numeric ? parameter.numeric->getName() : "";
-  if (wanted != type.getName() && wanted != carrier.getName())
+  // A reflection gives only the size.
+  bool isUntyped = parameter.kind == ArgumentKind::Value && !parameter.numeric;
+  if (isUntyped ? parameter.size != 0 && parameter.size != type.getSize()
+                : wanted != type.getName() && wanted != carrier.getName())
     return makeMismatch(parameter, type.getName());
 
-  argument.bytes.resize(type.getSize());
+  argument.bytes.resize(parameter.size ? parameter.size
+                                       : type.bits / 8 * type.lanes);
   auto *next = reinterpret_cast<uint8_t *>(argument.bytes.data());
   for (StringRef lane : lanes) {
     Expected<APInt> bits =
@@ -132,6 +138,8 @@ static Error parseBytes(StringRef text, const Parameter &parameter,
                         Argument &argument) {
   if (text.size() % 2 != 0 || !tryGetFromHex(text, argument.bytes))
     return makeError("expected pairs of hexadecimal digits");
+  if (parameter.size == 0)
+    return Error::success();
   size_t size = argument.bytes.size();
   bool omitsPadding = parameter.numeric && parameter.numeric->lanes == 3 &&
                       size == parameter.size / 4 * 3;
@@ -176,6 +184,45 @@ static Error parseBuffer(StringRef text, const Parameter &,
   return parseNpy((*file)->getBuffer()).moveInto(argument.array);
 }
 
+namespace {
+struct ChannelType {
+  char kind;
+  unsigned size;
+  uint32_t plain;
+  /// 0 if there is none.
+  uint32_t normalized;
+};
+} // namespace
+
+static constexpr ChannelType channelTypes[] = {
+    {'i', 1, CL_SIGNED_INT8, CL_SNORM_INT8},
+    {'i', 2, CL_SIGNED_INT16, CL_SNORM_INT16},
+    {'i', 4, CL_SIGNED_INT32, 0},
+    {'u', 1, CL_UNSIGNED_INT8, CL_UNORM_INT8},
+    {'u', 2, CL_UNSIGNED_INT16, CL_UNORM_INT16},
+    {'u', 4, CL_UNSIGNED_INT32, 0},
+    {'f', 2, CL_HALF_FLOAT, 0},
+    {'f', 4, CL_FLOAT, 0},
+};
+
+static Error chooseFormat(const NpyArray &array, Argument &argument) {
+  for (const ChannelType &type : channelTypes)
+    if (type.kind == array.kind && type.size == array.itemSize)
+      argument.channelType =
+          argument.isNormalized ? type.normalized : type.plain;
+  if (!argument.channelType)
+    return makeError(argument.isNormalized
+                         ? "a normalized image holds integers of 8 or 16 bits"
+                         : "an image holds float16, float32 or integers of up "
+                           "to 32 bits");
+  if (argument.image.isDepth && argument.channels != 1)
+    return makeError("a depth image has one channel");
+  argument.channelOrder = argument.image.isDepth ? CL_DEPTH : CL_R;
+  if (argument.channels > 1)
+    argument.channelOrder = argument.channels == 2 ? CL_RG : CL_RGBA;
+  return Error::success();
+}
+
 static Error parseImage(StringRef text, const Parameter &parameter,
                         Argument &argument) {
   if (Error error = parseBuffer(text, parameter, argument))
@@ -183,6 +230,8 @@ static Error parseImage(StringRef text, const Parameter &parameter,
   if (!argument.array || argument.array->data.empty())
     return makeError("an image needs at least one texel");
   argument.image = parameter.image;
+  if (parameter.isUnused)
+    return chooseFormat(*argument.array, argument);
   ArrayRef<uint64_t> shape = argument.array->shape;
   size_t rank = parameter.image.dimensions + (parameter.image.isArray ? 1 : 0);
   if (shape.size() == rank + 1) {
@@ -196,13 +245,23 @@ static Error parseImage(StringRef text, const Parameter &parameter,
                      ", or " + Twine(rank + 1) + " with channels, not " +
                      Twine(argument.array->shape.size()));
   copy(reverse(shape), argument.imageSize.begin());
-  return Error::success();
+  return chooseFormat(*argument.array, argument);
 }
 
 static Error parseNormalizedImage(StringRef text, const Parameter &parameter,
                                   Argument &argument) {
   argument.isNormalized = true;
   return parseImage(text, parameter, argument);
+}
+
+uint32_t Sampler::getBits() const {
+  return isNormalized | static_cast<uint32_t>(addressing) << 1 |
+         (isLinear ? 0x20 : 0x10);
+}
+
+Sampler Sampler::fromBits(uint32_t bits) {
+  return {static_cast<Addressing>(std::min(bits >> 1 & 7, 4U)),
+          (bits & 0x20) != 0, (bits & 1) != 0};
 }
 
 static Error parseSampler(StringRef text, const Parameter &,
@@ -236,7 +295,7 @@ static Error parseSampler(StringRef text, const Parameter &,
 }
 
 //===----------------------------------------------------------------------===//
-// Argument lists
+// Forms
 //===----------------------------------------------------------------------===//
 
 namespace {
@@ -257,13 +316,17 @@ static constexpr Form forms[] = {
     {"sampler", ArgumentKind::Sampler, "a sampler", parseSampler},
 };
 
-static Error parseArgument(StringRef word, const Parameter &parameter,
-                           Argument &argument) {
+Error mlir::spv::run::parseArgument(StringRef word, const Parameter &parameter,
+                                    Argument &argument) {
+  argument.slot = parameter.slot;
+  argument.isUnused = parameter.isUnused;
   auto [name, text] = word.split('=');
   if (!word.contains('=') || name.find_first_of("./") != StringRef::npos) {
     name = "";
     text = word;
   }
+  if (name == "index" && parameter.size == 4)
+    name = "i32";
   for (const NumberForm &form : numberForms)
     if (form.name == name)
       return parseNumbers(text, form, parameter, argument);
@@ -278,32 +341,4 @@ static Error parseArgument(StringRef word, const Parameter &parameter,
   return makeError("unknown form '" + name +
                    "='; --help lists the forms, and a file of this name is ./" +
                    word);
-}
-
-static std::string getLabel(size_t index, const Parameter &parameter) {
-  std::string label = "argument " + utostr(index + 1);
-  return parameter.name.empty() ? label : label + " '" + parameter.name + "'";
-}
-
-Expected<std::vector<Argument>>
-mlir::spv::run::parseArguments(ArrayRef<std::string> words,
-                               const EntryPoint &entry) {
-  size_t count = entry.parameters.size();
-  if (words.size() != count) {
-    std::string message = "kernel '" + entry.name + "' takes " + utostr(count) +
-                          (count == 1 ? " argument" : " arguments") + ", not " +
-                          utostr(words.size());
-    for (auto [index, parameter] : enumerate(entry.parameters))
-      message +=
-          "\n  " + getLabel(index, parameter) + ": " + describe(parameter);
-    return makeError(message);
-  }
-  std::vector<Argument> arguments(count);
-  for (auto [index, word, parameter, argument] :
-       enumerate(words, entry.parameters, arguments)) {
-    argument.label = getLabel(index, parameter) + " (" + word + ")";
-    if (Error error = parseArgument(word, parameter, argument))
-      return locateError(argument.label, std::move(error));
-  }
-  return arguments;
 }

@@ -23,12 +23,23 @@ struct Sampler {
   Addressing addressing = Addressing::ClampToEdge;
   bool isLinear = false;
   bool isNormalized = false;
+
+  /// To and from the CLK_ constants of OpenCL C.
+  uint32_t getBits() const;
+  static Sampler fromBits(uint32_t bits);
 };
 
 struct Argument {
   ArgumentKind kind = ArgumentKind::Value;
   /// How errors refer to it.
   std::string label;
+  /// Where Vulkan wants it, and its index in an array of descriptors.
+  abi::Argument slot;
+  uint32_t element = 0;
+  /// Whether it was given by set and binding.
+  bool isResource = false;
+  /// Whether it is given but needs no object on a Vulkan device.
+  bool isUnused = false;
 
   /// The contents of a buffer or image; none for a null pointer.
   std::optional<NpyArray> array;
@@ -46,12 +57,30 @@ struct Argument {
   unsigned channels = 1;
   /// Whether the kernel sees integer texels as fractions of their range.
   bool isNormalized = false;
+  /// OpenCL's numbers for the format, such as CL_RGBA and CL_FLOAT.
+  uint32_t channelOrder = 0, channelType = 0;
+
+  llvm::StringRef getData() const { return array ? array->data : bytes; }
 };
 
-/// Parses one word per parameter of `entry`, reads the files that they name and
-/// checks each against its parameter.
-llvm::Expected<std::vector<Argument>>
-parseArguments(llvm::ArrayRef<std::string> words, const EntryPoint &entry);
+/// Says what `parameter` takes, and in which form.
+std::string describe(const Parameter &parameter);
+
+/// Parses one word, reads the file that it names and checks it. A value's
+/// parameter of size 0 takes any size.
+llvm::Error parseArgument(llvm::StringRef word, const Parameter &parameter,
+                          Argument &argument);
+
+struct ArgumentList {
+  /// One for each parameter, and then those given by set and binding.
+  std::vector<Argument> arguments;
+  std::string pushConstants;
+  std::map<uint32_t, std::string> specConstants;
+};
+
+/// Parses a command line's arguments, and adds those that follow from them.
+llvm::Expected<ArgumentList> parseArguments(llvm::ArrayRef<std::string> words,
+                                            const EntryPoint &entry);
 
 } // namespace mlir::spv::run
 

@@ -1,11 +1,15 @@
 find_package(OpenCL QUIET)
-if(NOT OpenCL_FOUND OR NOT UNIX)
+# The Vulkan loader is opened at run time, so only its headers are needed.
+find_path(SPV_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h)
+if(NOT OpenCL_FOUND OR NOT SPV_VULKAN_INCLUDE_DIR OR NOT UNIX)
   message(STATUS "Leaving out spv-run: it needs a POSIX system with the OpenCL "
-    "headers and loader (Debian: ocl-icd-opencl-dev)")
+    "headers and loader and the Vulkan headers (Debian: ocl-icd-opencl-dev, "
+    "libvulkan-dev)")
   return()
 endif()
 
 spv_add_tool(spv-run
+  ArgumentList.cpp
   Arguments.cpp
   Launch.cpp
   Module.cpp
@@ -14,13 +18,24 @@ spv_add_tool(spv-run
   OpenCLArguments.cpp
   OpenCLDevices.cpp
   Outputs.cpp
+  Printf.cpp
+  Shader.cpp
+  ShaderLayout.cpp
+  Vulkan.cpp
+  VulkanArguments.cpp
+  VulkanDevices.cpp
+  VulkanFeatures.cpp
   spv-run.cpp
 
   LINK
   OpenCL::OpenCL
+  SpvGrammar
+  SpvReflection
+  ${CMAKE_DL_LIBS}
 )
+target_include_directories(spv-run SYSTEM PRIVATE "${SPV_VULKAN_INCLUDE_DIR}")
 target_compile_definitions(spv-run PRIVATE
-  CL_TARGET_OPENCL_VERSION=300 SPV_VERSION="${PROJECT_VERSION}")
+  CL_TARGET_OPENCL_VERSION=300 VK_NO_PROTOTYPES SPV_VERSION="${PROJECT_VERSION}")
 
 # A driver may bring a newer libstdc++ than the system's, and fails to load into
 # a process that already has the older one.

@@ -32,7 +32,10 @@ public:
 
 using DeviceList = std::vector<std::unique_ptr<Device>>;
 
-void addOpenCLDevices(DeviceList &devices);
+/// These fail if there is no device. Vulkan's come with the best first, and
+/// with `validate` any message of the validation layers fails their launches.
+llvm::Expected<DeviceList> findOpenCLDevices();
+llvm::Expected<DeviceList> findVulkanDevices(bool validate);
 
 } // namespace mlir::spv::run
 

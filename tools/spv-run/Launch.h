@@ -18,18 +18,18 @@ struct Grid {
   Extent offset = {0, 0, 0};
 };
 
-struct Launch {
+struct Launch : ArgumentList {
   const Module &module;
   const EntryPoint &entry;
   Grid grid;
-  std::vector<Argument> arguments;
   unsigned repetitions = 1;
+  bool isTimed = false;
 };
 
-/// Returns the entry point called `name`, or an error that lists those there
-/// are.
-llvm::Expected<const EntryPoint &> findEntryPoint(const Module &module,
-                                                  llvm::StringRef name);
+/// Returns all that the module and its reflection say of the entry point called
+/// `name`, or an error that lists those there are.
+llvm::Expected<EntryPoint> describeEntryPoint(const Module &module,
+                                              llvm::StringRef name);
 
 /// Parses the `X[,Y,Z]` of each option and checks them against `entry`.
 llvm::Expected<Grid> parseGrid(llvm::StringRef groups,

@@ -12,6 +12,7 @@
 
 #include "Module.h"
 #include "Errors.h"
+#include "Instruction.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
@@ -22,45 +23,18 @@
 
 using namespace llvm;
 using namespace mlir::spv::run;
+using mlir::spv::Inst;
 
 namespace {
 // The few numbers of the specification that a signature involves.
-enum Opcode : uint16_t {
-  OpName = 5,
-  OpMemoryModel = 14,
-  OpEntryPoint = 15,
-  OpExecutionMode = 16,
-  OpTypeBool = 20,
-  OpTypeInt = 21,
-  OpTypeFloat = 22,
-  OpTypeVector = 23,
-  OpTypeImage = 25,
-  OpTypeSampler = 26,
-  OpTypeArray = 28,
-  OpTypeStruct = 30,
-  OpTypePointer = 32,
-  OpTypeForwardPointer = 39,
-  OpConstant = 43,
-  OpSpecConstant = 50,
-  OpFunction = 54,
-  OpFunctionParameter = 55,
-  OpFunctionEnd = 56,
-  OpDecorate = 71,
-  OpGroupDecorate = 74,
-  OpExecutionModeId = 331,
-  OpTypeUntypedPointerKHR = 4417,
-};
 constexpr uint32_t magicNumber = 0x07230203, headerWords = 5;
-constexpr uint32_t addressingPhysical32 = 1, modelKernel = 6;
+constexpr uint32_t addressingPhysical32 = 1, modelCompute = 5, modelKernel = 6;
 constexpr uint32_t modeLocalSize = 17, modeLocalSizeId = 38;
 constexpr uint32_t decorationCPacked = 10, decorationFuncParamAttr = 38;
 constexpr uint32_t attributeByVal = 2, encodingBFloat16 = 0;
 constexpr uint32_t storageUniformConstant = 0, storageWorkgroup = 4,
                    storageCrossWorkgroup = 5;
 constexpr uint32_t dim3D = 2, dimBuffer = 5;
-
-/// Wider than a word, because DenseMap reserves the two largest keys.
-using Id = uint64_t;
 
 struct Type {
   /// What a kernel parameter of this type takes.
@@ -69,33 +43,6 @@ struct Type {
   uint64_t size = 0;
   uint64_t alignment = 1;
   Id pointee = 0;
-};
-
-struct Instruction {
-  uint16_t opcode;
-  ArrayRef<uint32_t> operands;
-
-  /// A missing operand reads as 0, which is no id.
-  uint32_t operator[](size_t index) const {
-    return index < operands.size() ? operands[index] : 0;
-  }
-
-  ArrayRef<uint32_t> getTail(size_t first) const {
-    return operands.drop_front(std::min(first, operands.size()));
-  }
-
-  std::string getString(size_t first) const {
-    std::string text;
-    for (uint32_t word : getTail(first)) {
-      for (unsigned shift = 0; shift < 32; shift += 8) {
-        auto character = static_cast<char>(word >> shift);
-        if (!character)
-          return text;
-        text += character;
-      }
-    }
-    return text;
-  }
 };
 
 class Scanner {
@@ -125,6 +72,23 @@ private:
   Id function = 0;
 };
 } // namespace
+
+ArgumentKind mlir::spv::run::getArgumentKind(abi::Kind kind) {
+  switch (kind) {
+  case abi::Kind::Buffer:
+  case abi::Kind::UniformBuffer:
+  case abi::Kind::Address:
+    return ArgumentKind::Buffer;
+  case abi::Kind::Value:
+    return ArgumentKind::Value;
+  case abi::Kind::Local:
+    return ArgumentKind::Local;
+  case abi::Kind::Sampler:
+    return ArgumentKind::Sampler;
+  default:
+    return ArgumentKind::Image;
+  }
+}
 
 std::string NumericType::getName() const {
   std::string name = isFloat ? "f" : "i";
@@ -173,17 +137,25 @@ void Scanner::addPointer(Id id, uint32_t storageClass, Id pointee) {
     type.parameter.kind = ArgumentKind::Buffer;
 }
 
-void Scanner::addImage(const Instruction &instruction) {
+std::optional<ImageType> ImageType::decode(const Instruction &instruction) {
   uint32_t dim = instruction[2];
   bool isMultisampled = instruction[5] != 0;
   if (isMultisampled || (dim > dim3D && dim != dimBuffer))
-    return;
-  Parameter &parameter = types[instruction[0]].parameter;
-  parameter.kind = ArgumentKind::Image;
-  parameter.image.isBuffer = dim == dimBuffer;
-  parameter.image.dimensions = dim == dimBuffer ? 1 : dim + 1;
-  parameter.image.isDepth = instruction[3] == 1;
-  parameter.image.isArray = instruction[4] != 0;
+    return std::nullopt;
+  ImageType image;
+  image.isBuffer = dim == dimBuffer;
+  image.dimensions = dim == dimBuffer ? 1 : dim + 1;
+  image.isDepth = instruction[3] == 1;
+  image.isArray = instruction[4] != 0;
+  return image;
+}
+
+void Scanner::addImage(const Instruction &instruction) {
+  if (std::optional<ImageType> image = ImageType::decode(instruction)) {
+    Parameter &parameter = types[instruction[0]].parameter;
+    parameter.kind = ArgumentKind::Image;
+    parameter.image = *image;
+  }
 }
 
 void Scanner::addParameter(Id type, Id id) {
@@ -196,84 +168,84 @@ void Scanner::addParameter(Id type, Id id) {
 
 void Scanner::visit(const Instruction &instruction) {
   Id first = instruction[0];
-  switch (instruction.opcode) {
-  case OpName:
+  switch (instruction.info->inst) {
+  case Inst::Name:
     names[first] = instruction;
     break;
-  case OpMemoryModel:
+  case Inst::MemoryModel:
     module.pointerBits = first == addressingPhysical32 ? 32 : 64;
     break;
-  case OpEntryPoint:
+  case Inst::EntryPoint:
     entryPoints.push_back(instruction);
     break;
-  case OpExecutionMode:
-  case OpExecutionModeId:
+  case Inst::ExecutionMode:
+  case Inst::ExecutionModeId:
     if (instruction[1] == modeLocalSize || instruction[1] == modeLocalSizeId)
       groupSizes[first] = instruction;
     break;
-  case OpDecorate:
+  case Inst::Decorate:
     if (instruction[1] == decorationCPacked)
       packed.insert(first);
     if (instruction[1] == decorationFuncParamAttr &&
         instruction[2] == attributeByVal)
       byValue.insert(first);
     break;
-  case OpGroupDecorate:
+  case Inst::GroupDecorate:
     for (DenseSet<Id> *decorated : {&packed, &byValue})
       if (decorated->contains(first))
         decorated->insert_range(instruction.getTail(1));
     break;
-  case OpTypeBool:
+  case Inst::TypeBool:
     addNumber(first, {/*isFloat=*/false, /*isBFloat=*/false, /*bits=*/8});
     break;
-  case OpTypeInt:
+  case Inst::TypeInt:
     addNumber(first, {/*isFloat=*/false, /*isBFloat=*/false, instruction[1]});
     break;
-  case OpTypeFloat: {
+  case Inst::TypeFloat: {
     bool isBFloat =
         instruction.operands.size() > 2 && instruction[2] == encodingBFloat16;
     addNumber(first, {/*isFloat=*/true, isBFloat, instruction[1]});
     break;
   }
-  case OpTypeVector:
+  case Inst::TypeVector:
     if (auto numeric = types.lookup(instruction[1]).parameter.numeric) {
       numeric->lanes = instruction[2];
       addNumber(first, *numeric);
     }
     break;
-  case OpTypeArray: {
+  case Inst::TypeArray: {
     Type element = types.lookup(instruction[1]);
     uint64_t length = constants.lookup(instruction[2]);
     addAggregate(first, SaturatingMultiply(element.size, length),
                  element.alignment);
     break;
   }
-  case OpTypeStruct:
+  case Inst::TypeStruct:
     addStruct(instruction);
     break;
-  case OpTypePointer:
-  case OpTypeForwardPointer:
-  case OpTypeUntypedPointerKHR:
+  case Inst::TypePointer:
+  case Inst::TypeForwardPointer:
+  case Inst::TypeUntypedPointerKHR:
     addPointer(first, instruction[1], instruction[2]);
     break;
-  case OpTypeImage:
+  case Inst::TypeImage:
     addImage(instruction);
     break;
-  case OpTypeSampler:
+  case Inst::TypeSampler:
     types[first].parameter.kind = ArgumentKind::Sampler;
     break;
-  case OpConstant:
-  case OpSpecConstant:
+  case Inst::Constant:
+  case Inst::SpecConstant:
     constants[instruction[1]] = Make_64(instruction[3], instruction[2]);
     break;
-  case OpFunction:
+  case Inst::Function:
     function = instruction[1];
     signatures[function].clear();
     break;
-  case OpFunctionParameter:
+  case Inst::FunctionParameter:
     addParameter(first, instruction[1]);
     break;
-  case OpFunctionEnd:
+  case Inst::FunctionEnd:
     function = 0;
     break;
   default:
@@ -284,7 +256,10 @@ void Scanner::visit(const Instruction &instruction) {
 Error Scanner::addEntryPoint(const Instruction &instruction) {
   EntryPoint &entry = module.entryPoints.emplace_back();
   entry.name = instruction.getString(2);
-  entry.isKernel = instruction[0] == modelKernel;
+  entry.function = instruction[1];
+  entry.api = instruction[0] == modelKernel ? API::OpenCL : API::Vulkan;
+  entry.isGraphics =
+      instruction[0] != modelKernel && instruction[0] != modelCompute;
   auto signature = signatures.find(instruction[1]);
   if (signature == signatures.end())
     return makeError("entry point '" + entry.name + "' has no function");
@@ -304,18 +279,30 @@ Error Scanner::addEntryPoint(const Instruction &instruction) {
   return Error::success();
 }
 
-Error Scanner::scan() {
-  ArrayRef<uint32_t> words = module.words;
+Expected<std::vector<Instruction>>
+mlir::spv::run::splitInstructions(ArrayRef<uint32_t> words) {
+  std::vector<Instruction> instructions;
   for (size_t position = headerWords; position < words.size();) {
     size_t count = words[position] >> 16;
     if (count == 0 || count > words.size() - position)
       return makeError("the instruction at word " + Twine(position) +
                        (count ? " runs past the end of the file"
                               : " has a word count of 0"));
-    visit({static_cast<uint16_t>(words[position]),
-           words.slice(position + 1, count - 1)});
+    if (const mlir::spv::InstInfo *info = mlir::spv::lookupInstruction(
+            mlir::spv::InstructionSet::Core, words[position] & 0xffff))
+      instructions.push_back({info, words.slice(position + 1, count - 1)});
     position += count;
   }
+  return instructions;
+}
+
+Error Scanner::scan() {
+  Expected<std::vector<Instruction>> instructions =
+      splitInstructions(module.words);
+  if (!instructions)
+    return instructions.takeError();
+  for (const Instruction &instruction : *instructions)
+    visit(instruction);
   if (function)
     return makeError("the file ends inside a function");
   for (const Instruction &instruction : entryPoints)
@@ -343,6 +330,8 @@ Expected<Module> mlir::spv::run::scanModule(StringRef binary) {
   module.version = std::to_string((words[1] >> 16) & 0xff) + "." +
                    std::to_string((words[1] >> 8) & 0xff);
   if (Error error = Scanner(module).scan())
+    return error;
+  if (Error error = abi::readReflection(words).moveInto(module.reflection))
     return error;
   return module;
 }

@@ -11,47 +11,6 @@ using namespace llvm;
 using namespace mlir::spv::run;
 using namespace mlir::spv::run::opencl;
 
-namespace {
-struct ChannelType {
-  char kind;
-  unsigned size;
-  cl_channel_type plain;
-  /// 0 if there is none.
-  cl_channel_type normalized;
-};
-} // namespace
-
-static constexpr ChannelType channelTypes[] = {
-    {'i', 1, CL_SIGNED_INT8, CL_SNORM_INT8},
-    {'i', 2, CL_SIGNED_INT16, CL_SNORM_INT16},
-    {'i', 4, CL_SIGNED_INT32, 0},
-    {'u', 1, CL_UNSIGNED_INT8, CL_UNORM_INT8},
-    {'u', 2, CL_UNSIGNED_INT16, CL_UNORM_INT16},
-    {'u', 4, CL_UNSIGNED_INT32, 0},
-    {'f', 2, CL_HALF_FLOAT, 0},
-    {'f', 4, CL_FLOAT, 0},
-};
-
-static Expected<cl_image_format> getFormat(const Argument &argument,
-                                           const NpyArray &array) {
-  cl_image_format format = {};
-  for (const ChannelType &type : channelTypes)
-    if (type.kind == array.kind && type.size == array.itemSize)
-      format.image_channel_data_type =
-          argument.isNormalized ? type.normalized : type.plain;
-  if (!format.image_channel_data_type)
-    return makeError(argument.isNormalized
-                         ? "a normalized image holds integers of 8 or 16 bits"
-                         : "an image holds float16, float32 or integers of up "
-                           "to 32 bits");
-  if (argument.image.isDepth && argument.channels != 1)
-    return makeError("a depth image has one channel");
-  format.image_channel_order = argument.image.isDepth ? CL_DEPTH : CL_R;
-  if (argument.channels > 1)
-    format.image_channel_order = argument.channels == 2 ? CL_RG : CL_RGBA;
-  return format;
-}
-
 static cl_mem_object_type getObjectType(const ImageType &type) {
   if (type.isBuffer)
     return CL_MEM_OBJECT_IMAGE1D_BUFFER;
@@ -96,9 +55,7 @@ Error DeviceArgument::createBuffer(cl_context context, const NpyArray &array) {
 }
 
 Error DeviceArgument::createImage(cl_context context, const NpyArray &array) {
-  Expected<cl_image_format> format = getFormat(argument, array);
-  if (!format)
-    return format.takeError();
+  cl_image_format format = {argument.channelOrder, argument.channelType};
   const ImageType &type = argument.image;
   if (type.isBuffer)
     if (Error error = createBuffer(context, array))
@@ -114,7 +71,7 @@ Error DeviceArgument::createImage(cl_context context, const NpyArray &array) {
     description.image_array_size = argument.imageSize[type.dimensions];
   description.buffer = buffer.get();
   cl_int status = CL_SUCCESS;
-  image.reset(clCreateImage(context, CL_MEM_READ_WRITE, &*format, &description,
+  image.reset(clCreateImage(context, CL_MEM_READ_WRITE, &format, &description,
                             nullptr, &status));
   return check(status, "clCreateImage");
 }

@@ -37,8 +37,6 @@ public:
 
   Error checkSupport(const Module &module,
                      const EntryPoint &entry) const override {
-    if (!entry.isKernel)
-      return makeError("OpenCL runs no shaders");
     if (newestVersion.empty())
       return makeError("its driver takes no SPIR-V");
     auto bits = getDeviceInfo<cl_uint>(device, CL_DEVICE_ADDRESS_BITS);
@@ -60,7 +58,7 @@ private:
 };
 } // namespace
 
-void mlir::spv::run::addOpenCLDevices(DeviceList &devices) {
+Expected<DeviceList> mlir::spv::run::findOpenCLDevices() {
   // Otherwise PoCL 7.1 may load again after a barrier what a kernel loaded
   // before it, and so see another work-item's store.
   setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);
@@ -68,7 +66,8 @@ void mlir::spv::run::addOpenCLDevices(DeviceList &devices) {
   // Having no platform, or no device on one, is reported as an error.
   cl_uint count = 0;
   if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS)
-    return;
+    count = 0;
+  DeviceList devices;
   std::vector<cl_platform_id> platforms(count);
   clGetPlatformIDs(count, platforms.data(), nullptr);
   for (cl_platform_id platform : platforms) {
@@ -80,4 +79,10 @@ void mlir::spv::run::addOpenCLDevices(DeviceList &devices) {
     for (cl_device_id id : ids)
       devices.push_back(std::make_unique<OpenCLDevice>(platform, id));
   }
+  if (devices.empty())
+    return makeError(
+        "found no OpenCL device; install a driver that takes SPIR-V, such as "
+        "conda-forge's pocl-cpu, and set OCL_ICD_VENDORS to its "
+        "etc/OpenCL/vendors folder");
+  return devices;
 }

@@ -55,6 +55,10 @@ static cl::opt<unsigned>
     repeat("repeat", cl::value_desc("count"), cl::init(1),
            cl::desc("Launch this often and print the device's timings"),
            cl::cat(category));
+static cl::opt<bool> validationLayers(
+    "validation-layers",
+    cl::desc("Turn on Vulkan's validation layers, and fail on any message"),
+    cl::cat(category));
 
 static cl::extrahelp moreHelp(R"(
 ARGUMENTS, one for each of the kernel's:
@@ -71,12 +75,23 @@ ARGUMENTS, one for each of the kernel's:
   sampler=WORD,...        nearest or linear; normalized; none, clamp,
                           clamp-to-edge, repeat or mirrored-repeat
 
+and, for a shader that declares resources of its own:
+
+  SET:BINDING=ARGUMENT    a buffer, image, sampler or value; repeat it to fill
+                          an array of descriptors
+  push=VALUE              the next bytes of the push constants
+  spec:ID=VALUE           a specialization constant
+
 EXAMPLES:
 
   spv-run saxpy.spv --entry saxpy --groups 16 --group-size 64 \
       f32=2 x.npy y.npy:result.npy
   spv-run blur.spv --entry blur --groups 8,8 --group-size 4,4 --repeat 100 \
       image=in.npy sampler=linear,clamp image=blank.npy:out.npy
+  spv-run hlsl.spv --entry main --groups 4 0:0=in.npy 0:1=zeros.npy:out.npy \
+      push=u32=256
+
+SPV_RUN_OPTIONS may hold more options.
 )");
 
 static std::optional<StringRef> getIfGiven(const cl::opt<std::string> &option) {
@@ -85,19 +100,13 @@ static std::optional<StringRef> getIfGiven(const cl::opt<std::string> &option) {
   return StringRef(option);
 }
 
-static Expected<DeviceList> findDevices() {
-  DeviceList devices;
-  addOpenCLDevices(devices);
-  if (devices.empty())
-    return makeError(
-        "found no OpenCL device; install a driver that takes SPIR-V, such as "
-        "conda-forge's pocl-cpu, and set OCL_ICD_VENDORS to its "
-        "etc/OpenCL/vendors folder");
-  return devices;
+static Expected<DeviceList> findDevices(API api) {
+  return api == API::OpenCL ? findOpenCLDevices()
+                            : findVulkanDevices(validationLayers);
 }
 
-static Error printDevices() {
-  Expected<DeviceList> devices = findDevices();
+static Error printDevices(API api) {
+  Expected<DeviceList> devices = findDevices(api);
   if (!devices)
     return devices.takeError();
   for (auto [index, device] : enumerate(*devices))
@@ -141,7 +150,7 @@ static void printTimes(StringRef kernel, std::vector<uint64_t> times) {
 }
 
 static Error runOnDevice(Launch &launch) {
-  Expected<DeviceList> devices = findDevices();
+  Expected<DeviceList> devices = findDevices(launch.entry.api);
   if (!devices)
     return devices.takeError();
   Expected<const Device &> device = chooseDevice(*devices, launch);
@@ -152,7 +161,7 @@ static Error runOnDevice(Launch &launch) {
     return times.takeError();
   if (Error error = saveOutputs(launch.arguments))
     return error;
-  if (repeat.getNumOccurrences() > 0)
+  if (launch.isTimed)
     printTimes(launch.entry.name, std::move(*times));
   return Error::success();
 }
@@ -167,13 +176,9 @@ static Error launchKernel() {
   Expected<Module> module = scanModule((*file)->getBuffer());
   if (!module)
     return locateError(modulePath, module.takeError());
-  Expected<const EntryPoint &> entry = findEntryPoint(*module, entryName);
+  Expected<EntryPoint> entry = describeEntryPoint(*module, entryName);
   if (!entry)
     return locateError(modulePath, entry.takeError());
-  if (!entry->isKernel)
-    return makeError(modulePath + ": '" + entry->name +
-                     "' is a shader, which needs Vulkan; spv-run launches only "
-                     "Kernel modules, on OpenCL");
 
   if (groups.getNumOccurrences() == 0)
     return makeError("--groups is missing");
@@ -183,12 +188,13 @@ static Error launchKernel() {
                                   getIfGiven(globalOffset), *entry);
   if (!grid)
     return grid.takeError();
-  Expected<std::vector<Argument>> arguments = parseArguments(words, *entry);
+  Expected<ArgumentList> arguments = parseArguments(words, *entry);
   if (!arguments)
     return arguments.takeError();
-  if (Error error = checkOutputs(*arguments))
+  if (Error error = checkOutputs(arguments->arguments))
     return error;
-  Launch launch{*module, *entry, *grid, std::move(*arguments), repeat};
+  Launch launch{std::move(*arguments),         *module, *entry, *grid, repeat,
+                repeat.getNumOccurrences() > 0};
   return runOnDevice(launch);
 }
 
@@ -209,7 +215,7 @@ static int runIsolated(function_ref<Error()> work) {
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
-    return report(work());
+    std::exit(report(work()));
   }
   int status = 0;
   if (child < 0 || sys::RetryAfterSignal(-1, waitpid, child, &status, 0) < 0)
@@ -227,6 +233,12 @@ int main(int argc, char **argv) {
   cl::SetVersionPrinter(
       [](raw_ostream &os) { os << "spv-run " SPV_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv,
-                              "Launches a SPIR-V kernel on an OpenCL driver\n");
-  return runIsolated(listDevices ? printDevices : launchKernel);
+                              "Launches a SPIR-V kernel on OpenCL or Vulkan\n",
+                              nullptr, nullptr, "SPV_RUN_OPTIONS");
+  if (!listDevices)
+    return runIsolated(launchKernel);
+  // Two CPU drivers may bring two releases of LLVM, so each gets a process.
+  int openCLStatus = runIsolated([] { return printDevices(API::OpenCL); });
+  int vulkanStatus = runIsolated([] { return printDevices(API::Vulkan); });
+  return openCLStatus && vulkanStatus;
 }
