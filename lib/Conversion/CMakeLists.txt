@@ -2,6 +2,7 @@ add_subdirectory(LegalizeLLVM)
 add_subdirectory(Builtins)
 add_subdirectory(LLVMToSpv)
 add_subdirectory(Pointers)
+add_subdirectory(Structurize)
 
 spv_add_library(SpvLLVMLayout
   LLVMLayout.cpp

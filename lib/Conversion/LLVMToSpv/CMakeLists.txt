@@ -27,5 +27,6 @@ spv_add_library(SpvLLVMToSpv
   SpvDialect
   SpvLegalizeLLVM
   SpvPointers
+  SpvStructurize
   SpvTransforms
 )

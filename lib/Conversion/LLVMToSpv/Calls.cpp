@@ -171,6 +171,8 @@ Value FunctionTranslator::translateIntrinsic(LLVM::CallIntrinsicOp call,
         {getReference(FlatSymbolRefAttr::get(variable), variable.getType())});
   }
 
+  if (std::optional<Value> token = translateMarker(call))
+    return *token;
   const InstInfo *info = getCalledInstruction(call);
   if (!info || (info->isTyped() && !type)) {
     refuse() << "the intrinsic '" << call.getIntrin() << "' has no SPIR-V form";

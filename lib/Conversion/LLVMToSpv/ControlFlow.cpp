@@ -7,6 +7,7 @@
 #include "FunctionTranslator.h"
 
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
+#include "SpvDialect/Dialect/IR/Unstructured.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -78,6 +79,20 @@ Value FunctionTranslator::selectByBranch(Value condition, Value ifTrue,
   return join->addArgument(ifTrue.getType(), builder.getLoc());
 }
 
+std::optional<Value>
+FunctionTranslator::translateMarker(LLVM::CallIntrinsicOp call) {
+  bool defines = call.getIntrin() == kDefineTokenIntrinsic;
+  if (!defines && call.getIntrin() != kUseTokenIntrinsic)
+    return std::nullopt;
+  auto marker = defines ? ConvergenceMarker::Define : ConvergenceMarker::Use;
+  return ExtInstOp::create(
+             builder, defines ? builder.getI32Type() : Type(), kConvergenceSet,
+             static_cast<uint32_t>(marker),
+             llvm::map_to_vector(call.getArgs(),
+                                 [&](Value token) { return get(token); }))
+      .getResult();
+}
+
 static LLVM::LoopUnrollAttr getUnrollHint(Operation *terminator) {
   LLVM::LoopAnnotationAttr loop;
   if (auto branch = dyn_cast<LLVM::BrOp>(terminator))
@@ -98,8 +113,29 @@ static void appendLoopControl(LLVM::LoopUnrollAttr hint, Version version,
     operands.emplace_back(LoopControl::Unroll);
 }
 
+/// Leaves a shader's loops, and their hints, to the structurizer.
+void FunctionTranslator::markUnstructured(ArrayRef<Block *> order) {
+  result->setDiscardableAttr(kUnstructuredAttrName, builder.getUnitAttr());
+  for (Block *latch : order) {
+    LLVM::LoopUnrollAttr hint = getUnrollHint(latch->getTerminator());
+    if (!hint)
+      continue;
+    SmallVector<Operand> control;
+    appendLoopControl(hint, module.options.version, control);
+    lastBlocks[latch]->back().setDiscardableAttr(
+        kLoopControlAttrName, builder.getDenseI32ArrayAttr(llvm::map_to_vector(
+                                  control, [](const Operand &word) {
+                                    return static_cast<int32_t>(word.literal);
+                                  })));
+  }
+}
+
 /// A hint needs OpLoopMerge, but in a kernel that asks for no structure.
 void FunctionTranslator::addLoopHints(ArrayRef<Block *> order) {
+  if (cast<spv::ModuleOp>(result->getParentOp()).getMemoryModel() !=
+      MemoryModel::OpenCL)
+    return markUnstructured(order);
+
   DenseMap<Block *, StringAttr> tags;
   unsigned tagCount = 0;
   // Without a block, the serializer makes an unreachable one.

@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 
+#include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace mlir::spv {
@@ -25,16 +26,41 @@ static void dropBundles(Call call) {
   call.removeOpBundleTagsAttr();
 }
 
+/// Markers are ordinary ops, so that no later stage has to know of bundles.
+static void addMarkers(Operation *token) {
+  OpBuilder builder(token);
+  Value definition;
+  llvm::SmallPtrSet<Block *, 8> marked = {token->getBlock()};
+  for (Operation *user : token->getUsers()) {
+    if (!marked.insert(user->getBlock()).second)
+      continue;
+    if (!definition)
+      definition =
+          LLVM::CallIntrinsicOp::create(
+              builder, token->getLoc(), builder.getI32Type(),
+              builder.getStringAttr(spv::kDefineTokenIntrinsic), ValueRange())
+              .getResult(0);
+    builder.setInsertionPoint(user);
+    LLVM::CallIntrinsicOp::create(
+        builder, user->getLoc(), builder.getStringAttr(spv::kUseTokenIntrinsic),
+        definition);
+  }
+}
+
 namespace {
 
 struct DropConvergenceTokensPass
     : spv::impl::DropConvergenceTokensPassBase<DropConvergenceTokensPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     SmallVector<Operation *> tokens;
     getOperation().walk([&](LLVM::CallIntrinsicOp call) {
       if (call.getIntrin().starts_with("llvm.experimental.convergence."))
         tokens.push_back(call);
     });
+    if (leaveMarkers)
+      llvm::for_each(tokens, addMarkers);
     for (Operation *token : tokens)
       for (Operation *user : llvm::to_vector(token->getUsers()))
         llvm::TypeSwitch<Operation *>(user)

@@ -57,6 +57,9 @@ private:
   void translateSwitch(LLVM::SwitchOp branch);
   void translateReturn(LLVM::ReturnOp exit);
   Value selectByBranch(Value condition, Value ifTrue, Value ifFalse);
+  /// Nothing if `call` is no convergence marker.
+  std::optional<Value> translateMarker(LLVM::CallIntrinsicOp call);
+  void markUnstructured(ArrayRef<Block *> order);
   void addLoopHints(ArrayRef<Block *> order);
 
   // Arithmetic.cpp

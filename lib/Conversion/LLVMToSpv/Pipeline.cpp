@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
+#include "SpvDialect/Conversion/Structurize/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
@@ -118,6 +119,7 @@ createConvertLLVMToSpvPass(const LLVMToSpvOptions &options) {
 void registerLLVMToSpvPipeline() {
   registerBuiltinsPasses();
   registerLLVMToSpvPasses();
+  registerStructurizePasses();
   registerPass([] { return createConvertLLVMToSpvPass(); });
 }
 

@@ -17,6 +17,7 @@
 
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
+#include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "Verifiers.h"
 
 #include <deque>
@@ -258,5 +259,11 @@ LogicalResult spv::detail::verifyControlFlow(Region &body, bool isStructured) {
   ControlFlowVerifier verifier;
   if (failed(verifier.buildGraph(body)))
     return failure();
-  return isStructured ? verifier.verifyStructure() : success();
+  if (!body.getParentOp()->hasAttr(kUnstructuredAttrName))
+    return isStructured ? verifier.verifyStructure() : success();
+  for (Block &block : body)
+    if (Operation *merge = findMerge(block))
+      return merge->emitOpError("cannot be in a function with ")
+             << kUnstructuredAttrName;
+  return success();
 }

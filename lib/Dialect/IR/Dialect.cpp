@@ -9,6 +9,7 @@
 #include "OpRegistration.h"
 #include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -117,6 +118,10 @@ LogicalResult SpvDialect::verifyOperationAttribute(Operation *op,
     return success();
   if (auto text = dyn_cast<StringAttr>(value);
       text && name == debugInfoImportAttrName && isShaderDebugInfoImport(text))
+    return success();
+  if ((name == kUnstructuredAttrName && isa<FunctionOp>(op)) ||
+      (name == kLoopControlAttrName && isa<DenseI32ArrayAttr>(value) &&
+       op->getParentOp()->hasAttr(kUnstructuredAttrName)))
     return success();
   if (name == annotationsName ? isa<AnnotationsAttr>(value)
       : name == lineName      ? isa<LineAttr>(value)

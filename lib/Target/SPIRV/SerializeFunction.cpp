@@ -14,6 +14,7 @@
 
 #include "Serializer.h"
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
+#include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "mlir/IR/Dominance.h"
 
 using namespace mlir;
@@ -317,6 +318,8 @@ void FunctionSerializer::emitBlock(Block &block) {
 
 void FunctionSerializer::run() {
   serializer.current = function;
+  if (function->hasAttr(kUnstructuredAttrName))
+    return serializer.fail("is unstructured; run --spv-structurize first");
   FunctionType type = function.getFunctionType();
   Type result = type.getNumResults() ? type.getResult(0)
                                      : NoneType::get(type.getContext());

@@ -30,8 +30,14 @@ def DropConvergenceTokensPass : LLVMStage<"spv-drop-convergence-tokens"> {
   let summary = "Removes convergence tokens, which kernels cannot state";
   let description = [{
     Leaves "no tokens". Control flow stays as it is, and OpenCL takes
-    convergence from that.
+    convergence from that. A shader needs to know which loops hold each use, so
+    `leave-markers` puts one `llvm.spv.convergence.use` in each block that used
+    a token, tied to an `llvm.spv.convergence.define` in the token's place.
   }];
+  let options = [
+    Option<"leaveMarkers", "leave-markers", "bool", "false",
+           "Leave markers for the structurizer">
+  ];
 }
 
 def PrepareKernelsPass : LLVMStage<"spv-prepare-kernels"> {

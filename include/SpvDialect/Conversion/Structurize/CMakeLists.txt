@@ -1,0 +1,2 @@
+spv_tablegen(SpvStructurizePassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name Structurize")

@@ -1,0 +1,20 @@
+//===- Passes.h - Control flow for shaders ----------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_CONVERSION_STRUCTURIZE_PASSES_H
+#define SPVDIALECT_CONVERSION_STRUCTURIZE_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::spv {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/Structurize/Passes.h.inc"
+
+} // namespace mlir::spv
+
+#endif // SPVDIALECT_CONVERSION_STRUCTURIZE_PASSES_H

@@ -1,0 +1,27 @@
+//===- Passes.td - Control flow for shaders ----------------*- tablegen -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_CONVERSION_STRUCTURIZE_PASSES_TD
+#define SPVDIALECT_CONVERSION_STRUCTURIZE_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def StructurizePass : Pass<"spv-structurize"> {
+  let summary = "Gives any control-flow graph the structure that shaders need";
+  let description = [{
+    Rewrites each function that has `spv.unstructured`, and leaves it
+    "structured": with merge ops, without unreachable blocks or convergence
+    markers, and with each `spv.loop_control` on its loop.
+
+    It copies only returns, constants, and the ops that make logical pointers
+    and handles. A block runs once in each iteration of its loop, for all
+    invocations that reach it. Leaves other functions alone.
+
+    Refuses convergent ops in loops that nest deeper than SPIR-V allows.
+  }];
+}
+
+#endif // SPVDIALECT_CONVERSION_STRUCTURIZE_PASSES_TD

@@ -1,0 +1,17 @@
+spv_add_library(SpvStructurize
+  BuildConstructs.cpp
+  ExtendLoops.cpp
+  FindLoops.cpp
+  Flows.cpp
+  Graph.cpp
+  Nesting.cpp
+  Spills.cpp
+  Structurize.cpp
+
+  PCH Core
+  DEPENDS SpvDialectIncGen SpvStructurizePassesIncGen
+
+  LINK
+  MLIRPass
+  SpvDialect
+)
