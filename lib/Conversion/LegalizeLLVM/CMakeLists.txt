@@ -1,6 +1,7 @@
 spv_add_library(SpvLegalizeLLVM
   Emitter.cpp
   EmitterControlFlow.cpp
+  EmulateIntegers.cpp
   ExpandAtomics.cpp
   ExpandBitcasts.cpp
   ExpandFreeze.cpp
@@ -16,8 +17,10 @@ spv_add_library(SpvLegalizeLLVM
   LegalizeIntegers.cpp
   LegalizeMemoryTypes.cpp
   LegalizeVectors.cpp
+  LowerShaderOperations.cpp
   MaskedIntrinsics.cpp
   MemoryIntrinsics.cpp
+  NarrowSubgroupOperations.cpp
   Pipeline.cpp
   Rewriting.cpp
   SoftFloat.cpp

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Forms.h"
-#include "Rewriting.h"
+#include "IntegerWidths.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_EXPANDBITCASTSPASS
@@ -28,7 +28,7 @@ bool isIllegalBitcast(Operation *op, unsigned maxVectorLength) {
 }
 
 /// Builds each new lane from the old lanes that overlap it. Lane 0 is lowest.
-static Rewrite expandBitcast(Emitter &emit, Operation *op) {
+Rewrite expandBitcast(Emitter &emit, Operation *op) {
   Value source = op->getOperand(0);
   Type type = op->getResult(0).getType(), laneType = getScalarType(type);
   if (source.getType() == type)

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Rewriting.h"
+#include "IntegerWidths.h"
 #include "SoftFloat.h"
 
 namespace mlir::spv {
@@ -14,22 +14,22 @@ namespace mlir::spv {
 
 namespace mlir::spv::legalize {
 
-static bool isWide(Type type) {
-  return isa<IntegerType>(type) && getWidth(type) > kLimbWidth;
+static bool isWide(Type type, unsigned limbWidth) {
+  return isa<IntegerType>(type) && getWidth(type) > limbWidth;
 }
 
-static bool needsHelper(Operation *op) {
+static bool needsHelper(Operation *op, unsigned limbWidth) {
   if (isa<LLVM::SIToFPOp, LLVM::UIToFPOp>(op))
-    return isWide(op->getOperand(0).getType());
+    return isWide(op->getOperand(0).getType(), limbWidth);
   return isa<LLVM::UDivOp, LLVM::SDivOp, LLVM::URemOp, LLVM::SRemOp,
              LLVM::FPToSIOp, LLVM::FPToUIOp>(op) &&
-         isWide(op->getResult(0).getType());
+         isWide(op->getResult(0).getType(), limbWidth);
 }
 
 /// Long division, a bit at a time from the dividend's leading one. The dividend
 /// leaves its variable at the top as the quotient enters at the bottom.
-static Value divideUnsigned(Emitter &emit, Value dividend, Value divisor,
-                            bool wantsRemainder) {
+static Value divideByBits(Emitter &emit, Value dividend, Value divisor,
+                          bool wantsRemainder) {
   unsigned width = getWidth(dividend);
   Value zeros = countLeadingZeros(emit, emit.bitOr(dividend, 1));
   Value aligned = emit.shl(dividend, emit.resize(zeros, width));
@@ -47,26 +47,49 @@ static Value divideUnsigned(Emitter &emit, Value dividend, Value divisor,
       })[wantsRemainder];
 }
 
-static Value divide(Emitter &emit, Operation *op, Value lhs, Value rhs) {
+/// Most wide operands, such as indices, fit in one limb.
+static Value divideUnsigned(Emitter &emit, Value dividend, Value divisor,
+                            bool wantsRemainder, unsigned limbWidth) {
+  Value isLarge =
+      emit.ne(emit.lshr(emit.bitOr(dividend, divisor), limbWidth), 0);
+  Value lhs = emit.resize(dividend, limbWidth);
+  Value rhs = emit.select(isLarge, 1, emit.resize(divisor, limbWidth));
+  Value small = emit.createNamed(wantsRemainder ? "urem" : "udiv",
+                                 lhs.getType(), {lhs, rhs});
+  return emit.ifThen(isLarge, emit.resize(small, getWidth(dividend)), [&] {
+    return SmallVector<Value>{
+        divideByBits(emit, dividend, divisor, wantsRemainder)};
+  })[0];
+}
+
+static Value divide(Emitter &emit, Operation *op, Value lhs, Value rhs,
+                    unsigned limbWidth) {
   bool wantsRemainder = isa<LLVM::URemOp, LLVM::SRemOp>(op);
   if (!readsSigned(op))
-    return divideUnsigned(emit, lhs, rhs, wantsRemainder);
+    return divideUnsigned(emit, lhs, rhs, wantsRemainder, limbWidth);
   Value lhsNegative = emit.isNegative(lhs), rhsNegative = emit.isNegative(rhs);
   Value negative =
       wantsRemainder ? lhsNegative : emit.bitXor(lhsNegative, rhsNegative);
   lhs = emit.negateIf(lhsNegative, lhs);
   rhs = emit.negateIf(rhsNegative, rhs);
-  return emit.negateIf(negative,
-                       divideUnsigned(emit, lhs, rhs, wantsRemainder));
+  return emit.negateIf(
+      negative, divideUnsigned(emit, lhs, rhs, wantsRemainder, limbWidth));
 }
 
-static Rewrite callHelperFor(Emitter &emit, Operation *op) {
+static Rewrite callHelperFor(Emitter &emit, Operation *op, unsigned limbWidth) {
+  if (isa<LLVM::UDivOp, LLVM::URemOp>(op)) {
+    std::optional<APInt> divisor = getConstant(op->getOperand(1));
+    if (divisor && divisor->isPowerOf2())
+      return isa<LLVM::UDivOp>(op)
+                 ? emit.lshr(op->getOperand(0), divisor->logBase2())
+                 : emit.bitAnd(op->getOperand(0), *divisor - 1);
+  }
   Type type = op->getResult(0).getType();
   auto define = [&](Emitter &inner, ValueRange arguments) {
     Value first = arguments[0];
     if (arguments.size() == 2)
-      return divide(inner, op, first, arguments[1]);
-    if (isWide(type))
+      return divide(inner, op, first, arguments[1], limbWidth);
+    if (isWide(type, limbWidth))
       return floatToWideInteger(inner, inner.toBits(first),
                                 FloatFormat(first.getType()), getWidth(type));
     return inner.bitcast(integerToFloat(inner, first, readsSigned(op),
@@ -78,11 +101,20 @@ static Rewrite callHelperFor(Emitter &emit, Operation *op) {
                          define);
 }
 
+Outcome expandWideArithmetic(ModuleOp module, IntegerWidths widths) {
+  unsigned limbWidth = widths.getLimbWidth();
+  return expandOps(
+      module, [&](Operation *op) { return needsHelper(op, limbWidth); },
+      [&](Emitter &emit, Operation *op) {
+        return callHelperFor(emit, op, limbWidth);
+      });
+}
+
 namespace {
 struct ExpandWideArithmetic
     : Legalization<impl::ExpandWideArithmeticPassBase<ExpandWideArithmetic>> {
   Outcome legalize(ModuleOp module) override {
-    return expandOps(module, needsHelper, callHelperFor);
+    return expandWideArithmetic(module, IntegerWidths());
   }
 };
 } // namespace

@@ -176,6 +176,13 @@ static Rewrite expandSaturating(Emitter &emit, const Intrinsic &call) {
   return emit.select(overflow, limit, result);
 }
 
+Rewrite expandToComparisons(Emitter &emit, const Intrinsic &call) {
+  if (call.name == "abs")
+    return expandAbs(emit, call);
+  return call.name.ends_with(".sat") ? expandSaturating(emit, call)
+                                     : expandMinMax(emit, call);
+}
+
 /// Works at twice the width, and rounds down as LLVM's own targets do.
 static Rewrite expandFixedPoint(Emitter &emit, const Intrinsic &call) {
   unsigned width = getWidth(call.getType()), wide = 2 * width;

@@ -52,6 +52,9 @@ ArrayRef<Expansion> getVectorExpansions();
 /// Combines two lanes as the reduction `call` does.
 Value reduceStep(Emitter &emit, const Intrinsic &call, Value lhs, Value rhs);
 
+/// Expands `abs`, a minimum or maximum, or a saturating sum or difference.
+Rewrite expandToComparisons(Emitter &emit, const Intrinsic &call);
+
 /// The expansion that `op` needs; null if none.
 const Expansion *findExpansion(Operation *op);
 

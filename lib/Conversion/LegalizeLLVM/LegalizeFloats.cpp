@@ -49,8 +49,7 @@ static Value extendHalf(Emitter &emit, ValueRange arguments) {
   return emit.bitcast(emit.bitOr(result, sign), type);
 }
 
-/// The float that `bits` of the half or bfloat `type` stand for.
-static Value extend(Emitter &emit, Value bits, Type type) {
+Value extendBitsToFloat(Emitter &emit, Value bits, Type type) {
   if (getScalarType(type).isBF16())
     return emit.bitcast(emit.shl(emit.resize(bits, 32), 16),
                         getFloatType(type));
@@ -77,12 +76,13 @@ static Value round(Emitter &emit, Value value, Type type) {
 
 /// `a * b + c`, rounded to odd: an inexact result gets a last bit of one, which
 /// tells the next rounding that it is no tie.
-static Value fmaRoundedToOdd(Emitter &emit, ValueRange operands) {
+static Value fmaRoundedToOdd(Emitter &emit, ValueRange operands,
+                             bool mayOverflow) {
   auto minus = [&](Value lhs, Value rhs) -> Value {
     return emit.create<LLVM::FSubOp>(lhs, rhs);
   };
   // The product is exact, so Knuth's two-sum gives the error of the sum.
-  Value sum = emit.intrinsic("fma", operands);
+  Value sum = emit.intrinsic(mayOverflow ? "fma" : "fmuladd", operands);
   Value product = emit.create<LLVM::FMulOp>(operands[0], operands[1]);
   Value addendPart = minus(sum, product);
   Value productError = minus(product, minus(sum, addendPart));
@@ -95,6 +95,14 @@ static Value fmaRoundedToOdd(Emitter &emit, ValueRange operands) {
   Value inexact =
       emit.compare(FloatPredicate::one, error, emit.zero(sum.getType()));
   return emit.bitcast(emit.select(inexact, odd, bits), sum.getType());
+}
+
+Value fmaForRounding(Emitter &emit, ValueRange operands, Type type) {
+  return emit.callHelper(
+      "fma_to_odd_" + getFormatName(type), getFloatType(type), operands,
+      [&](Emitter &inner, ValueRange arguments) {
+        return fmaRoundedToOdd(inner, arguments, getScalarType(type).isBF16());
+      });
 }
 
 /// The operations that need no knowledge of the format but its sign bit.
@@ -144,7 +152,7 @@ static Rewrite rewriteFloatOp(Emitter &emit, const RetypedOp &site) {
   SmallVector<Value> operands(op->getOperands());
   for (auto [operand, type] : llvm::zip_equal(operands, site.oldOperandTypes))
     if (operand.getType() != type)
-      operand = extend(emit, operand, type);
+      operand = extendBitsToFloat(emit, operand, type);
   if (site.newType == site.oldType)
     return site.newType == operands[0].getType() && isa<LLVM::FPExtOp>(op)
                ? operands[0]
@@ -159,10 +167,9 @@ static Rewrite rewriteFloatOp(Emitter &emit, const RetypedOp &site) {
     return integerToFloat(emit, operands[0], readsSigned(op),
                           FloatFormat(site.oldType), kNearestEven);
   Type type = getFloatType(site.oldType);
-  Value result =
-      isa<LLVM::FMAOp, LLVM::FMulAddOp>(op)
-          ? emit.callHelper("fma_to_odd", type, operands, fmaRoundedToOdd)
-          : emit.recreate(op, type, operands);
+  Value result = isa<LLVM::FMAOp, LLVM::FMulAddOp>(op)
+                     ? fmaForRounding(emit, operands, site.oldType)
+                     : emit.recreate(op, type, operands);
   return round(emit, result, site.oldType);
 }
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Every integer is a list of limbs, lowest first: one for a narrow integer, and
-// several of 64 bits for a wide one.
+// several of the widest legal width for a wide one.
 //
 //   i24    [ spare 8 | 24 ]
 //   i100   [ spare 28 | 36 ] [ 64 ]
@@ -16,7 +16,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Rewriting.h"
+#include "IntegerWidths.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_LEGALIZEINTEGERSPASS
@@ -27,21 +27,22 @@ namespace mlir::spv::legalize {
 
 using Limbs = SmallVector<Value>;
 
-static Type convertInteger(Type type) {
-  if (!isIllegalInteger(type))
+static Type convertInteger(Type type, IntegerWidths widths) {
+  if (!isa<IntegerType>(type) || !widths.lacks(type))
     return type;
-  unsigned width = getWidth(type);
-  Type limb = IntegerType::get(type.getContext(), getContainerWidth(width));
-  if (width < kLimbWidth)
+  unsigned width = getWidth(type), container = widths.getContainerWidth(width);
+  Type limb = IntegerType::get(type.getContext(), container);
+  if (width < container)
     return limb;
-  return LLVM::LLVMArrayType::get(limb, llvm::divideCeil(width, kLimbWidth));
+  return LLVM::LLVMArrayType::get(limb, llvm::divideCeil(width, container));
 }
 
 namespace {
 class IntegerRewriter {
 public:
-  IntegerRewriter(Emitter &emit, const RetypedOp &site)
-      : emit(emit), site(site), op(site.op), isSigned(readsSigned(op)) {}
+  IntegerRewriter(Emitter &emit, const RetypedOp &site, IntegerWidths widths)
+      : emit(emit), site(site), op(site.op), isSigned(readsSigned(op)),
+        widths(widths), limbWidth(widths.getLimbWidth()) {}
 
   Rewrite run();
 
@@ -60,11 +61,14 @@ private:
   Value compare(Predicate predicate, const Limbs &lhs, const Limbs &rhs);
   Rewrite rewriteSwitch(LLVM::SwitchOp branch);
   Rewrite rewriteOnOneLimb();
+  Value reinterpret();
 
   Emitter &emit;
   const RetypedOp &site;
   Operation *op;
   bool isSigned;
+  IntegerWidths widths;
+  unsigned limbWidth;
 };
 } // namespace
 
@@ -86,10 +90,10 @@ Limbs IntegerRewriter::getExtendedLimbs(unsigned index, bool withSign) {
 Value IntegerRewriter::makeResult(Limbs limbs, bool withSign) {
   if (!isAggregate(site.newType))
     return emit.resize(limbs[0], getWidth(site.newType), withSign);
-  Value top = limbs.back() = emit.resize(limbs.back(), kLimbWidth, withSign);
-  limbs.resize(getMemberCount(site.newType),
-               withSign ? emit.ashr(top, kLimbWidth - 1)
-                        : emit.zero(top.getType()));
+  Value top = limbs.back() = emit.resize(limbs.back(), limbWidth, withSign);
+  limbs.resize(getMemberCount(site.newType), withSign
+                                                 ? emit.ashr(top, limbWidth - 1)
+                                                 : emit.zero(top.getType()));
   return emit.compose(site.newType, limbs);
 }
 
@@ -97,7 +101,7 @@ Value IntegerRewriter::makeResult(Limbs limbs, bool withSign) {
 static Value getCarry(Emitter &emit, Value sum, Value addend) {
   if (sum == addend || getConstant(addend) == 0U)
     return emit.zero(sum.getType());
-  return emit.resize(emit.ult(sum, addend), kLimbWidth);
+  return emit.resize(emit.ult(sum, addend), getWidth(sum));
 }
 
 Limbs IntegerRewriter::add(const Limbs &lhs, const Limbs &rhs, Value carry) {
@@ -113,11 +117,11 @@ Limbs IntegerRewriter::add(const Limbs &lhs, const Limbs &rhs, Value carry) {
 
 /// The upper limb of a product, from the products of half limbs.
 Value IntegerRewriter::multiplyHigh(Value lhs, Value rhs) {
-  constexpr unsigned kHalf = kLimbWidth / 2;
+  unsigned half = limbWidth / 2;
   auto low = [&](Value limb) {
-    return emit.bitAnd(limb, APInt::getLowBitsSet(kLimbWidth, kHalf));
+    return emit.bitAnd(limb, APInt::getLowBitsSet(limbWidth, half));
   };
-  auto high = [&](Value limb) { return emit.lshr(limb, kHalf); };
+  auto high = [&](Value limb) { return emit.lshr(limb, half); };
   Value a0 = low(lhs), a1 = high(lhs), b0 = low(rhs), b1 = high(rhs);
   Value first = emit.add(emit.mul(a1, b0), high(emit.mul(a0, b0)));
   Value second = emit.add(emit.mul(a0, b1), low(first));
@@ -147,7 +151,7 @@ Limbs IntegerRewriter::shift() {
   bool left = isa<LLVM::ShlOp>(op);
   Limbs limbs = left ? getLimbs(0) : getExtendedLimbs(0, isSigned);
   Value amount = getLimbs(1)[0];
-  Value fill = isSigned ? emit.ashr(limbs.back(), kLimbWidth - 1)
+  Value fill = isSigned ? emit.ashr(limbs.back(), limbWidth - 1)
                         : emit.zero(amount.getType());
   // In this order, bits move towards the front in both directions.
   if (left)
@@ -157,12 +161,12 @@ Limbs IntegerRewriter::shift() {
   };
 
   for (unsigned step = 1; step < limbs.size(); step *= 2) {
-    Value moves = emit.ne(emit.bitAnd(amount, step * kLimbWidth), 0);
+    Value moves = emit.ne(emit.bitAnd(amount, step * limbWidth), 0);
     for (auto [index, limb] : llvm::enumerate(limbs))
       limb = emit.select(moves, at(index + step), limb);
   }
-  Value bits = emit.bitAnd(amount, kLimbWidth - 1);
-  Value opposite = emit.bitAnd(emit.negate(amount), kLimbWidth - 1);
+  Value bits = emit.bitAnd(amount, limbWidth - 1);
+  Value opposite = emit.bitAnd(emit.negate(amount), limbWidth - 1);
   Value aligned = emit.eq(bits, 0);
   for (auto [index, limb] : llvm::enumerate(limbs)) {
     Value own = left ? emit.shl(limb, bits) : emit.lshr(limb, bits);
@@ -205,7 +209,7 @@ Rewrite IntegerRewriter::rewriteSwitch(LLVM::SwitchOp branch) {
   SmallVector<int32_t> numbers;
   for (const APInt &value : cases) {
     Limbs limbs;
-    for (unsigned low = 0; low < value.getBitWidth(); low += kLimbWidth)
+    for (unsigned low = 0; low < value.getBitWidth(); low += limbWidth)
       limbs.push_back(emit.constant(selector[0].getType(), value.lshr(low)));
     numbers.push_back(static_cast<int32_t>(numbers.size()));
     match = emit.select(compare(Predicate::eq, selector, limbs), numbers.back(),
@@ -224,7 +228,7 @@ Rewrite IntegerRewriter::rewriteOnOneLimb() {
   SmallVector<Value> operands(op->getOperands());
   for (auto [index, operand] : llvm::enumerate(operands)) {
     bool isAmount = shifts && index == 1;
-    if (isIllegalInteger(site.oldOperandTypes[index]) && (readsTop || isAmount))
+    if (widths.lacks(site.oldOperandTypes[index]) && (readsTop || isAmount))
       operand = getExtendedLimbs(index, isSigned && !isAmount)[0];
   }
   if (site.newType == site.oldType) {
@@ -236,6 +240,26 @@ Rewrite IntegerRewriter::rewriteOnOneLimb() {
       isAggregate(site.newType) ? getMemberType(site.newType, 0) : site.newType;
   return makeResult(
       {emit.createNamed(op->getName().stripDialect(), type, operands)});
+}
+
+/// Between an integer of a missing width and a float or a 64-bit address, both
+/// of which a vector of two halves can stand for.
+Value IntegerRewriter::reinterpret() {
+  auto convert = [&](Value value, Type type) {
+    return isa<LLVM::BitcastOp>(op)
+               ? emit.bitcast(value, type)
+               : callInstruction(emit, "op.Bitcast", type, value);
+  };
+  Value source = site.operand(0);
+  Type word = emit.getBuilder().getI32Type(), words = VectorType::get(2, word);
+  if (isAggregate(source.getType()))
+    return convert(emit.compose(words, getLimbs(0)), site.newType);
+  if (isAggregate(site.newType))
+    return makeResult(emit.members(convert(source, words)));
+  Type halves = VectorType::get(2, emit.getBuilder().getF16Type());
+  if (source.getType() == word)
+    return emit.member(convert(source, halves), 0);
+  return convert(emit.splat(halves, source), word);
 }
 
 Rewrite IntegerRewriter::run() {
@@ -252,10 +276,9 @@ Rewrite IntegerRewriter::run() {
     if (!value)
       return site.refuse();
     Limbs limbs;
-    for (unsigned low = 0; low < value->getBitWidth(); low += kLimbWidth)
-      limbs.push_back(
-          emit.constant(emit.getBuilder().getIntegerType(kLimbWidth),
-                        value->lshr(low).zextOrTrunc(kLimbWidth)));
+    for (unsigned low = 0; low < value->getBitWidth(); low += limbWidth)
+      limbs.push_back(emit.constant(emit.getBuilder().getIntegerType(limbWidth),
+                                    value->lshr(low).zextOrTrunc(limbWidth)));
     return makeResult(limbs);
   }
   if (isa<TruncOp>(op))
@@ -296,6 +319,13 @@ Rewrite IntegerRewriter::run() {
                    getExtendedLimbs(1, isSigned));
   }
 
+  bool hasWideAddress = limbWidth < kLimbWidth &&
+                        isa<PtrToIntOp, IntToPtrOp>(op) &&
+                        (isWide || isAggregate(site.newType));
+  if (isa<BitcastOp>(op) && site.oldType == site.oldOperandTypes[0])
+    return site.operand(0);
+  if (isa<BitcastOp>(op) || hasWideAddress)
+    return reinterpret();
   if (isa<GEPOp, AllocaOp, ExtractElementOp, InsertElementOp, PtrToIntOp,
           IntToPtrOp>(op))
     return rewriteOnOneLimb();
@@ -306,14 +336,19 @@ Rewrite IntegerRewriter::run() {
   return site.refuse();
 }
 
+Outcome legalizeIntegers(ModuleOp module, IntegerWidths widths) {
+  return retypeValues(
+      module, [&](Type type) { return convertInteger(type, widths); },
+      [&](Emitter &emit, const RetypedOp &site) {
+        return IntegerRewriter(emit, site, widths).run();
+      });
+}
+
 namespace {
 struct LegalizeIntegers
     : Legalization<impl::LegalizeIntegersPassBase<LegalizeIntegers>> {
   Outcome legalize(ModuleOp module) override {
-    return retypeValues(module, convertInteger,
-                        [](Emitter &emit, const RetypedOp &site) {
-                          return IntegerRewriter(emit, site).run();
-                        });
+    return legalizeIntegers(module, IntegerWidths());
   }
 };
 } // namespace

@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Rewriting.h"
+#include "IntegerWidths.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_LEGALIZEVECTORSPASS
@@ -93,12 +93,33 @@ static Rewrite rewriteVectorOp(Emitter &emit, const RetypedOp &site) {
     return insertLane(emit, site.operand(0), site.operand(1), site.operand(2));
   if (isa<LLVM::ShuffleVectorOp>(op))
     return shuffle(emit, site);
-  if (isLanewise(op) && isa<VectorType>(site.oldType))
+  auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+  StringRef name = call ? call.getIntrin() : "";
+  if (name == "llvm.spv.op.GroupNonUniformAllEqual" && site.oldType) {
+    Value all = emit.constant(site.oldType, 1);
+    for (Value lane : emit.members(site.operand(1)))
+      all = emit.bitAnd(
+          all, emit.recreate(op, site.oldType, {site.operand(0), lane}));
+    return all;
+  }
+  bool isGroupOperation =
+      name.starts_with("llvm.spv.op.Group") &&
+      llvm::is_contained(site.oldOperandTypes, site.oldType);
+  if ((isLanewise(op) || isGroupOperation) && isa<VectorType>(site.oldType))
     return scalarize(emit, site);
   if (isa<LLVM::BitcastOp>(op) &&
       haveSameShape(site.oldOperandTypes[0], site.oldType))
     return scalarize(emit, site);
   return site.refuse();
+}
+
+Outcome splitVectors(ModuleOp module, function_ref<bool(Type)> isIllegal) {
+  auto convert = [&](Type type) -> Type {
+    if (!isIllegal(type))
+      return type;
+    return LLVM::LLVMArrayType::get(getScalarType(type), getMemberCount(type));
+  };
+  return retypeValues(module, convert, rewriteVectorOp);
 }
 
 namespace {
@@ -107,13 +128,9 @@ struct LegalizeVectors
   using Legalization::Legalization;
 
   Outcome legalize(ModuleOp module) override {
-    auto convert = [&](Type type) -> Type {
-      if (!isIllegalVector(type, maxVectorLength))
-        return type;
-      return LLVM::LLVMArrayType::get(getScalarType(type),
-                                      getMemberCount(type));
-    };
-    return retypeValues(module, convert, rewriteVectorOp);
+    return splitVectors(module, [&](Type type) {
+      return isIllegalVector(type, maxVectorLength);
+    });
   }
 };
 } // namespace

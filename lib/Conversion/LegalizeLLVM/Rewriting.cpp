@@ -284,6 +284,14 @@ bool isLanewise(Operation *op) {
              op);
 }
 
+Value callInstruction(Emitter &emit, const Twine &name, Type type,
+                      ValueRange operands, LLVM::FastmathFlags flags) {
+  auto call = emit.create<LLVM::CallIntrinsicOp>(
+      type, emit.getBuilder().getStringAttr("llvm.spv." + name), operands);
+  call.setFastmathFlags(flags);
+  return call.getResult(0);
+}
+
 void widenSwitch(LLVM::SwitchOp op, Value selector) {
   op.getValueMutable().assign(selector);
   if (DenseIntElementsAttr cases = op.getCaseValuesAttr())

@@ -90,6 +90,10 @@ retypeValues(ModuleOp module, function_ref<Type(Type)> convert,
 /// of its result from the same lane of its operands.
 bool isLanewise(Operation *op);
 
+/// Emits the SPIR-V instruction `llvm.spv.<name>`, such as `glsl.Floor`.
+Value callInstruction(Emitter &emit, const Twine &name, Type type,
+                      ValueRange operands, LLVM::FastmathFlags flags = {});
+
 /// Removes the parameter attributes that describe a value of the old type.
 DictionaryAttr dropValueAttributes(DictionaryAttr attributes);
 

@@ -41,9 +41,16 @@ Value narrowFloat(Emitter &emit, Value bits, const FloatFormat &from,
 Value integerToFloat(Emitter &emit, Value integer, bool isSigned,
                      const FloatFormat &to, llvm::RoundingMode mode);
 
-/// Truncates a float to an integer that is wider than it, signed or not.
+/// Truncates a float to an integer that is no narrower,  signed or not.
 Value floatToWideInteger(Emitter &emit, Value bits, const FloatFormat &from,
                          unsigned width);
+
+/// The float that `bits` of the half or bfloat `type` stand for.
+Value extendBitsToFloat(Emitter &emit, Value bits, Type type);
+
+/// The fma of floats that were extended from `type`, such that rounding it back
+/// gives the right result.
+Value fmaForRounding(Emitter &emit, ValueRange operands, Type type);
 
 /// Cuts an integer into pieces of one legal width, lowest first. The last one
 /// is filled up with zeros.

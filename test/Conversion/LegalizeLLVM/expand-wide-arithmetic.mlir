@@ -19,4 +19,5 @@ llvm.func @narrow(%x: i48, %y: i48) -> i48 {
 
 // CHECK:     llvm.func internal @__spv_uitofp_i128_f32
 // CHECK:     llvm.func internal @__spv_sdiv_i128_i128
+// CHECK:     llvm.udiv {{.*}} : i64
 // CHECK-NOT: llvm.{{.div|func}}

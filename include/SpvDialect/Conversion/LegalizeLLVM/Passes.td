@@ -151,4 +151,38 @@ def VerifyLegalLLVMPass : LegalizePass<"verify-legal-llvm"> {
   let options = [NativeHalf, MaxVectorLength];
 }
 
+def MissingWidths : ListOption<"missingWidths", "missing-widths", "unsigned",
+                               "Which of 8, 16 and 64 bits the target lacks">;
+
+def LowerShaderOperationsPass : LegalizePass<"lower-shader-operations"> {
+  let summary = "Replaces the operations that only kernels have";
+  let description = [{
+    Needs the legal form.
+
+    Leaves "shader operations": rounding, signs, minima and maxima, `fmuladd`,
+    bit counts and saturating sums are GLSL.std.450 instructions or plain
+    operations. There is no `srem`, no `fcmp ord` or `uno`, and half is reached
+    only from float. No new instruction works on a missing width.
+
+    Leaves alone what `spv-link-library` replaces, such as `fdiv` and `exp`.
+  }];
+  let options = [MissingWidths];
+}
+
+def EmulateIntegersPass : LegalizePass<"emulate-integers"> {
+  let summary = "Emulates the integer widths that a shader's target lacks";
+  let description = [{
+    Needs "shader operations".
+
+    Leaves no value of a missing width. A narrow one lives in the low bits of a
+    wider one, and i64 in two i32, of which an unused one is never computed.
+    Vectors of them become arrays. Subgroup operations work on the parts.
+
+    Refuses loads, stores, atomics and other instructions on those widths, and
+    products and ordering scans of i64 across a subgroup. Leaves alone the types
+    that describe memory.
+  }];
+  let options = [MissingWidths];
+}
+
 #endif // SPVDIALECT_CONVERSION_LEGALIZELLVM_PASSES_TD

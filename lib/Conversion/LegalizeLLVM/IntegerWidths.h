@@ -1,0 +1,65 @@
+//===- IntegerWidths.h - The integers that a target has ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//
+// Integers are legalized twice on a target that lacks some of SPIR-V's widths:
+// first to those widths, in which memory and pointers are lowered, and then to
+// the target's own. These are the steps that both rounds share.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_LEGALIZELLVM_INTEGERWIDTHS_H
+#define SPVDIALECT_LIB_CONVERSION_LEGALIZELLVM_INTEGERWIDTHS_H
+
+#include "Rewriting.h"
+
+namespace mlir::spv::legalize {
+
+class IntegerWidths {
+public:
+  /// All of 8, 16, 32 and 64 but the `missing` ones. 32 cannot be missing.
+  explicit IntegerWidths(ArrayRef<unsigned> missing = {}) {
+    for (unsigned width : missing)
+      if (width != 32 && isArithmeticWidth(width))
+        present &= ~width;
+  }
+
+  bool hasAll() const { return present == kAll; }
+  /// The widest one, of which wider integers are made.
+  unsigned getLimbWidth() const { return llvm::bit_floor(present); }
+  /// The narrowest one that holds `width` bits, or else a limb.
+  unsigned getContainerWidth(unsigned width) const {
+    unsigned container = llvm::bit_ceil(std::min(width, getLimbWidth()));
+    while ((present & container) == 0)
+      container *= 2;
+    return container;
+  }
+  /// Whether `type` is an integer of another width than 1 and these, or a
+  /// vector of them.
+  bool lacks(Type type) const {
+    if (!isa<IntegerType>(getScalarType(type)))
+      return false;
+    unsigned width = getWidth(type);
+    return width != 1 && width != getContainerWidth(width);
+  }
+
+private:
+  /// Each width is one bit.
+  static constexpr unsigned kAll = 8 | 16 | 32 | 64;
+  unsigned present = kAll;
+};
+
+/// Expands a bitcast that regroups lanes into shifts and element operations.
+Rewrite expandBitcast(Emitter &emit, Operation *op);
+Outcome splitVectors(ModuleOp module, function_ref<bool(Type)> isIllegal);
+Outcome expandWideArithmetic(ModuleOp module, IntegerWidths widths);
+Outcome lowerShaderOperations(ModuleOp module, IntegerWidths widths);
+Outcome narrowSubgroupOperations(ModuleOp module, IntegerWidths widths);
+Outcome legalizeIntegers(ModuleOp module, IntegerWidths widths);
+
+} // namespace mlir::spv::legalize
+
+#endif // SPVDIALECT_LIB_CONVERSION_LEGALIZELLVM_INTEGERWIDTHS_H

@@ -1,0 +1,186 @@
+//===- LowerShaderOperations.cpp - What shaders spell differently ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//
+// The legal form has the operations of a kernel. In a shader, some of them are
+// GLSL.std.450 instructions, and some exist only for 32 bits or leave cases
+// undefined that LLVM defines.
+//
+//===----------------------------------------------------------------------===//
+
+#include "IntegerWidths.h"
+#include "Intrinsic.h"
+#include "SoftFloat.h"
+
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/StringSwitch.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_LOWERSHADEROPERATIONSPASS
+#include "SpvDialect/Conversion/LegalizeLLVM/Passes.h.inc"
+} // namespace mlir::spv
+
+namespace mlir::spv::legalize {
+
+/// The GLSL.std.450 instruction for an intrinsic; empty if there is none.
+static StringRef getCounterpart(const Intrinsic &call) {
+  bool hasNoNaNs =
+      bitEnumContainsAll(call.getFastmathFlags(), LLVM::FastmathFlags::nnan);
+  return llvm::StringSwitch<StringRef>(call.name)
+      .Case("abs", "SAbs")
+      .Case("smin", "SMin")
+      .Case("smax", "SMax")
+      .Case("umin", "UMin")
+      .Case("umax", "UMax")
+      .Case("fabs", "FAbs")
+      .Case("floor", "Floor")
+      .Case("ceil", "Ceil")
+      .Case("trunc", "Trunc")
+      .Cases({"rint", "nearbyint", "roundeven"}, "RoundEven")
+      .Case("fmuladd", "Fma")
+      .Case("minnum", hasNoNaNs ? "FMin" : "NMin")
+      .Case("maxnum", hasNoNaNs ? "FMax" : "NMax")
+      .Default("");
+}
+
+/// Counts in words of 32 bits.
+static Value countBits(Emitter &emit, const Intrinsic &call) {
+  int64_t width = getWidth(call[0]);
+  Value low = emit.resize(call[0], 32);
+  auto ofWord = [&](Value word) {
+    Type type = word.getType();
+    if (call.name == "ctpop")
+      return callInstruction(emit, "op.BitCount", type, word);
+    // Both searches give -1 for zero.
+    if (call.name == "ctlz")
+      return emit.sub(emit.constant(type, std::min<int64_t>(width, 32) - 1),
+                      callInstruction(emit, "glsl.FindUMsb", type, word));
+    return emit.pick(Predicate::ult,
+                     callInstruction(emit, "glsl.FindILsb", type, word),
+                     std::min<int64_t>(width, 32));
+  };
+  if (width <= 32)
+    return emit.resize(ofWord(low), width);
+
+  Value first = low, second = emit.resize(emit.lshr(call[0], 32), 32);
+  if (call.name == "ctlz")
+    std::swap(first, second);
+  Value more = ofWord(second);
+  if (call.name != "ctpop")
+    more = emit.select(emit.eq(first, 0), more, 0);
+  return emit.resize(emit.add(ofWord(first), more), width);
+}
+
+static Value copySign(Emitter &emit, Value magnitude, Value sign) {
+  APInt bit = FloatFormat(sign.getType()).getSignBit();
+  Value kept = emit.bitAnd(emit.toBits(magnitude), ~bit);
+  return emit.bitcast(emit.bitOr(kept, emit.bitAnd(emit.toBits(sign), bit)),
+                      sign.getType());
+}
+
+/// Round may take a half either way.
+static Value roundHalfAway(Emitter &emit, Value x) {
+  Type type = x.getType();
+  Value size = callInstruction(emit, "glsl.FAbs", type, x);
+  Value whole = callInstruction(emit, "glsl.Floor", type, size);
+  Value goesUp =
+      emit.compare(FloatPredicate::oge, emit.create<LLVM::FSubOp>(size, whole),
+                   emit.floatConstant(type, 0.5));
+  Value above = emit.create<LLVM::FAddOp>(whole, emit.floatConstant(type, 1));
+  return copySign(emit, emit.select(goesUp, above, whole), x);
+}
+
+static Rewrite lowerIntrinsic(Emitter &emit, const Intrinsic &call,
+                              IntegerWidths widths) {
+  if (llvm::is_contained({"ctlz", "cttz", "ctpop"}, call.name))
+    return countBits(emit, call);
+  if (call.name == "copysign")
+    return copySign(emit, call[0], call[1]);
+  if (call.name == "round")
+    return roundHalfAway(emit, call[0]);
+  if (call.name.ends_with(".sat") || widths.lacks(call.getType()))
+    return expandToComparisons(emit, call);
+
+  LLVM::FastmathFlags flags = call.getFastmathFlags();
+  if (call.name == "fmuladd")
+    flags = flags | LLVM::FastmathFlags::contract;
+  return callInstruction(emit, "glsl." + getCounterpart(call), call.getType(),
+                         call.getOperands(), flags);
+}
+
+static Value compareOrder(Emitter &emit, LLVM::FCmpOp op) {
+  Value unordered = emit.zero(op.getType());
+  for (Value operand : op->getOperands().drop_back(op.getLhs() == op.getRhs()))
+    if (!matchPattern(operand, m_AnyZeroFloat()))
+      unordered = emit.bitOr(
+          unordered, callInstruction(emit, "op.IsNan", op.getType(), operand));
+  return emit.bitXor(unordered, op.getPredicate() == FloatPredicate::ord);
+}
+
+/// Whether `op` converts to or from half by anything but float. Drivers go
+/// through float, which would round a double twice, or lack the conversion.
+static bool isIndirectHalfConversion(Operation *op) {
+  if (!isa<LLVM::FPTruncOp, LLVM::SIToFPOp, LLVM::UIToFPOp>(op))
+    return false;
+  return getWidth(op->getResult(0)) == 16 &&
+         !getScalarType(op->getOperand(0).getType()).isF32();
+}
+
+static Value convertToHalf(Emitter &emit, Operation *op) {
+  Value source = op->getOperand(0);
+  Type type = op->getResult(0).getType();
+  if (isa<LLVM::FPTruncOp>(op))
+    return emit.bitcast(
+        narrowFloat(emit, emit.toBits(source), FloatFormat(source.getType()),
+                    FloatFormat(type), llvm::RoundingMode::NearestTiesToEven),
+        type);
+  // An integer that float would round is beyond the range of half.
+  Type single = withScalarType(type, emit.getBuilder().getF32Type());
+  return emit.create<LLVM::FPTruncOp>(type, emit.recreate(op, single, source));
+}
+
+static bool needsLowering(Operation *op) {
+  if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
+    return comparison.getPredicate() == FloatPredicate::ord ||
+           comparison.getPredicate() == FloatPredicate::uno;
+  if (isa<LLVM::SRemOp>(op) || isIndirectHalfConversion(op))
+    return true;
+  std::optional<Intrinsic> call = Intrinsic::get(op);
+  return call && !call->isCall() &&
+         (!getCounterpart(*call).empty() ||
+          llvm::is_contained({"ctlz", "cttz", "ctpop", "copysign", "round",
+                              "sadd.sat", "ssub.sat", "uadd.sat", "usub.sat"},
+                             call->name));
+}
+
+Outcome lowerShaderOperations(ModuleOp module, IntegerWidths widths) {
+  auto lower = [&](Emitter &emit, Operation *op) -> Rewrite {
+    if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
+      return compareOrder(emit, comparison);
+    // Vulkan's remainder is undefined for negative operands.
+    if (auto remainder = dyn_cast<LLVM::SRemOp>(op)) {
+      Value lhs = remainder.getLhs(), rhs = remainder.getRhs();
+      return emit.sub(lhs, emit.mul(emit.create<LLVM::SDivOp>(lhs, rhs), rhs));
+    }
+    if (isIndirectHalfConversion(op))
+      return convertToHalf(emit, op);
+    return lowerIntrinsic(emit, *Intrinsic::get(op), widths);
+  };
+  return expandOps(module, needsLowering, lower);
+}
+
+namespace {
+struct LowerShaderOperations
+    : Legalization<impl::LowerShaderOperationsPassBase<LowerShaderOperations>> {
+  using Legalization::Legalization;
+
+  Outcome legalize(ModuleOp module) override {
+    return lowerShaderOperations(module, IntegerWidths(missingWidths));
+  }
+};
+} // namespace
+
+} // namespace mlir::spv::legalize
