@@ -13,6 +13,7 @@ spv_add_library(SpvRegistration
   MLIRTransforms
   SpvBinary
   SpvLegalizeLLVM
+  SpvLibrary
   SpvLLVMToSpv
   SpvLLVMTranslations
 )

@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
+#include "SpvDialect/Conversion/Library/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
@@ -26,6 +27,7 @@ void spv::registerPasses() {
   registerTransformsPasses();
   registerSpvDialectPasses();
   registerLegalizeLLVMPipeline();
+  registerLibraryPasses();
   registerLLVMToSpvPipeline();
 }
 

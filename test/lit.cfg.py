@@ -94,6 +94,7 @@ if missing and lit_config.params.get("require-all"):
 config.substitutions += [
     ("%check-kernel", f"{python} {support / 'check_kernel.py'}"),
     ("%clang-cl", f"{clang} -x cl -target spirv64 -emit-llvm -c"),
+    ("%clang", clang or "clang"),
     ("%python", python),
     ("%root", config.source_root),
     ("%grammar", config.grammar_dir),

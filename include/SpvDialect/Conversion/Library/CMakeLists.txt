@@ -1,0 +1,2 @@
+spv_tablegen(SpvLibraryPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name Library")

@@ -1,0 +1,294 @@
+//===- LinkLibrary.cpp - Chooses native math or the library ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Bitcode.h"
+#include "Instructions.h"
+
+#include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Conversion/Library/Passes.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_LINKLIBRARYPASS
+#include "SpvDialect/Conversion/Library/Passes.h.inc"
+} // namespace mlir::spv
+
+namespace mlir::spv::library {
+
+using LLVM::FastmathFlags;
+
+/// The library's function for what `op` computes; empty if there is none.
+static StringRef getFunctionName(Operation *op) {
+  static const llvm::StringSet<> functions = {
+#define SPV_UNARY(name, Result) #name,
+#define SPV_BINARY(name, Result, Second) #name,
+#define SPV_TERNARY(name) #name,
+#include "Device/Functions.def"
+  };
+  if (isa<LLVM::FDivOp>(op))
+    return "divide";
+  if (isa<LLVM::FRemOp>(op))
+    return "fmod";
+  if (isa<LLVM::PowIOp>(op))
+    return "pown";
+  auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+  StringRef name = call ? call.getIntrin() : op->getName().getStringRef();
+  bool isKnown = name.consume_front(call ? kRequestPrefix : "llvm.intr.") &&
+                 functions.contains(name);
+  return isKnown ? name : "";
+}
+
+namespace {
+/// A function as `after * instruction(before * x)`.
+struct Approximation {
+  StringLiteral function, instruction;
+  double before = 1, after = 1;
+};
+} // namespace
+
+/// The others are no faster natively, or break down for ordinary arguments, as
+/// Pow does for negative ones and Tanh for large ones.
+static constexpr Approximation kApproximations[] = {
+    {"sqrt", "Sqrt"},
+    {"rsqrt", "InverseSqrt"},
+    {"sin", "Sin"},
+    {"cos", "Cos"},
+    {"tan", "Tan"},
+    {"asin", "Asin"},
+    {"acos", "Acos"},
+    {"atan", "Atan"},
+    {"exp", "Exp"},
+    {"exp2", "Exp2"},
+    {"exp10", "Exp2", llvm::numbers::ln10 / llvm::numbers::ln2},
+    {"log", "Log"},
+    {"log2", "Log2"},
+    {"log10", "Log2", 1, llvm::numbers::ln2 / llvm::numbers::ln10},
+    {"powr", "Pow"},
+};
+
+static Value multiply(Emitter &emit, Value value, double factor) {
+  if (factor == 1)
+    return value;
+  return emit.create<LLVM::FMulOp>(value,
+                                   emit.floatConstant(value.getType(), factor));
+}
+
+/// Null if there is no instruction for it.
+static Value approximate(Emitter &emit, const Intrinsic &call,
+                         SmallVector<Value> operands) {
+  Type type = operands[0].getType();
+  const Approximation *found =
+      llvm::find_if(kApproximations,
+                    [&](const auto &row) { return row.function == call.name; });
+  if (found == std::end(kApproximations) ||
+      (getWidth(type) == 64 && !call.name.ends_with("sqrt")))
+    return nullptr;
+  operands[0] = multiply(emit, operands[0], found->before);
+  return multiply(emit,
+                  callInstruction(emit, "glsl." + found->instruction, type,
+                                  operands, call.getFastmathFlags()),
+                  found->after);
+}
+
+/// Whether `!fpmath` allows the 2.5 ULP of FDiv.
+static bool allowsRoughDivision(Operation *op) {
+  ArrayAttr bound = getMetadata(op, "fpmath");
+  auto ulps = bound && !bound.empty() ? dyn_cast<FloatAttr>(bound[0]) : nullptr;
+  return ulps && ulps.getValueAsDouble() >= 2.5;
+}
+
+/// Null if only the library is exact enough.
+static Value divideNatively(Emitter &emit, const Intrinsic &call,
+                            Value dividend, Value divisor) {
+  Type type = divisor.getType();
+  auto divide = [&] {
+    return emit.create<LLVM::FDivOp>(dividend, divisor,
+                                     call.getFastmathFlags());
+  };
+  if (bitEnumContainsAny(call.getFastmathFlags(),
+                         FastmathFlags::arcp | FastmathFlags::afn))
+    return divide();
+  APFloat known(0.0), inverse(0.0);
+  bool isKnown = matchPattern(divisor, m_ConstantFloat(&known));
+  if (isKnown && known.getExactInverse(&inverse))
+    return emit.create<LLVM::FMulOp>(
+        dividend, emit.floatConstant(type, inverse), call.getFastmathFlags());
+  if (!allowsRoughDivision(call.op) || getWidth(type) != 32)
+    return nullptr;
+
+  // FDiv keeps its bound only while the divisor's reciprocal is normal.
+  constexpr int kLimit = 96;
+  if (isKnown && known.isNormal() && std::abs(ilogb(known)) < kLimit)
+    return divide();
+  auto power = [&](int exponent) {
+    return emit.floatConstant(type, std::ldexp(1.0, exponent));
+  };
+  Value size = emit.intrinsic("fabs", divisor), scale = power(0);
+  for (int sign : {1, -1}) {
+    Value isBeyond =
+        emit.compare(sign > 0 ? FloatPredicate::ogt : FloatPredicate::olt, size,
+                     power(sign * kLimit));
+    scale = emit.select(isBeyond, power(-sign * 32), scale);
+  }
+  dividend = emit.create<LLVM::FMulOp>(dividend, scale);
+  divisor = emit.create<LLVM::FMulOp>(divisor, scale);
+  return divide();
+}
+
+/// `powi` may multiply in any order. Null unless the exponent is a small
+/// constant.
+static Value raiseByMultiplying(Emitter &emit, Value base, Value exponent) {
+  std::optional<APInt> known = getConstant(exponent);
+  if (!known || known->isZero() || known->ugt(8))
+    return nullptr;
+  Value result = base;
+  for (unsigned bit = known->logBase2(); bit-- > 0;) {
+    result = emit.create<LLVM::FMulOp>(result, result);
+    if ((*known)[bit])
+      result = emit.create<LLVM::FMulOp>(result, base);
+  }
+  return result;
+}
+
+static LogicalResult checkNoDouble(ModuleOp module) {
+  TypeFinder doubles([](Type type) { return getScalarType(type).isF64(); });
+  // The first operation that makes one is the best place, so functions go last.
+  WalkResult result = module->walk([&](Operation *op) {
+    if (isa<LLVM::ConstantOp, LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(
+            op) ||
+        !doubles.findInValues(op))
+      return WalkResult::advance();
+    emitError(op->getLoc(), "double needs the capability Float64, which the "
+                            "target lacks; add +Float64 to it, or use float");
+    return WalkResult::interrupt();
+  });
+  return failure(result.wasInterrupted());
+}
+
+namespace {
+class LinkLibrary
+    : public Legalization<impl::LinkLibraryPassBase<LinkLibrary>> {
+public:
+  using Legalization::Legalization;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registerLibraryDependencies(registry);
+  }
+
+private:
+  Value computeNatively(Emitter &emit, const Intrinsic &call,
+                        ArrayRef<Value> operands);
+  Value compute(Emitter &emit, const Intrinsic &call, Type type,
+                ArrayRef<Value> operands);
+  Value replace(Emitter &emit, Operation *op);
+  LogicalResult link(ModuleOp module);
+  Outcome legalize(ModuleOp module) override;
+
+  /// No symbol of the module starts with it.
+  std::string prefix;
+  SetVector<StringAttr> called;
+  LocationAttr firstCall;
+};
+} // namespace
+
+/// Null if the library is needed.
+Value LinkLibrary::computeNatively(Emitter &emit, const Intrinsic &call,
+                                   ArrayRef<Value> operands) {
+  FastmathFlags flags = call.getFastmathFlags();
+  if (call.name == "divide")
+    return divideNatively(emit, call, operands[0], operands[1]);
+  if (isa<LLVM::PowIOp>(call.op))
+    return raiseByMultiplying(emit, operands[0], operands[1]);
+  if (call.name == "fma" && getWidth(call[0]) == 16)
+    return fmaForRounding(emit, operands, call.getType());
+  if (call.name == "fma" && hasFusedMultiplyAdd)
+    return callInstruction(emit, "op.FmaKHR", call.getType(), operands);
+  if (call.name == "fma" &&
+      bitEnumContainsAny(flags, FastmathFlags::afn | FastmathFlags::reassoc))
+    return emit.intrinsic("fmuladd", operands);
+  if (bitEnumContainsAll(flags, FastmathFlags::afn))
+    return approximate(emit, call, SmallVector<Value>(operands));
+  return nullptr;
+}
+
+Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
+                           ArrayRef<Value> operands) {
+  if (Value native = computeNatively(emit, call, operands))
+    return native;
+  Builder &builder = emit.getBuilder();
+  StringAttr name =
+      builder.getStringAttr(call.name + "_f" + Twine(getWidth(operands[0])));
+  called.insert(name);
+  // Operations are visited last to first.
+  firstCall = call.op->getLoc();
+  return mapLanes(emit, type, operands, [&](Type scalar, ValueRange lane) {
+    return emit
+        .create<LLVM::CallOp>(
+            scalar, builder.getStringAttr(prefix + name.strref()), lane)
+        .getResult();
+  });
+}
+
+Value LinkLibrary::replace(Emitter &emit, Operation *op) {
+  Intrinsic call{op, getFunctionName(op)};
+  auto widen = [&](Type type) {
+    return getScalarType(type).isF16()
+               ? withScalarType(type, emit.getBuilder().getF32Type())
+               : type;
+  };
+  SmallVector<Value> operands(op->getOperands());
+  for (Value &operand : operands)
+    if (Type wide = widen(operand.getType()); wide != operand.getType())
+      operand = emit.create<LLVM::FPExtOp>(wide, operand);
+  Value result = compute(emit, call, widen(call.getType()), operands);
+  if (result.getType() == call.getType())
+    return result;
+  return emit.create<LLVM::FPTruncOp>(call.getType(), result);
+}
+
+LogicalResult LinkLibrary::link(ModuleOp module) {
+  // The library is outside any caller's debug scope, so it keeps only the line.
+  auto line = firstCall.findInstanceOf<FileLineColLoc>();
+  OwningOpRef<ModuleOp> library =
+      loadFunctions(llvm::map_to_vector(
+                        called, [](StringAttr name) { return name.strref(); }),
+                    prefix, line ? Location(line) : module.getLoc());
+  if (!library)
+    return failure();
+
+  // A pass can run a pipeline only on what is nested in its operation.
+  module.push_back(*library);
+  OpPassManager legalization(ModuleOp::getOperationName());
+  buildLegalizeLLVMPipeline(legalization, {});
+  if (failed(runPipeline(legalization, *library)))
+    return failure();
+  module.getBody()->getOperations().splice(module.getBody()->end(),
+                                           library->getBody()->getOperations());
+  return success();
+}
+
+Outcome LinkLibrary::legalize(ModuleOp module) {
+  if (!hasDouble && failed(checkNoDouble(module)))
+    return Outcome::Failed;
+
+  prefix = "__spv_lib_";
+  for (Operation &op : module)
+    if (auto name = op.getAttrOfType<StringAttr>("sym_name"))
+      if (StringRef rest = name; rest.consume_front(prefix))
+        prefix += rest.starts_with("_") ? '0' : '_';
+  called.clear();
+
+  Outcome outcome = expandOps(
+      module, [](Operation *op) { return !getFunctionName(op).empty(); },
+      [&](Emitter &emit, Operation *op) { return Rewrite(replace(emit, op)); });
+  if (outcome == Outcome::Changed && !called.empty() && failed(link(module)))
+    return Outcome::Failed;
+  return outcome;
+}
+
+} // namespace mlir::spv::library

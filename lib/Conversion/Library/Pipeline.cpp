@@ -1,0 +1,47 @@
+//===- Pipeline.cpp - What a shader's target makes of values --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SpvDialect/Conversion/Library/Passes.h"
+
+#include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
+#include "SpvDialect/Dialect/IR/Enums.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace mlir::spv {
+
+static SmallVector<unsigned> getMissingWidths(const TargetEnv &target) {
+  SmallVector<unsigned> missing;
+  for (auto [width, capability] : {std::pair(8U, Capability::Int8),
+                                   {16U, Capability::Int16},
+                                   {64U, Capability::Int64}})
+    if (!target.prefers(capability))
+      missing.push_back(width);
+  return missing;
+}
+
+void buildShaderLegalizationPipeline(OpPassManager &manager,
+                                     const TargetEnv &target) {
+  bool hasIntegerDot = target.prefers(Capability::DotProductInputAll) &&
+                       getMissingWidths(target).empty();
+  // Expansions use any types and intrinsics.
+  manager.addPass(createExpandInstructionsPass({hasIntegerDot}));
+  buildLegalizeLLVMPipeline(
+      manager, {target.prefers(Capability::Float16), /*maxVectorLength=*/4});
+  // Legalization makes math of its own, as for half and for `sincos`.
+  manager.addPass(createLinkLibraryPass({target.allows(Capability::Float64),
+                                         target.prefers(Capability::FMAKHR)}));
+}
+
+void buildShaderValuePipeline(OpPassManager &manager, const TargetEnv &target) {
+  SmallVector<unsigned> missing = getMissingWidths(target);
+  // It may emit integers of any legal width.
+  manager.addPass(createLowerShaderOperationsPass({missing}));
+  if (!missing.empty())
+    manager.addPass(createEmulateIntegersPass({missing}));
+}
+
+} // namespace mlir::spv

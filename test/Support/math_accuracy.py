@@ -1,0 +1,365 @@
+"""Measures the error of the builtin library against long double.
+
+`--on host` and `--on worst-host` compile the library's source natively; see
+math_on_host.cpp. Any other value is a Vulkan target, for which kernels that call
+the OpenCL builtins are compiled and launched. Prints the largest error of each
+function in ULP, and fails if one is over OpenCL's bound.
+"""
+
+import argparse
+import ctypes
+import itertools
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from check_kernel import launch
+
+WIDE = np.longdouble
+PI = 4 * np.arctan(WIDE(1))
+TYPES = {"f32": ("float", np.float32), "f64": ("double", np.float64)}
+GROUP_SIZE = 64
+host = None
+
+
+def call_host(name, dtype, *arrays):
+    out = np.empty(len(arrays[0]), dtype)
+    pointers = (ctypes.c_void_p * len(arrays))(*(each.ctypes.data for each in arrays))
+    getattr(host, name)(
+        ctypes.c_size_t(len(out)), ctypes.c_void_p(out.ctypes.data), pointers
+    )
+    return out
+
+
+def libm(name):
+    return lambda *arrays: call_host(f"libm_{name}", WIDE, *arrays)
+
+
+def sinpi(x):
+    rest = libm("remainder")(x, np.full_like(x, 2))
+    rest = np.where(np.abs(rest) > 0.5, np.copysign(1, rest) - rest, rest)
+    return np.where(rest == 0, np.copysign(0, x), np.sin(PI * rest))
+
+
+def cospi(x):
+    rest = libm("remainder")(x, np.full_like(x, 2))
+    return np.sin(PI * (0.5 - np.abs(rest)))
+
+
+def powr(x, y):
+    invalid = (x < 0) | np.isnan(x) | np.isnan(y) | ((x == 1) & np.isinf(y))
+    invalid |= ((x == 0) | np.isinf(x)) & (y == 0)
+    return np.where(invalid, np.nan, np.abs(x) ** y)
+
+
+def rootn(x, n):
+    root = np.abs(x) ** (1 / n.astype(WIDE))
+    root = np.where(n % 2 == 1, np.copysign(root, x), root)
+    return np.where((n == 0) | ((x < 0) & (n % 2 == 0)), np.nan, root)
+
+
+def logb(x):
+    regular = np.isfinite(x) & (x != 0)
+    return np.where(regular, np.frexp(x)[1] - 1, np.log2(np.abs(x)))
+
+
+def ilogb(x):
+    return np.nan_to_num(logb(x), nan=2**31 - 1, posinf=2**31 - 1, neginf=-(2**31))
+
+
+def remquo(x, y):
+    near = np.fmod(x, 128 * y)
+    count = np.rint((near - libm("remainder")(x, y)) / y)
+    return np.nan_to_num(np.fmod(count, 128))
+
+
+def sign_of_gamma(x):
+    odd = np.signbit(x) & (np.floor(np.minimum(x, -0.5)) % 2 == 1)
+    pole = np.isnan(x) | ((x <= 0) & (np.floor(x) == x))
+    return np.where(pole, 0, np.where(odd, -1, 1))
+
+
+@dataclass
+class Function:
+    name: str
+    bound: float
+    reference: Callable
+    # A letter for each argument: f for a float, n for an int.
+    arguments: str = "f"
+    gives_int: bool = False
+    # The OpenCL C for it, if that is not a call.
+    source: str = ""
+
+
+# A bound of 0 means correctly rounded, with denormals, on any device.
+FUNCTIONS = [
+    Function("acos", 4, np.arccos),
+    Function("acosh", 4, np.arccosh),
+    Function("acospi", 5, lambda x: np.arccos(x) / PI),
+    Function("asin", 4, np.arcsin),
+    Function("asinh", 4, np.arcsinh),
+    Function("asinpi", 5, lambda x: np.arcsin(x) / PI),
+    Function("atan", 5, np.arctan),
+    Function("atan2", 6, np.arctan2, "ff"),
+    Function("atan2pi", 6, lambda y, x: np.arctan2(y, x) / PI, "ff"),
+    Function("atanh", 5, np.arctanh),
+    Function("atanpi", 5, lambda x: np.arctan(x) / PI),
+    Function("cbrt", 2, np.cbrt),
+    Function("cos", 4, np.cos),
+    Function("cosh", 4, np.cosh),
+    Function("cospi", 4, cospi),
+    Function("divide", 0, np.divide, "ff", source="a / b"),
+    Function("erf", 16, libm("erf")),
+    Function("erfc", 16, libm("erfc")),
+    Function("exp", 3, np.exp),
+    Function("exp10", 3, lambda x: 10**x),
+    Function("exp2", 3, np.exp2),
+    Function("expm1", 3, np.expm1),
+    Function("fma", 0, None, "fff"),
+    Function("fmod", 0, np.fmod, "ff"),
+    Function("hypot", 4, np.hypot, "ff"),
+    Function("ilogb", 0, ilogb, gives_int=True),
+    Function("ldexp", 0, np.ldexp, "fn"),
+    # OpenCL has no bound for it.
+    Function("lgamma", 4, libm("lgamma")),
+    Function("log", 3, np.log),
+    Function("log10", 3, np.log10),
+    Function("log1p", 2, np.log1p),
+    Function("log2", 3, np.log2),
+    Function("logb", 0, logb),
+    Function("pow", 16, np.power, "ff"),
+    Function("pown", 16, lambda x, n: x ** n.astype(WIDE), "fn"),
+    Function("powr", 16, powr, "ff"),
+    Function("remainder", 0, libm("remainder"), "ff"),
+    Function("remquo", 0, remquo, "ff", True, "(remquo(a, b, &second), second)"),
+    Function("rootn", 16, rootn, "fn"),
+    Function("rsqrt", 2, lambda x: 1 / np.sqrt(x)),
+    Function(
+        "signOfGamma", 0, sign_of_gamma, "f", True, "(lgamma_r(a, &second), second)"
+    ),
+    Function("sin", 4, np.sin),
+    Function("sinh", 4, np.sinh),
+    Function("sinpi", 4, sinpi),
+    Function("sqrt", 0, np.sqrt),
+    Function("tan", 5, np.tan),
+    Function("tanh", 5, np.tanh),
+    Function("tanpi", 6, lambda x: sinpi(x) / cospi(x)),
+    Function("tgamma", 16, libm("tgamma")),
+]
+
+
+def special_floats(dtype):
+    info = np.finfo(dtype)
+    sizes = [0, 0.5, 1, 1.5, 2, 3, 2.0**info.nmant + 1, np.inf, np.nan]
+    sizes += [info.smallest_subnormal, info.tiny, info.max]
+    return np.array(sizes + [-size for size in sizes], dtype)
+
+
+def random_floats(random, dtype, count):
+    """Covers all exponents, and the places where formulas change or cancel."""
+    info, bits = np.finfo(dtype), np.dtype(f"u{np.dtype(dtype).itemsize}")
+
+    def spread(low, high):
+        return random.choice([-1, 1], count) * 2 ** random.uniform(low, high, count)
+
+    def nudged(values):
+        steps = random.integers(-2, 3, count).astype(bits)
+        return (values.astype(dtype).view(bits) + steps).view(dtype)
+
+    kinds = [
+        random.integers(0, np.iinfo(bits).max, count, bits).view(dtype),
+        random.uniform(-1, 1, count),
+        random.uniform(-4, 4, count),
+        random.uniform(-1.05, 1.05, count) * (info.maxexp + info.nmant),
+        spread(-4, 6),
+        spread(-30, 30),
+        spread(info.minexp - info.nmant, info.minexp + 30),
+        random.choice([-1, 1], count) + spread(-info.nmant, 0),
+        nudged(np.rint(spread(0, 8)) / 2),
+        nudged(np.rint(spread(0, 26)) * PI / 2),
+    ]
+    return np.choose(
+        random.integers(0, len(kinds), count), [each.astype(dtype) for each in kinds]
+    )
+
+
+def make_arguments(function, dtype, count):
+    random = np.random.default_rng(0)
+    specials = {
+        "f": special_floats(dtype),
+        "n": np.array([0, 1, 2, 3, -1, -2, -3, 2**31 - 1, -(2**31)], np.int32),
+    }
+    columns = [
+        random_floats(random, dtype, count)
+        if kind == "f"
+        else random.integers(-(2**31), 2**31, count, np.int32)
+        >> random.integers(0, 31, count, np.int32)
+        for kind in function.arguments
+    ]
+    first, last = columns[0], columns[-1]
+    if function.name == "fma":
+        last[::2] = (first * columns[1] * random.choice([-1, 2**-24, 2**24], count))[
+            ::2
+        ]
+        last[::8] = -(first * columns[1])[::8]
+    if function.name.startswith("pow"):
+        # Results all over the range.
+        wanted = random.uniform(-1.1, 1.1, count) * np.finfo(dtype).maxexp
+        last[::2] = (wanted / np.log2(np.abs(first))).astype(last.dtype)[::2]
+
+    grid = np.meshgrid(*(specials[kind] for kind in function.arguments))
+    size = -(-(count + grid[0].size) // GROUP_SIZE) * GROUP_SIZE
+    return [
+        np.resize(np.concatenate([fixed.ravel(), column]), size)
+        for fixed, column in zip(grid, columns, strict=True)
+    ]
+
+
+def expected_values(function, suffix, arguments):
+    if function.name == "fma":
+        return call_host(f"libm_fma_{suffix}", arguments[0].dtype, *arguments)
+    # Rounding these twice could be wrong.
+    if function.name in ("divide", "sqrt"):
+        return function.reference(*arguments)
+    return function.reference(
+        *(each.astype(WIDE) if each.dtype.kind == "f" else each for each in arguments)
+    )
+
+
+def errors_in_ulp(function, got, want):
+    rounded = want.astype(got.dtype)
+    if function.gives_int:
+        return np.where(got == rounded, 0, np.inf)
+    same = (got == rounded) & (np.signbit(got) == np.signbit(rounded))
+    same |= np.isnan(got) & np.isnan(want)
+    if function.bound == 0:
+        return np.where(same, 0, np.inf)
+
+    info = np.finfo(got.dtype)
+    beyond = np.ldexp(WIDE(1), info.maxexp)
+    near, wide = np.clip(want, -beyond, beyond), np.clip(got, -beyond, beyond)
+    size = np.clip(np.abs(near), info.tiny, info.max)
+    error = np.abs(wide - near) / np.ldexp(WIDE(info.eps), np.frexp(size)[1] - 1)
+    is_special = (want == 0) | ~np.isfinite(want) | np.isnan(got)
+    return np.where(is_special, np.where(same, 0, np.inf), error)
+
+
+def measure(function, suffix, arguments, got, may_flush):
+    want = expected_values(function, suffix, arguments)
+    errors = errors_in_ulp(function, got, want)
+    if function.name == "lgamma":
+        # Between its negative poles it has zeros, where only the distance counts.
+        errors *= np.where((arguments[0] < 0) & (np.abs(want) < 1), np.abs(want), 1)
+    if may_flush and function.bound != 0:
+        # OpenCL's rules: any denormal argument or result may be zero.
+        tiny = np.finfo(got.dtype).tiny
+        choices = [
+            [each, np.where(np.abs(each) < tiny, each * 0, each)] for each in arguments
+        ]
+        for flushed in itertools.product(*choices):
+            want = expected_values(function, suffix, flushed)
+            other = errors_in_ulp(function, got, want)
+            flushes = (got == 0) & (np.abs(want) < tiny * (1 + 2**-20))
+            errors = np.where(flushes, 0, np.minimum(errors, other))
+    return errors
+
+
+def compile_kernels(functions, suffix, options, folder):
+    kind, lines = TYPES[suffix][0], []
+    for function in functions:
+        types = [kind if each == "f" else "int" for each in function.arguments]
+        pairs = list(zip(types, "abc", strict=False))
+        call = function.source or f"{function.name}({', '.join('abc'[: len(types)])})"
+        lines += [
+            f"kernel void test_{function.name}(",
+            *(f"  global {each} *{name}s," for each, name in pairs),
+            f"  global {'int' if function.gives_int else kind} *out) {{",
+            "  int second, i = get_global_id(0);",
+            *(f"  {each} {name} = {name}s[i];" for each, name in pairs),
+            f"  out[i] = {call};",
+            "}",
+        ]
+    source = Path(folder, f"{suffix}.cl")
+    source.write_text("\n".join(lines))
+    bitcode, module = source.with_suffix(".bc"), source.with_suffix(".spv")
+    flags = "-target spirv64 -O1 -emit-llvm -c -cl-fp32-correctly-rounded-divide-sqrt"
+    subprocess.run([options.clang, *flags.split(), source, "-o", bitcode], check=True)
+    subprocess.run(
+        [
+            "spv-compile",
+            bitcode,
+            f"--target-env={options.on}",
+            "--validate",
+            "-o",
+            module,
+        ],
+        check=True,
+    )
+    return module
+
+
+def load_host(options, folder):
+    flags = {
+        "host": ["-O1", "-march=native"],
+        "worst-host": ["-O1", "-DWORST_DEVICE", "-fdenormal-fp-math=dynamic"],
+    }.get(options.on, ["-DONLY_REFERENCES"])
+    library = Path(folder, "math.so")
+    source = Path(__file__).with_name("math_on_host.cpp")
+    flags += ["-std=c++17", "-ffp-contract=off", "-fno-exceptions", "-shared", "-fPIC"]
+    subprocess.run([options.clang, *flags, source, "-lm", "-o", library], check=True)
+    return ctypes.CDLL(library)
+
+
+def check(function, suffix, module, options):
+    dtype = TYPES[suffix][1]
+    arguments = make_arguments(function, dtype, options.points)
+    result = np.int32 if function.gives_int else dtype
+    if module:
+        out = np.zeros(len(arguments[0]), result)
+        sizes = {"groups": len(out) // GROUP_SIZE, "group_size": GROUP_SIZE}
+        got = launch(module, f"test_{function.name}", *arguments, out, **sizes)[-1]
+    else:
+        got = call_host(f"{function.name}_{suffix}", result, *arguments)
+
+    errors = measure(function, suffix, arguments, got, options.on != "host")
+    worst = np.argmax(errors)
+    passes = errors[worst] <= function.bound
+    line = f"{function.name} {suffix} {errors[worst]:.2f}"
+    if not passes:
+        place = ", ".join(repr(each[worst].item()) for each in arguments)
+        line += f" is over {function.bound}: ({place}) gives {got[worst].item()!r}"
+    print(line, flush=True)
+    return passes
+
+
+def main():
+    global host
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--on", default="host")
+    parser.add_argument("--points", type=int, default=10000, help="for each function")
+    parser.add_argument("--types", nargs="+", choices=TYPES, default=list(TYPES))
+    parser.add_argument("--functions", nargs="+", choices=[f.name for f in FUNCTIONS])
+    parser.add_argument("--clang", default="clang")
+    options = parser.parse_args()
+    if np.finfo(WIDE).nmant < 63:
+        options.types.remove("f64")
+    functions = [f for f in FUNCTIONS if f.name in (options.functions or [f.name])]
+
+    verdicts = []
+    with tempfile.TemporaryDirectory() as folder, np.errstate(all="ignore"):
+        host = load_host(options, folder)
+        for suffix in options.types:
+            module = None
+            if not options.on.endswith("host"):
+                module = compile_kernels(functions, suffix, options, folder)
+            verdicts += [check(each, suffix, module, options) for each in functions]
+    print(f"{sum(verdicts)} of {len(verdicts)} within their bounds")
+    return int(not all(verdicts))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
