@@ -1,5 +1,6 @@
 add_subdirectory(Dialect)
 add_subdirectory(Conversion)
+add_subdirectory(Support)
 add_subdirectory(Target)
 
 spv_add_library(SpvRegistration

@@ -6,13 +6,13 @@
 
 #include "Files.h"
 
+#include "SpvDialect/Support/Nesting.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 
-/// The parsers recurse once for each level of brackets.
 static constexpr unsigned maxBracketDepth = 2048;
 
 static LogicalResult fail(const Twine &prefix, const Twine &message) {
@@ -24,31 +24,14 @@ static bool isText(StringRef bytes) {
   return !bytes.take_front(64).contains('\0');
 }
 
-/// Takes both MLIR and LLVM IR.
 static LogicalResult checkNesting(const llvm::MemoryBuffer &input) {
-  StringRef text = input.getBuffer();
-  unsigned depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    char c = text[at];
-    char next = at + 1 < text.size() ? text[at + 1] : '\0';
-    if (c == ';' || (c == '/' && next == '/')) {
-      at = std::min(text.find('\n', at), text.size());
-    } else if (c == '"') {
-      for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at)
-        at += text[at] == '\\';
-    } else if ((c == '-' && next == '>') || (c == '<' && next == '=')) {
-      ++at;
-    } else if (c == ')' || c == ']' || c == '}' || c == '>') {
-      depth -= depth > 0;
-    } else if ((c == '(' || c == '[' || c == '{' || c == '<') &&
-               ++depth > maxBracketDepth) {
-      return fail(input.getBufferIdentifier() + ":" +
-                      Twine(text.take_front(at).count('\n') + 1),
-                  "brackets nest deeper than the limit of " +
-                      Twine(maxBracketDepth));
-    }
-  }
-  return success();
+  std::optional<size_t> line = spv::findDeepNesting(
+      input.getBuffer(), spv::Syntax::MLIR, maxBracketDepth);
+  if (!line)
+    return success();
+  return fail(input.getBufferIdentifier() + ":" + Twine(*line),
+              "brackets nest deeper than the limit of " +
+                  Twine(maxBracketDepth));
 }
 
 std::unique_ptr<llvm::MemoryBuffer> spv::readInput(StringRef tool,

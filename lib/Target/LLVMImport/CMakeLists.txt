@@ -11,6 +11,7 @@ spv_add_library(SpvLLVMImport
   MLIRLLVMIRToLLVMTranslation
   MLIRTargetLLVMIRImport
   SpvLLVMLayout
+  SpvSupport
 )
 
 spv_add_library(SpvLLVMTranslations

@@ -7,6 +7,7 @@
 #include "ImportDetail.h"
 
 #include "SpvDialect/Conversion/LLVMLayout.h"
+#include "SpvDialect/Support/Nesting.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -36,39 +37,7 @@ Location SourcePlaces::get(const llvm::Instruction &instruction) const {
   return place ? Location(place) : get(*instruction.getFunction());
 }
 
-/// LLVM's parser recurses once for each open bracket.
 static constexpr unsigned kMaxBracketDepth = 1000;
-
-/// Returns the offset at which `text` nests too deeply, if it does.
-static std::optional<size_t> findDeepNesting(StringRef text) {
-  unsigned depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    switch (text[at]) {
-    case '"':
-      at = std::min(text.find('"', at + 1), text.size());
-      break;
-    case ';':
-      at = std::min(text.find('\n', at), text.size());
-      break;
-    case '(':
-    case '[':
-    case '{':
-    case '<':
-      if (++depth > kMaxBracketDepth)
-        return at;
-      break;
-    case ')':
-    case ']':
-    case '}':
-    case '>':
-      depth -= depth > 0;
-      break;
-    default:
-      break;
-    }
-  }
-  return std::nullopt;
-}
 
 /// Returns the layout of a module that states `triple` and `layout`. The triple
 /// decides the width of pointers, as it decides the addressing model.
@@ -167,8 +136,9 @@ std::unique_ptr<llvm::Module> Reader::parseText() {
     emitError(getPlace(), "this is a SPIR-V binary, not LLVM IR");
     return nullptr;
   }
-  if (std::optional<size_t> offset = findDeepNesting(text)) {
-    emitError(getPlace(text.take_front(*offset).count('\n') + 1, 1))
+  if (std::optional<size_t> line =
+          spv::findDeepNesting(text, spv::Syntax::LLVM, kMaxBracketDepth)) {
+    emitError(getPlace(*line, 1))
         << "brackets nest more than " << kMaxBracketDepth << " deep";
     return nullptr;
   }

@@ -1,0 +1,1 @@
+spv_add_library(SpvSupport Nesting.cpp)
