@@ -45,15 +45,31 @@ static Value emitNarrowNextAfter(BuiltinCall &call, Value from, Value to) {
                 call.create<LLVM::FAddOp>(from, to), next);
 }
 
+/// Emits an instruction that stores a second result through its last operand.
+/// PoCL 7.1 crashes if that is workgroup memory and the call is not inlined
+/// into the kernel, so the result passes through a private variable.
+static Value emitWithOutput(BuiltinCall &call, Inst inst, Type type,
+                            SmallVector<Value> operands, Type pointee) {
+  Value output = operands.back();
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(output.getType());
+  bool mayBeLocal = pointer && (pointer.getAddressSpace() == kLocalSpace ||
+                                pointer.getAddressSpace() == kGenericSpace);
+  if (mayBeLocal)
+    operands.back() = call.allocate(pointee);
+  Value result = call.emit(inst, type, operands);
+  call.requirePointee(operands.size() - 1, pointee);
+  if (mayBeLocal)
+    call.create<LLVM::StoreOp>(
+        call.create<LLVM::LoadOp>(pointee, operands.back()), output);
+  return result;
+}
+
 /// Emits fract, modf or sincos, which store a second result.
 static Value emitWithFloatOutput(BuiltinCall &call, Inst inst, Value operand,
                                  Value output) {
   Type type = operand.getType();
-  if (!call.isEmulated(type)) {
-    Value result = call.emit(inst, type, {operand, output});
-    call.requirePointee(1, type);
-    return result;
-  }
+  if (!call.isEmulated(type))
+    return emitWithOutput(call, inst, type, {operand, output}, type);
 
   Type wide = withElement(type, call.getF32Type());
   Value temporary = call.allocate(wide);
@@ -122,12 +138,9 @@ Value builtins::emitExtended(BuiltinCall &call, Inst inst,
     return emitWithFloatOutput(call, inst, operands[0], operands[1]);
   case Inst::CL_frexp:
   case Inst::CL_lgamma_r:
-  case Inst::CL_remquo: {
-    Value result = call.emit(inst, type, operands);
-    call.requirePointee(operands.size() - 1,
-                        withElement(type, call.getI32Type()));
-    return result;
-  }
+  case Inst::CL_remquo:
+    return emitWithOutput(call, inst, type, llvm::to_vector(operands),
+                          withElement(type, call.getI32Type()));
   case Inst::CL_select:
   case Inst::CL_bitselect:
   case Inst::CL_shuffle:

@@ -74,3 +74,21 @@ float depth(read_only image2d_array_depth_t image, sampler_t sampler) {
   float texel = read_imagef(image, sampler, (float4)0);
   return texel + get_image_array_size(image);
 }
+
+#define BUILTIN __attribute__((overloadable))
+int BUILTIN dot(char4, uchar4);
+uint BUILTIN dot_acc_sat_4x8packed_uu_uint(uint, uint, uint);
+uint BUILTIN bitfield_insert(uint, uint, uint, uint);
+int BUILTIN bitfield_extract_signed(uint, uint, uint);
+ulong BUILTIN clock_read_device(void);
+
+// CHECK: OpSUDot %uint
+// CHECK: OpUDotAccSat %uint {{.*}} PackedVectorFormat4x8Bit
+// CHECK: OpBitFieldInsert
+// CHECK: OpBitFieldSExtract
+// CHECK: OpReadClockKHR %ulong %uint_1
+ulong extensions(char4 a, uchar4 b, uint x) {
+  x = dot_acc_sat_4x8packed_uu_uint(x, x, dot(a, b));
+  x = bitfield_extract_signed(bitfield_insert(x, 5u, 4u, 3u), 2u, 8u);
+  return x + clock_read_device();
+}

@@ -17,6 +17,19 @@ kernel void floats(global float4 *out, global int4 *exponents, float4 x) {
 // PY:              [0.75, 0.5, -0.625, 0], [1, 1, 0, 0], [26.5625, 12, 5, 2], [0, 0, 3, 4]], ulps=4)
 // PY: expect(exponents, [2, 3, 1, 0])
 
+static float sine(float x, local float *cosine) { return sincos(x, cosine); }
+
+kernel void local_outputs(global float *out) {
+  local float cosine, whole;
+  local int exponent, quotient;
+  out[0] = sine(0.0f, &cosine);
+  out[1] = modf(2.5f, &whole);
+  out[2] = frexp(24.0f, &exponent);
+  out[3] = remquo(7.0f, 3.0f, &quotient);
+  vstore4((float4)(cosine, whole, exponent, quotient), 1, out);
+}
+// PY: expect(launch("local_outputs", np.ones(8, "f4"))[0], [0, 0.5, 0.75, 1, 1, 2, 5, 2], ulps=4)
+
 // The mangled name decides between the signed and the unsigned instruction.
 kernel void integers(global long *out, int a, int b) {
   uint u = a, v = b;
