@@ -56,8 +56,7 @@ constexpr Capability vulkanGuarantees[] = {
     C::FloatControls2, C::ExpectAssumeKHR};
 
 /// With those that imply them.
-constexpr Capability absentFromOpenCL[] = {C::Matrix, C::Float16,
-                                           C::VulkanMemoryModel};
+constexpr Capability absentFromOpenCL[] = {C::Matrix, C::VulkanMemoryModel};
 constexpr Capability absentFromVulkan[] = {C::Kernel,        C::Addresses,
                                            C::Linkage,       C::Groups,
                                            C::AtomicStorage, C::SampledRect};
@@ -225,6 +224,10 @@ bool TargetEnv::prefers(Capability capability) const {
 }
 
 bool TargetEnv::avoids(Capability capability) const {
+  // Many OpenCL devices lack it, but a matrix of half cannot be emulated.
+  if (capability == Capability::Float16 && getApi() == Api::OpenCL &&
+      getChange(capability) == Change::None)
+    return true;
   return llvm::any_of(capabilities, [&](auto entry) {
     return entry.second == Change::Avoid &&
            implies(capability, static_cast<Capability>(entry.first));
