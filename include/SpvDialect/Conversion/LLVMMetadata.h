@@ -28,6 +28,10 @@ inline constexpr StringLiteral kParameterDecorationsMetadata =
     "spirv.ParameterDecorations";
 /// A list of `[mode, operand...]` on a kernel.
 inline constexpr StringLiteral kExecutionModeMetadata = "spirv.ExecutionMode";
+/// On the module, since the LLVM dialect's debug attributes have no
+/// enumerators: a list of `[name, line, value, name, value, name...]`, one for
+/// each enum.
+inline constexpr StringLiteral kEnumeratorsMetadata = "enumerators";
 
 /// Returns the metadata of `op` that is called `name`, or null.
 inline ArrayAttr getMetadata(Operation *op, StringRef name) {

@@ -6,6 +6,7 @@
 
 #include "DebugInfo.h"
 
+#include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -42,6 +43,21 @@ DebugInfoTranslator::DebugInfoTranslator(ModuleTranslator &module)
     definitions.try_emplace(subprogram, FlatSymbolRefAttr::get(function));
     if (!firstUnit)
       firstUnit = subprogram.getCompileUnit();
+  }
+  if (ArrayAttr enums = getMetadata(module.source, kEnumeratorsMetadata)) {
+    for (Attribute entry : enums) {
+      auto list = dyn_cast<ArrayAttr>(entry);
+      auto line =
+          list && list.size() >= 2 ? dyn_cast<IntegerAttr>(list[1]) : nullptr;
+      if (!line)
+        continue;
+      // Better no enumerators than those of another enum on the same line.
+      auto [found, isNew] =
+          enumerators.try_emplace({list[0], line.getValue().getLimitedValue()},
+                                  list.getValue().drop_front(2));
+      if (!isNew && found->second != list.getValue().drop_front(2))
+        found->second = {};
+    }
   }
 }
 
@@ -103,22 +119,64 @@ Attribute DebugInfoTranslator::translateBasic(LLVM::DIBasicTypeAttr type) {
   return make("TypeBasic", operands);
 }
 
+/// The validator lets only a basic type have another name. So a typedef skips
+/// other typedefs, and lends its name to a record or enum that has none.
+Attribute DebugInfoTranslator::translateTypedef(LLVM::DIDerivedTypeAttr type) {
+  LLVM::DITypeAttr base = type.getBaseType();
+  auto record = dyn_cast_or_null<LLVM::DICompositeTypeAttr>(base);
+  if (record && !record.getName())
+    return translateRecord(record, type.getName());
+  for (unsigned steps = 0; steps < kMaxDepth; ++steps) {
+    auto inner = dyn_cast_or_null<LLVM::DIDerivedTypeAttr>(base);
+    if (!inner || inner.getTag() != dwarf::DW_TAG_typedef)
+      break;
+    base = inner.getBaseType();
+  }
+  if (!isa_and_present<LLVM::DIBasicTypeAttr>(base))
+    return get(type.getBaseType());
+  return make("Typedef", {getString(type.getName()), get(base),
+                          getSource(nullptr), 0U, 0U, getScope(nullptr)});
+}
+
+Attribute DebugInfoTranslator::translateEnum(LLVM::DICompositeTypeAttr type,
+                                             StringAttr name) {
+  SmallVector<Operand> operands = {
+      getString(name),
+      isa_and_present<LLVM::DIBasicTypeAttr>(type.getBaseType())
+          ? get(type.getBaseType())
+          : make("InfoNone", {}),
+      getSource(type.getFile()),
+      type.getLine(),
+      0U,
+      getScope(nullptr),
+      getSize(std::max<uint64_t>(type.getSizeInBits(), 1)),
+      kIsDefinition};
+  ArrayRef<Attribute> list =
+      enumerators.lookup({getString(type.getName()), type.getLine()});
+  for (; list.size() >= 2; list = list.drop_front(2)) {
+    // A wider constant would need a capability that the code may not.
+    auto value = dyn_cast<IntegerAttr>(list[0]);
+    if (value && isa<StringAttr>(list[1]) &&
+        (value.getValue().isSignedIntN(32) || value.getValue().isIntN(32)))
+      operands.append(
+          {module.builder.getIntegerAttr(module.builder.getI32Type(),
+                                         value.getValue().sextOrTrunc(32)),
+           list[1]});
+  }
+  return make("TypeEnum", operands);
+}
+
 Attribute DebugInfoTranslator::translateDerived(LLVM::DIDerivedTypeAttr type) {
   // In the order of DebugTypeQualifier.
   static constexpr unsigned kQualifiers[] = {
       dwarf::DW_TAG_const_type, dwarf::DW_TAG_volatile_type,
       dwarf::DW_TAG_restrict_type, dwarf::DW_TAG_atomic_type};
+  if (type.getTag() == dwarf::DW_TAG_typedef)
+    return translateTypedef(type);
   Attribute base = get(type.getBaseType());
   if (const unsigned *found = llvm::find(kQualifiers, type.getTag());
       found != std::end(kQualifiers))
     return make("TypeQualifier", {base, uint32_t(found - kQualifiers)});
-  if (type.getTag() == dwarf::DW_TAG_typedef) {
-    // The validator lets only a basic type have another name.
-    if (!isa_and_present<LLVM::DIBasicTypeAttr>(type.getBaseType()))
-      return base;
-    return make("Typedef", {getString(type.getName()), base, getSource(nullptr),
-                            0U, 0U, getScope(nullptr)});
-  }
   StorageClass storageClass =
       getStorageClassOf(type.getDwarfAddressSpace().value_or(kGenericSpace))
           .value_or(StorageClass::Generic);
@@ -145,21 +203,22 @@ Attribute DebugInfoTranslator::translateArray(LLVM::DICompositeTypeAttr type) {
   return make("TypeArray", operands);
 }
 
-Attribute DebugInfoTranslator::translateRecord(LLVM::DICompositeTypeAttr type) {
+Attribute DebugInfoTranslator::translateRecord(LLVM::DICompositeTypeAttr type,
+                                               StringAttr givenName) {
   if (type.getIsRecSelf())
     return getOpaqueType(recursiveNames.lookup(type.getRecId()));
   if (type.getRecId())
     recursiveNames[type.getRecId()] = type.getName();
   if (type.getTag() == dwarf::DW_TAG_array_type)
     return translateArray(type);
-  if (type.getTag() == dwarf::DW_TAG_enumeration_type && type.getBaseType())
-    return get(type.getBaseType());
+  if (type.getTag() == dwarf::DW_TAG_enumeration_type)
+    return translateEnum(type, givenName);
 
   uint32_t tag = type.getTag() == dwarf::DW_TAG_class_type   ? 0
                  : type.getTag() == dwarf::DW_TAG_union_type ? 2
                                                              : 1;
   Attribute source = getSource(type.getFile());
-  SmallVector<Operand> operands = {getString(type.getName()),
+  SmallVector<Operand> operands = {getString(givenName),
                                    tag,
                                    source,
                                    type.getLine(),
@@ -283,7 +342,9 @@ Attribute DebugInfoTranslator::translate(Attribute node) {
       })
       .Case([&](DIBasicTypeAttr type) { return translateBasic(type); })
       .Case([&](DIDerivedTypeAttr type) { return translateDerived(type); })
-      .Case([&](DICompositeTypeAttr type) { return translateRecord(type); })
+      .Case([&](DICompositeTypeAttr type) {
+        return translateRecord(type, type.getName());
+      })
       .Case([&](DISubroutineTypeAttr type) { return translateSignature(type); })
       .Default([&](Attribute) { return getOpaqueType(nullptr); });
 }

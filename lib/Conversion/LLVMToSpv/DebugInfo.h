@@ -52,7 +52,10 @@ private:
   Attribute translateBasic(LLVM::DIBasicTypeAttr type);
   Attribute translateDerived(LLVM::DIDerivedTypeAttr type);
   Attribute translateArray(LLVM::DICompositeTypeAttr type);
-  Attribute translateRecord(LLVM::DICompositeTypeAttr type);
+  Attribute translateTypedef(LLVM::DIDerivedTypeAttr type);
+  Attribute translateEnum(LLVM::DICompositeTypeAttr type, StringAttr name);
+  Attribute translateRecord(LLVM::DICompositeTypeAttr type,
+                            StringAttr givenName);
   Attribute translateSignature(LLVM::DISubroutineTypeAttr type);
   Attribute getExpression(LLVM::DIExpressionAttr expression);
   Attribute getInlinedAt(Location caller);
@@ -63,6 +66,8 @@ private:
   DenseMap<Attribute, FlatSymbolRefAttr> definitions;
   /// The names of the recursive types that are being translated.
   DenseMap<Attribute, StringAttr> recursiveNames;
+  /// The values and names of an enum, by its name and line.
+  DenseMap<std::pair<Attribute, uint64_t>, ArrayRef<Attribute>> enumerators;
   LLVM::DICompileUnitAttr firstUnit;
   unsigned depth = 0;
 

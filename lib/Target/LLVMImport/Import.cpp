@@ -64,6 +64,7 @@ private:
   Attribute convert(const llvm::Metadata *metadata, unsigned depth = 0);
   LLVM::LoopAnnotationAttr convertLoop(const llvm::MDNode &loop);
   void detachNamedMetadata();
+  void recordEnumerators();
   void moveToKernel(StringRef listName, const llvm::MDNode &entry);
   void detach(llvm::GlobalObject &object);
   void detach(llvm::Instruction &instruction);
@@ -246,7 +247,30 @@ void Importer::detach(llvm::Instruction &instruction) {
         kept.getDictionary(builder.getContext());
 }
 
+void Importer::recordEnumerators() {
+  SmallVector<Attribute> enums;
+  for (llvm::DICompileUnit *unit : module.debug_compile_units()) {
+    for (llvm::DICompositeType *type : unit->getEnumTypes()) {
+      SmallVector<Attribute> entry = {
+          builder.getStringAttr(type->getName()),
+          builder.getI64IntegerAttr(type->getLine())};
+      for (llvm::DINode *element : type->getElements())
+        if (auto *one = dyn_cast_or_null<llvm::DIEnumerator>(element))
+          entry.append(
+              {builder.getIntegerAttr(builder.getI64Type(),
+                                      one->isUnsigned()
+                                          ? one->getValue().zextOrTrunc(64)
+                                          : one->getValue().sextOrTrunc(64)),
+               builder.getStringAttr(one->getName())});
+      enums.push_back(builder.getArrayAttr(entry));
+    }
+  }
+  if (!enums.empty())
+    moduleMetadata.set(kEnumeratorsMetadata, builder.getArrayAttr(enums));
+}
+
 void Importer::detach() {
+  recordEnumerators();
   detachNamedMetadata();
   for (llvm::GlobalObject &object : module.global_objects())
     detach(object);

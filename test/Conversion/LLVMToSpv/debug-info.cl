@@ -26,6 +26,21 @@ struct Node {
   global struct Node *next;
 };
 
+// CHECK-DAG: [[SIDE:%[0-9]+]] = OpString "Side"
+// CHECK-DAG: [[RIGHT:%[0-9]+]] = OpString "Right"
+// CHECK-DAG: DebugTypeEnum [[SIDE]] {{.*}} %uint_7 [[RIGHT]]
+typedef enum { Left = -1, Right = 7 } Side;
+// CHECK-DAG: [[LENGTH:%[0-9]+]] = OpString "Length"
+// CHECK-DAG: DebugTypedef [[LENGTH]]
+typedef uint Length;
+// CHECK-DAG: [[PAIR:%[0-9]+]] = OpString "Pair"
+// CHECK-DAG: DebugTypeComposite [[PAIR]]
+typedef struct {
+  Side side;
+  Length length;
+} Pair;
+constant Pair pair = {Right, 1};
+
 constant float bias = 2;
 
 static float weigh(global const struct Node *node) { return node->weights[1].y; }
