@@ -6,7 +6,7 @@ add_subdirectory(Target)
 spv_add_library(SpvRegistration
   Registration.cpp
 
-  DEPENDS SpvDialectIncGen SpvTransformsIncGen
+  DEPENDS SpvDialectIncGen SpvShaderBuiltinsPassesIncGen SpvTransformsIncGen
 
   LINK
   MLIRDLTIDialect
@@ -17,4 +17,5 @@ spv_add_library(SpvRegistration
   SpvLibrary
   SpvLLVMToSpv
   SpvLLVMTranslations
+  SpvShaderBuiltins
 )

@@ -9,6 +9,7 @@
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
 #include "SpvDialect/Conversion/Library/Passes.h"
+#include "SpvDialect/Conversion/ShaderBuiltins/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
@@ -29,6 +30,7 @@ void spv::registerPasses() {
   registerLegalizeLLVMPipeline();
   registerLibraryPasses();
   registerLLVMToSpvPipeline();
+  registerShaderBuiltins();
 }
 
 void spv::registerTranslations() {

@@ -4,6 +4,7 @@ add_subdirectory(Library)
 add_subdirectory(LLVMToSpv)
 add_subdirectory(Pointers)
 add_subdirectory(Structurize)
+add_subdirectory(ShaderBuiltins)
 
 spv_add_library(SpvLLVMLayout
   LLVMLayout.cpp

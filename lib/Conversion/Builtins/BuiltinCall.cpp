@@ -28,12 +28,25 @@ InFlightDiagnostic BuiltinCall::refuse() {
   return emitError("'") << signature.getName() << "' ";
 }
 
+/// Only the builtin's name, or a mangled texel, tells.
+static bool hasSignedTexels(const Signature &signature, Inst inst) {
+  StringRef name = signature.getName();
+  if (inst == Inst::ImageWrite && name.starts_with("__spirv_"))
+    return signature.matches("vh?I|?|?") && !signature.isUnsigned(2);
+  bool isAccess = inst == Inst::ImageRead || inst == Inst::ImageWrite ||
+                  inst == Inst::ImageSampleExplicitLod;
+  return isAccess && (name.ends_with("imagei") || name.contains("_Rint") ||
+                      name.contains("_Rshort"));
+}
+
 Value BuiltinCall::emitExact(Inst inst, Type type, ValueRange operands) {
   StringAttr name = getStringAttr(getIntrinsicName(getInfo(inst)));
   last = type ? create<LLVM::CallIntrinsicOp>(type, name, operands)
               : create<LLVM::CallIntrinsicOp>(name, operands);
   if (auto call = dyn_cast<LLVM::CallOp>(op))
     last.setFastmathFlagsAttr(call.getFastmathFlagsAttr());
+  if (hasSignedTexels(signature, inst))
+    appendMetadata(last, kSignedTexelsMetadata, getUnitAttr());
   return type ? last->getResult(0) : Value();
 }
 

@@ -28,6 +28,8 @@ namespace mlir::spv {
 
 /// Metadata with the 8-bit float type that the call's i8 values stand for.
 inline constexpr StringLiteral kFloat8Metadata = "float8";
+/// Metadata on an access to an image whose integer texels are signed.
+inline constexpr StringLiteral kSignedTexelsMetadata = "signed_texels";
 
 /// The intrinsic's name for a core, OpenCL.std or GLSL.std.450 instruction.
 std::string getIntrinsicName(const InstInfo &instruction);

@@ -1,0 +1,2 @@
+spv_tablegen(SpvShaderBuiltinsPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name ShaderBuiltins")

@@ -1,0 +1,476 @@
+//===- LowerImages.cpp - OpenCL's images and samplers as Vulkan's ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//
+// Vulkan's samplers for unnormalized coordinates serve only plain 1D and 2D
+// images, and nearest texels would suffer from rounding if they were scaled as
+// they are. So every sampler is normalized, and the kernel divides by the
+// image's size, after it has moved to the centre of a texel.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Choices.h"
+#include "Handles.h"
+#include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_LOWERIMAGESPASS
+#include "SpvDialect/Conversion/ShaderBuiltins/Passes.h.inc"
+} // namespace mlir::spv
+
+namespace mlir::spv::shader {
+
+using legalize::getConstant;
+using legalize::getScalarType;
+using legalize::withScalarType;
+using Call = LLVM::CallIntrinsicOp;
+
+/// SPIR-V's ImageOperands.
+static constexpr uint32_t kLod = 0x2, kSignExtend = 0x1000,
+                          kZeroExtend = 0x2000;
+/// The bits of a sampler in OpenCL C.
+static constexpr uint32_t kNormalized = 0x1, kAddressing = 0xe, kNearest = 0x10,
+                          kLinear = 0x20;
+
+static bool isCallOf(Value value, Inst inst, size_t operandCount) {
+  auto call = value.getDefiningOp<Call>();
+  const InstInfo *info = call ? getCalledInstruction(call) : nullptr;
+  return info && info->inst == inst && call.getArgs().size() == operandCount;
+}
+
+static bool isAccess(const InstInfo &info) {
+  return llvm::is_contained({Inst::ImageRead, Inst::ImageFetch,
+                             Inst::ImageWrite, Inst::ImageSampleExplicitLod},
+                            info.inst);
+}
+
+static bool isQuery(const InstInfo &info) {
+  return info.name.starts_with("ImageQuery") &&
+         info.inst != Inst::ImageQueryLod;
+}
+
+static std::optional<uint32_t> getLiteralBits(Value sampler) {
+  if (!isCallOf(sampler, Inst::ConstantSampler, 3))
+    return std::nullopt;
+  SmallVector<uint32_t> fields;
+  for (Value operand : sampler.getDefiningOp()->getOperands())
+    if (std::optional<APInt> field = getConstant(operand))
+      fields.push_back(field->getLimitedValue(7));
+  if (fields.size() != 3)
+    return std::nullopt;
+  return fields[0] << 1 | (fields[1] ? kNormalized : 0) |
+         (fields[2] ? kLinear : kNearest);
+}
+
+static BlockArgument getKernelArgument(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  return argument && argument.getOwner()->isEntryBlock() ? argument : nullptr;
+}
+
+namespace {
+/// A call whose image has been looked at before any type changed.
+struct Site {
+  Value image, sampler;
+};
+
+class KernelLowering {
+public:
+  KernelLowering(LLVM::LLVMFuncOp kernel, Helpers &helpers,
+                 std::map<uint32_t, LLVM::GlobalOp> &literalSamplers,
+                 const LowerImagesPassOptions &options)
+      : kernel(kernel), helpers(helpers), literalSamplers(literalSamplers),
+        handles(kernel, options) {}
+
+  LogicalResult run();
+
+private:
+  LogicalResult collect(Call call, const InstInfo &info);
+  void eraseLeftovers();
+  Value dispatch(Emitter &e, Value handle, Type type,
+                 function_ref<Value(Value)> emit);
+  FailureOr<Value> lower(Emitter &e, Call call, const InstInfo &info);
+  Value lowerQuery(Emitter &e, Call call, Inst inst, BlockArgument image);
+  Value lowerAccess(Emitter &e, Call call, Inst inst, BlockArgument image,
+                    Value sampler);
+  Value sample(Emitter &e, Type type, Value view, Value sampler,
+               Value coordinate, ValueRange rest);
+  Value loadLiteralSampler(Emitter &e, uint32_t bits);
+
+  LLVM::LLVMFuncOp kernel;
+  Helpers &helpers;
+  std::map<uint32_t, LLVM::GlobalOp> &literalSamplers;
+  KernelHandles handles;
+  DenseMap<Operation *, Site> sites;
+  DenseMap<Value, uint32_t> numbers;
+  Choices choices{
+      helpers, [this](Value handle) {
+        return numbers.try_emplace(handle, numbers.size()).first->second;
+      }};
+};
+} // namespace
+
+static Type getTexelType(Call call, Inst inst) {
+  return inst == Inst::ImageWrite ? call.getArgs()[2].getType()
+                                  : call.getType(0);
+}
+
+LogicalResult KernelLowering::collect(Call call, const InstInfo &info) {
+  if (call.getArgs().empty())
+    return success();
+  Site site = {call.getArgs()[0], nullptr};
+  if (isCallOf(site.image, Inst::SampledImage, 2))
+    site = {site.image.getDefiningOp()->getOperand(0),
+            site.image.getDefiningOp()->getOperand(1)};
+  if (!Image::isOpenCL(site.image.getType()))
+    return emitError(
+        call.getLoc(),
+        "a kernel that takes OpenCL's images can use no others, and must "
+        "pair an image with its sampler right where it samples");
+  for (Value image : choices.getAlternatives(site.image)) {
+    if (!getKernelArgument(image))
+      return emitError(call.getLoc(),
+                       "on Vulkan an image must come from an argument of the "
+                       "kernel, and not from memory or a call");
+    if (isAccess(info))
+      handles.noteAccess(getKernelArgument(image),
+                         info.inst == Inst::ImageWrite);
+  }
+  if (bool(site.sampler) != (info.inst == Inst::ImageSampleExplicitLod))
+    return emitError(call.getLoc())
+           << info.name << (site.sampler ? " takes no" : " needs a")
+           << " sampler";
+  if (site.sampler)
+    for (Value sampler : choices.getAlternatives(site.sampler))
+      if (!getKernelArgument(sampler) && !getLiteralBits(sampler))
+        return emitError(call.getLoc(),
+                         "on Vulkan a sampler must be a constant or an "
+                         "argument of the kernel");
+  sites[call] = site;
+  return success();
+}
+
+/// Emits the code for each alternative of `handle`, under its own condition.
+Value KernelLowering::dispatch(Emitter &e, Value handle, Type type,
+                               function_ref<Value(Value)> emit) {
+  SmallVector<Value> alternatives = choices.getAlternatives(handle);
+  if (alternatives.size() == 1)
+    return emit(alternatives[0]);
+  Value number = choices.emitNumber(e, handle);
+  SmallVector<Value> results;
+  if (type)
+    results.push_back(e.zero(type));
+  for (Value alternative : alternatives)
+    results = e.ifThen(e.eq(number, choices.emitNumber(e, alternative)),
+                       results, [&] {
+                         Value result = emit(alternative);
+                         return SmallVector<Value>(results.size(), result);
+                       });
+  return type ? results[0] : nullptr;
+}
+
+/// The extent of each dimension, and then the number of layers.
+static Value emitSize(Emitter &e, Value view, Value level = nullptr) {
+  Image image(view.getType());
+  Type type = e.getBuilder().getI32Type();
+  if (int64_t lanes = image.getRank() + image.isArray(); lanes > 1)
+    type = VectorType::get(lanes, type);
+  if (!image.hasLevels())
+    return emitInstruction(e, Inst::ImageQuerySize, type, view);
+  return emitInstruction(e, Inst::ImageQuerySizeLod, type,
+                         {view, level ? level : emitWord(e, 0)});
+}
+
+Value KernelLowering::lowerQuery(Emitter &e, Call call, Inst inst,
+                                 BlockArgument image) {
+  constexpr int kFirstOrder = 0x10B0, kFirstType = 0x10D0;
+  Value view = handles.getView(image, std::nullopt);
+  Value result;
+  if (inst == Inst::ImageQueryOrder)
+    result = e.sub(handles.getDerived(image, "channel_order"), kFirstOrder);
+  else if (inst == Inst::ImageQueryFormat)
+    result = e.sub(handles.getDerived(image, "channel_type"), kFirstType);
+  else if (inst == Inst::ImageQuerySize || inst == Inst::ImageQuerySizeLod)
+    result = emitSize(
+        e, view,
+        call.getArgs().size() > 1 ? e.resize(call.getArgs()[1], 32) : nullptr);
+  else if (inst == Inst::ImageQueryLevels && !Image(view.getType()).hasLevels())
+    result = emitWord(e, 1);
+  else
+    result = emitInstruction(e, inst, e.getBuilder().getI32Type(), view);
+  return e.resize(result, legalize::getWidth(call.getType(0)));
+}
+
+Value KernelLowering::loadLiteralSampler(Emitter &e, uint32_t bits) {
+  OpBuilder &builder = e.getBuilder();
+  LLVM::GlobalOp &global = literalSamplers[bits];
+  if (!global) {
+    global = addGlobal(helpers, "__spv_sampler_" + Twine(bits),
+                       LLVM::LLVMTargetExtType::get(builder.getContext(),
+                                                    "spirv.Sampler", {}, {}),
+                       kPrivateSpace, LLVM::Linkage::External);
+    global->setAttr("spv.resource",
+                    builder.getDictionaryAttr(
+                        {{"role", builder.getStringAttr("literal-sampler")},
+                         {"value", builder.getI32IntegerAttr(
+                                       static_cast<int32_t>(bits))}}));
+  }
+  return e.create<LLVM::LoadOp>(global.getType(),
+                                e.create<LLVM::AddressOfOp>(global));
+}
+
+/// Extends or truncates each lane to `scalar`, which is of the same kind.
+static Value convert(Emitter &e, Value value, Type scalar, bool isSigned) {
+  Type type = withScalarType(value.getType(), scalar);
+  if (isa<IntegerType>(scalar) || type == value.getType())
+    return e.resize(value, scalar.getIntOrFloatBitWidth(), isSigned);
+  return e.createNamed(legalize::getWidth(type) > legalize::getWidth(value)
+                           ? "fpext"
+                           : "fptrunc",
+                       type, value);
+}
+
+Value KernelLowering::sample(Emitter &e, Type type, Value view, Value sampler,
+                             Value coordinate, ValueRange rest) {
+  Image image(view.getType());
+  Type real = e.getBuilder().getF32Type();
+  std::optional<uint32_t> literal = getLiteralBits(sampler);
+  Value bits =
+      literal ? emitWord(e, *literal)
+              : handles.getDerived(getKernelArgument(sampler), "sampler_bits");
+  bool isInteger = getScalarType(coordinate.getType()).isInteger();
+  SmallVector<Value> lanes = getLanes(e, coordinate);
+  for (Value &lane : lanes)
+    lane = isInteger ? e.create<LLVM::SIToFPOp>(real, lane)
+                     : convert(e, lane, real, false);
+
+  if (isInteger || !literal || !(*literal & kNormalized)) {
+    SmallVector<Value> size = getLanes(e, emitSize(e, view));
+    for (unsigned axis = 0; axis < image.getRank(); ++axis) {
+      Value centre = e.create<LLVM::FAddOp>(
+          isInteger ? lanes[axis] : e.intrinsic("floor", lanes[axis]),
+          e.floatConstant(real, 0.5));
+      Value place = isInteger ? centre
+                              : e.select(e.ne(e.bitAnd(bits, kLinear), 0),
+                                         lanes[axis], centre);
+      auto scaled = e.create<LLVM::FDivOp>(
+          place, e.create<LLVM::UIToFPOp>(real, size[axis]));
+      scaled.setFastmathFlags(LLVM::FastmathFlags::arcp);
+      lanes[axis] = isInteger ? scaled
+                              : e.select(e.ne(e.bitAnd(bits, kNormalized), 0),
+                                         lanes[axis], scaled.getResult());
+    }
+  }
+
+  Value object = literal ? loadLiteralSampler(e, *literal) : sampler;
+  SmallVector<Value> operands = {nullptr, joinLanes(e, lanes)};
+  llvm::append_range(operands, rest);
+  operands[0] = emitInstruction(
+      e, Inst::SampledImage,
+      LLVM::LLVMTargetExtType::get(type.getContext(), "spirv.SampledImage",
+                                   image.type.getTypeParams(),
+                                   image.type.getIntParams()),
+      {view, object});
+  return emitInstruction(e, Inst::ImageSampleExplicitLod, type, operands);
+}
+
+Value KernelLowering::lowerAccess(Emitter &e, Call call, Inst inst,
+                                  BlockArgument image, Value sampler) {
+  bool isWrite = inst == Inst::ImageWrite;
+  SmallVector<Value> rest(call.getArgs().drop_front(isWrite ? 3 : 2));
+  uint32_t mask =
+      rest.empty() ? 0 : getConstant(rest[0]).value_or(APInt()).getZExtValue();
+  Type given = getTexelType(call, inst);
+  bool isSigned =
+      mask & kSignExtend ||
+      (!(mask & kZeroExtend) && getMetadata(call, kSignedTexelsMetadata));
+  Texel texel = isa<FloatType>(getScalarType(given)) ? Texel::Float
+                : isSigned                           ? Texel::Signed
+                                                     : Texel::Unsigned;
+  Value view = handles.getView(image, texel);
+  Image type(view.getType());
+  Type scalar = type.type.getTypeParams()[0],
+       vector = VectorType::get(4, scalar);
+
+  // The image's type now says what these did.
+  mask &= ~(kSignExtend | kZeroExtend);
+  if (mask)
+    rest[0] = emitWord(e, mask);
+  else
+    rest.clear();
+  SmallVector<Value> lanes = getLanes(e, call.getArgs()[1]);
+  lanes.truncate(type.getRank() + type.isArray());
+  Value coordinate = joinLanes(e, lanes);
+
+  // A sampler that neither filters nor handles edges does nothing to integers.
+  if (sampler && getScalarType(coordinate.getType()).isInteger() &&
+      mask == kLod &&
+      !(getLiteralBits(sampler).value_or(kAddressing) &
+        (kAddressing | kLinear)) &&
+      matchPattern(rest[1], m_AnyZeroFloat())) {
+    sampler = nullptr;
+    rest.clear();
+  }
+  Value result;
+  if (sampler) {
+    result = sample(e, vector, view, sampler, coordinate, rest);
+  } else {
+    SmallVector<Value> operands = {view,
+                                   e.resize(coordinate, 32, /*isSigned=*/true)};
+    if (isWrite) {
+      SmallVector<Value> channels =
+          getLanes(e, convert(e, call.getArgs()[2], scalar, isSigned));
+      channels.resize(4, channels[0]);
+      operands.push_back(joinLanes(e, channels));
+    }
+    if (rest.empty() && type.hasLevels())
+      rest = {emitWord(e, kLod), emitWord(e, 0)};
+    llvm::append_range(operands, rest);
+    if (isWrite)
+      return emitInstruction(e, inst, nullptr, operands);
+    result = emitInstruction(
+        e, type.isStorage() ? Inst::ImageRead : Inst::ImageFetch, vector,
+        operands);
+  }
+  if (size_t count = std::max<size_t>(legalize::getMemberCount(given), 1);
+      count < 4)
+    result = joinLanes(e, ArrayRef<Value>(e.members(result)).take_front(count));
+  return convert(e, result, getScalarType(given), isSigned);
+}
+
+static size_t countLanes(Type type) {
+  if (!getScalarType(type).isIntOrFloat())
+    return 0;
+  return isa<VectorType>(type) ? legalize::getMemberCount(type) : 1;
+}
+
+FailureOr<Value> KernelLowering::lower(Emitter &e, Call call,
+                                       const InstInfo &info) {
+  Site site = sites.lookup(call);
+  // A new call may get the address of this one.
+  sites.erase(call);
+  Image image(site.image.getType());
+  size_t rank = image.getRank() + image.isArray();
+  bool isValid = false;
+  if (isAccess(info)) {
+    Type coordinate = call.getArgs()[1].getType();
+    size_t channels = countLanes(getTexelType(call, info.inst));
+    isValid = countLanes(coordinate) >= rank &&
+              (site.sampler || getScalarType(coordinate).isInteger()) &&
+              channels >= 1 && channels <= 4 &&
+              (!site.sampler || call.getArgs().size() > 3);
+  } else {
+    isValid =
+        getScalarType(call.getType(0)).isInteger() &&
+        countLanes(call.getType(0)) == (info.name.contains("Size") ? rank : 1);
+  }
+  if (!isValid)
+    return emitError(call.getLoc())
+           << "the types of this " << info.name << " do not fit its image";
+
+  Type type = call.getNumResults() ? call.getType(0) : nullptr;
+  bool samplesStorage = false;
+  Value result = dispatch(e, site.image, type, [&](Value one) {
+    BlockArgument argument = getKernelArgument(one);
+    if (!isAccess(info))
+      return lowerQuery(e, call, info.inst, argument);
+    if (!site.sampler)
+      return lowerAccess(e, call, info.inst, argument, nullptr);
+    Value read = dispatch(e, site.sampler, type, [&](Value sampler) {
+      return lowerAccess(e, call, info.inst, argument, sampler);
+    });
+    samplesStorage |= !Image(argument.getType()).hasLevels();
+    return read;
+  });
+  if (samplesStorage)
+    return emitError(call.getLoc(), "Vulkan samples only read-only images that "
+                                    "are neither buffers nor multisampled");
+  return result;
+}
+
+/// Erases what is left of OpenCL's handles, which nothing else may use.
+void KernelLowering::eraseLeftovers() {
+  auto eraseUnused = [&](Inst inst) {
+    kernel.walk([&](Call call) {
+      const InstInfo *info = getCalledInstruction(call);
+      if (info && info->inst == inst && call->use_empty())
+        call.erase();
+    });
+  };
+  eraseUnused(Inst::SampledImage);
+  eraseChoices(kernel.getBody(), [](Type type) {
+    return Image::isOpenCL(type) || isHandle(type, "Sampler");
+  });
+  eraseUnused(Inst::ConstantSampler);
+  kernel.walk([](Operation *op) {
+    if (isa<LLVM::UndefOp, LLVM::PoisonOp>(op) && op->use_empty())
+      op->erase();
+  });
+}
+
+LogicalResult KernelLowering::run() {
+  WalkResult collected = kernel.walk([&](Operation *op) -> WalkResult {
+    auto call = dyn_cast<Call>(op);
+    const InstInfo *info = call ? getCalledInstruction(call) : nullptr;
+    if (info && (isAccess(*info) || isQuery(*info)))
+      return collect(call, *info);
+    if (isa<LLVM::SelectOp, BranchOpInterface>(op) ||
+        (info && info->inst == Inst::SampledImage) ||
+        llvm::none_of(op->getOperandTypes(), [](Type type) {
+          return Image::isOpenCL(type) || isHandle(type, "Sampler");
+        }))
+      return WalkResult::advance();
+    return emitError(
+        op->getLoc(),
+        "on Vulkan an image or a sampler can only be chosen, read, written and "
+        "queried; it cannot be kept in memory or passed on");
+  });
+  if (collected.wasInterrupted())
+    return failure();
+  // The queries come last, and take whichever view the accesses have made.
+  for (auto filter : {isAccess, isQuery})
+    if (failed(replaceCalls(
+            kernel, helpers,
+            [&](Call call, const InstInfo &info) {
+              return filter(info) && sites.contains(call);
+            },
+            [&](Emitter &e, Call call, const InstInfo &info) {
+              return lower(e, call, info);
+            })))
+      return failure();
+  handles.finish();
+  eraseLeftovers();
+  return success();
+}
+
+namespace {
+struct LowerImages : impl::LowerImagesPassBase<LowerImages> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    Helpers helpers(getOperation());
+    std::map<uint32_t, LLVM::GlobalOp> literalSamplers;
+    LowerImagesPassOptions options = {readsNeedFormat, writesNeedFormat};
+    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>()) {
+      if (function.isExternal() ||
+          llvm::none_of(function.getArgumentTypes(), Image::isOpenCL))
+        continue;
+      if (function.getCConv() != LLVM::CConv::SPIR_KERNEL) {
+        emitError(function.getLoc(), "on Vulkan '")
+            << function.getSymName()
+            << "' must be inlined, since it takes an image, but its kernel "
+               "would grow too large";
+        return signalPassFailure();
+      }
+      if (failed(KernelLowering(function, helpers, literalSamplers, options)
+                     .run()))
+        return signalPassFailure();
+    }
+  }
+};
+} // namespace
+
+} // namespace mlir::spv::shader
