@@ -5,6 +5,8 @@ add_subdirectory(LLVMToSpv)
 add_subdirectory(Pointers)
 add_subdirectory(Structurize)
 add_subdirectory(ShaderBuiltins)
+add_subdirectory(KernelABI)
+add_subdirectory(LogicalPointers)
 
 spv_add_library(SpvLLVMLayout
   LLVMLayout.cpp
@@ -14,4 +16,15 @@ spv_add_library(SpvLLVMLayout
   LINK
   MLIRLLVMDialect
   MLIRTargetLLVMIRExport
+)
+
+spv_add_library(SpvShaderForm
+  CallGraph.cpp
+  ShaderForm.cpp
+
+  PCH LLVMDialect
+
+  LINK
+  SpvLLVMLayout
+  SpvReflection
 )

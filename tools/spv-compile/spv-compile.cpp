@@ -11,6 +11,7 @@
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
+#include "SpvDialect/Target/Reflection/Reflection.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "Validator.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
@@ -47,6 +48,12 @@ struct Options {
       cl::desc("The inputs' language, if their names do not say"),
       cl::values(clEnumValN(Language::LLVM, "llvm", "LLVM IR, text or bitcode"),
                  clEnumValN(Language::MLIR, "mlir", "MLIR, text or bytecode"))};
+  cl::opt<std::string> reflection{
+      "reflect", cl::value_desc("file"), cl::cat(category),
+      cl::desc("Describe the kernels' ABI as JSON")};
+  cl::opt<std::string> buffers{
+      "buffers", cl::init("auto"), cl::value_desc("mode"), cl::cat(category),
+      cl::desc("How Vulkan kernels take buffers: auto, descriptor or address")};
   cl::opt<bool> validate{"validate", cl::cat(category),
                          cl::desc("Check the binary with SPIRV-Tools")};
   cl::opt<bool> debug{"g", cl::cat(category),
@@ -142,11 +149,22 @@ static spv::ModuleOp lower(const Options &options, ModuleOp module) {
     manager.addPass(spv::createInferRequirementsPass(inference));
   } else {
     manager.addPass(spv::createConvertLLVMToSpvPass(
-        {options.target, options.debugFormat, options.level > 0}));
+        {options.target, options.debugFormat, options.level > 0,
+         options.buffers, !options.reflection.empty()}));
   }
   if (failed(manager.run(module)) || (!isSpv && failed(verify(module))))
     return nullptr;
   return spv::findModule(module);
+}
+
+static LogicalResult writeReflection(StringRef path, ArrayRef<uint32_t> words) {
+  auto reflection = spv::abi::readReflection(words);
+  if (!reflection)
+    return fail(llvm::toString(reflection.takeError()));
+  if (!*reflection)
+    return fail("--reflect: this spv.module carries no reflection");
+  return spv::writeOutput("spv-compile", path,
+                          toJSON(**reflection, /*pretty=*/true) + "\n");
 }
 
 static LogicalResult compile(const Options &options, MLIRContext &context) {
@@ -168,6 +186,9 @@ static LogicalResult compile(const Options &options, MLIRContext &context) {
   if (options.validate)
     if (llvm::Error error = spv::validate(words, target->getName()))
       return fail(llvm::toString(std::move(error)));
+  if (!options.reflection.empty() &&
+      failed(writeReflection(options.reflection, words)))
+    return failure();
   return spv::writeOutput("spv-compile", options.output,
                           {reinterpret_cast<const char *>(words.data()),
                            words.size() * sizeof(uint32_t)});

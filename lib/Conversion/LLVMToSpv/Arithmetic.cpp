@@ -239,6 +239,8 @@ Value FunctionTranslator::translateSelect(LLVM::SelectOp select, Type type) {
   Value ifFalse = get(select.getFalseValue(), type);
   if (isa<IntegerType, FloatType, VectorType, PointerType>(type))
     return emit(Inst::Select, type, {condition, ifTrue, ifFalse});
+  if (module.shader && getDescriptorKind(select.getType()))
+    refuse() << kChoiceOfHandles;
   return selectByBranch(condition, ifTrue, ifFalse);
 }
 

@@ -13,6 +13,8 @@ spv_add_library(SpvLLVMToSpv
   Pipeline.cpp
   PrepareKernels.cpp
   ResolveCalls.cpp
+  ShaderInterface.cpp
+  ShaderTraits.cpp
   Signatures.cpp
   SplitBranches.cpp
   TranslateToSpv.cpp
@@ -21,11 +23,14 @@ spv_add_library(SpvLLVMToSpv
 
   PCH LLVMDialect
   DEPENDS SpvDialectIncGen SpvLLVMToSpvPassesIncGen SpvTransformsIncGen
+    SpvKernelABIPassesIncGen SpvLogicalPointersPassesIncGen
 
   LINK
   SpvBuiltins
   SpvDialect
+  SpvKernelABI
   SpvLegalizeLLVM
+
   SpvPointers
   SpvStructurize
   SpvTransforms

@@ -8,6 +8,7 @@
 
 #include "DebugInfo.h"
 #include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Conversion/Pointers/Allocas.h"
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -36,6 +37,13 @@ InFlightDiagnostic FunctionTranslator::refuse() {
 
 Value FunctionTranslator::emit(Inst inst, Type type,
                                ArrayRef<Operand> operands) {
+  SmallVector<Operand> adapted;
+  if (module.shader && !hasFailed) {
+    adapted.assign(operands);
+    if (!module.shader->adapt(inst, adapted))
+      return nullptr;
+    operands = adapted;
+  }
   Operation *op = hasFailed ? nullptr : builder.create(inst, type, operands);
   hasFailed |= !op;
   if (!type)
@@ -259,9 +267,18 @@ LogicalResult FunctionTranslator::annotate(Operation *op, Value value) {
 
   // Before SPIR-V 1.6 only the basic operations take fast-math flags.
   bool isSum = isa<LLVM::FAddOp, LLVM::FSubOp>(op);
-  if (isSum || isa<LLVM::FMulOp, LLVM::FDivOp>(op) ||
-      (version >= Version::V1_6 && isa<LLVM::FastmathFlagsInterface>(op) &&
-       getInfo(made) && getInfo(made)->set == InstructionSet::OpenCL)) {
+  bool isBasic = isSum || isa<LLVM::FMulOp, LLVM::FDivOp>(op);
+  if (module.shader) {
+    // The decoration also forbids a driver to reassociate.
+    if (isBasic &&
+        !bitEnumContainsAny(
+            cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr().getValue(),
+            LLVM::FastmathFlags::contract | LLVM::FastmathFlags::reassoc))
+      addDecoration(made, Decoration::NoContraction);
+  } else if (isBasic ||
+             (version >= Version::V1_6 &&
+              isa<LLVM::FastmathFlagsInterface>(op) && getInfo(made) &&
+              getInfo(made)->set == InstructionSet::OpenCL)) {
     LLVM::FastmathFlags flags =
         cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr().getValue();
     if (FPFastMathMode mode = getFastMathMode(flags);
@@ -329,6 +346,9 @@ LogicalResult FunctionTranslator::createBlocks(ArrayRef<Block *> order) {
                                        argument.getType(), Value(argument));
       if (!type)
         return failure();
+      if (module.shader && !block->isEntryBlock() &&
+          getDescriptorKind(argument.getType()))
+        return emitError(block->front().getLoc(), kChoiceOfHandles);
       values[argument] = made->addArgument(type, source.getLoc());
     }
   }
@@ -346,7 +366,7 @@ LogicalResult FunctionTranslator::translate() {
   auto order = llvm::to_vector(
       llvm::ReversePostOrderTraversal<Block *>(&source.front()));
   eraseDeadOperations(order);
-  if (failed(createBlocks(order)))
+  if (failed(checkAllocasInLoops(source)) || failed(createBlocks(order)))
     return failure();
 
   for (Block *block : order) {

@@ -22,6 +22,10 @@ namespace mlir::spv::from_llvm {
 LogicalResult translateBody(ModuleTranslator &module,
                             LLVM::LLVMFuncOp function);
 
+inline constexpr StringLiteral kChoiceOfHandles =
+    "Vulkan cannot choose between images or samplers at run time; use each in "
+    "its own branch";
+
 class FunctionTranslator {
 public:
   FunctionTranslator(ModuleTranslator &module, LLVM::LLVMFuncOp source);
@@ -81,6 +85,7 @@ private:
   // Memory.cpp
   Value translateAlloca(LLVM::AllocaOp slot);
   Value translateOffset(LLVM::GEPOp gep);
+  Value translateAccessChain(LLVM::GEPOp gep);
   Value offsetByMembers(LLVM::GEPOp gep, Inst inst);
   Value offsetByBytes(LLVM::GEPOp gep, Inst inst);
   Value translateSpaceCast(LLVM::AddrSpaceCastOp op, Type type);
@@ -123,8 +128,6 @@ private:
   DenseMap<std::pair<Value, Type>, Value> casts;
   /// Operations made in case they are needed, and erased if they are not.
   SmallVector<Operation *> speculative;
-  /// The blocks that lie on a cycle. Found when first needed.
-  std::optional<DenseSet<Block *>> cyclicBlocks;
 };
 
 } // namespace mlir::spv::from_llvm

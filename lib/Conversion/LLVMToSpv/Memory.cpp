@@ -7,8 +7,6 @@
 #include "FunctionTranslator.h"
 
 #include "mlir/IR/Matchers.h"
-#include "mlir/IR/RegionGraphTraits.h"
-#include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -27,42 +25,11 @@ static Type withPointee(Value pointer, Type pointee) {
 // Variables
 //===----------------------------------------------------------------------===//
 
-/// Whether an address can outlive the iteration of a loop that made it.
-static bool canOutliveIteration(Value address) {
-  SmallVector<Value> worklist = {address};
-  while (!worklist.empty()) {
-    for (OpOperand &use : worklist.pop_back_val().getUses()) {
-      Operation *user = use.getOwner();
-      if (isa<LLVM::GEPOp, LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(user))
-        worklist.push_back(user->getResult(0));
-      else if (isa<BranchOpInterface, LLVM::SelectOp, LLVM::InsertValueOp,
-                   LLVM::PtrToIntOp>(user) ||
-               (isa<LLVM::StoreOp>(user) && use.getOperandNumber() == 0))
-        return true;
-    }
-  }
-  return false;
-}
-
 Value FunctionTranslator::translateAlloca(LLVM::AllocaOp slot) {
   unsigned space =
       cast<LLVM::LLVMPointerType>(slot.getType()).getAddressSpace();
   if (space != kPrivateSpace && space != kGenericSpace)
     refuse() << "alloca can only make private memory, in address space 0";
-
-  // A SPIR-V variable is made once for each call.
-  if (!slot->getBlock()->isEntryBlock() && canOutliveIteration(slot)) {
-    if (!cyclicBlocks) {
-      cyclicBlocks.emplace();
-      for (auto part = llvm::scc_begin(&source.front()); !part.isAtEnd();
-           ++part)
-        if (part.hasCycle())
-          cyclicBlocks->insert_range(*part);
-    }
-    if (cyclicBlocks->contains(slot->getBlock()))
-      refuse() << "this alloca makes new memory in each iteration of a loop; "
-                  "allocate all of it before the loop";
-  }
 
   Type element = slot.getElemType();
   Type type = isa<LLVM::LLVMPointerType>(element)
@@ -88,9 +55,10 @@ Value FunctionTranslator::translateAlloca(LLVM::AllocaOp slot) {
   Value variable =
       emit(Inst::Variable, getPointerType(type, StorageClass::Function),
            {StorageClass::Function});
-  addDecoration(variable.getDefiningOp(), Decoration::Alignment,
-                {getAlignmentLiteral(slot.getAlignment().value_or(
-                    module.layout.getAlignment(element)))});
+  if (!module.shader)
+    addDecoration(variable.getDefiningOp(), Decoration::Alignment,
+                  {getAlignmentLiteral(slot.getAlignment().value_or(
+                      module.layout.getAlignment(element)))});
   if (space == kPrivateSpace)
     return variable;
   return emit(Inst::PtrCastToGeneric,
@@ -167,10 +135,40 @@ Value FunctionTranslator::offsetByBytes(LLVM::GEPOp gep, Inst inst) {
   return emit(inst, pointer.getType(), {pointer, offset});
 }
 
+/// A shader's GEP selects an element, and perhaps a lane, of a variable.
+Value FunctionTranslator::translateAccessChain(LLVM::GEPOp gep) {
+  Value base = get(gep.getBase());
+  auto array = dyn_cast<LLVM::LLVMArrayType>(gep.getElemType());
+  if (array &&
+      getStorageClass(base.getType()) == StorageClass::PhysicalStorageBuffer)
+    base = getPointerTo(gep.getBase(), module.getBlockType(array));
+  if (getConstantIndex(gep, 0) != 0)
+    refuse()
+        << "a shader cannot offset a pointer; run --spv-lower-pointers first";
+
+  // The first index steps into the struct that a block wraps around its array.
+  Type type = getPointee(base);
+  SmallVector<Operand> operands = {base};
+  for (auto [position, index] : llvm::enumerate(gep.getIndices())) {
+    if (!type || (position == 0 && !isa<StructType>(type)))
+      continue;
+    std::optional<int64_t> known = getConstantIndex(gep, position);
+    operands.emplace_back(known ? getInt(builder.getI32Type(), *known)
+                                : get(cast<Value>(index)));
+    type = getElementType(type, 0);
+  }
+  if (!type)
+    refuse() << "this getelementptr does not fit its variable";
+  return type ? emit(Inst::AccessChain, withPointee(base, type), operands)
+              : base;
+}
+
 Value FunctionTranslator::translateOffset(LLVM::GEPOp gep) {
   size_t count = gep.getIndices().size();
   if (count == 0)
     return get(gep.getBase());
+  if (module.shader)
+    return translateAccessChain(gep);
   Inst inst =
       bitEnumContainsAll(gep.getNoWrapFlags(), LLVM::GEPNoWrapFlags::inbounds)
           ? Inst::InBoundsPtrAccessChain

@@ -19,16 +19,16 @@ static constexpr uint64_t kMaxConstituents = 65532;
 
 ModuleTranslator::ModuleTranslator(mlir::ModuleOp source,
                                    const TranslationOptions &options)
-    : source(source), options(options), layout(source), types(layout),
-      initializerTypes(layout, kMaxConstituents), pointees(source),
-      builder(source.getLoc(), source.getContext()), sourceSymbols(source) {}
+    : source(source), options(options),
+      shader(options.target.getApi() == TargetEnv::Api::Vulkan
+                 ? std::optional(ShaderTraits(source, options.target))
+                 : std::nullopt),
+      layout(source), types(layout, shader.has_value()),
+      initializerTypes(layout, shader.has_value(), kMaxConstituents),
+      pointees(source), builder(source.getLoc(), source.getContext()),
+      sourceSymbols(source) {}
 
 ModuleTranslator::~ModuleTranslator() = default;
-
-bool from_llvm::isKernel(LLVM::LLVMFuncOp function) {
-  return function.getCConv() == LLVM::CConv::SPIR_KERNEL &&
-         !function.isExternal();
-}
 
 Type ModuleTranslator::getType(Location location, Type type,
                                std::optional<PointerSite> site) {
@@ -39,7 +39,8 @@ Type ModuleTranslator::getType(Location location, Type type,
       emitError(location, "SPIR-V has no type for ") << type;
     return translated;
   }
-  auto storageClass = getStorageClassOf(pointer.getAddressSpace());
+  auto storageClass =
+      getStorageClassOf(pointer.getAddressSpace(), shader.has_value());
   if (!storageClass) {
     emitError(location, "kernels have no address space ")
         << pointer.getAddressSpace()
@@ -107,7 +108,8 @@ ModuleTranslator::getBuiltInVariable(const EnumerantInfo &builtIn, Type type) {
                                   getPointerType(type, StorageClass::Input));
     SymbolTable::setSymbolVisibility(op, SymbolTable::Visibility::Private);
     addDecoration(op, Decoration::BuiltIn, {builtIn.value});
-    addDecoration(op, Decoration::Constant);
+    if (!shader)
+      addDecoration(op, Decoration::Constant);
   }
   return cast<GlobalVariableOp>(op);
 }
@@ -116,7 +118,7 @@ void ModuleTranslator::addLinkage(AnnotationList &annotations, Operation *op,
                                   LLVM::Linkage linkage, bool isDefinition) {
   using LLVM::Linkage;
   // A copy of what is available elsewhere is as good as the original.
-  if (linkage == Linkage::Private || linkage == Linkage::Internal ||
+  if (shader || linkage == Linkage::Private || linkage == Linkage::Internal ||
       linkage == Linkage::AvailableExternally)
     return SymbolTable::setSymbolVisibility(op,
                                             SymbolTable::Visibility::Private);
@@ -160,13 +162,30 @@ void ModuleTranslator::addSource() {
 }
 
 OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
-  result = ModuleOp::create(builder,
-                            layout.getPointerWidth() == 32
-                                ? AddressingModel::Physical32
-                                : AddressingModel::Physical64,
-                            MemoryModel::OpenCL);
+  if (shader)
+    result = ModuleOp::create(
+        builder,
+        shader->usesAddresses ? AddressingModel::PhysicalStorageBuffer64
+                              : AddressingModel::Logical,
+        shader->usesVulkanMemoryModel ? MemoryModel::Vulkan
+                                      : MemoryModel::GLSL450);
+  else
+    result = ModuleOp::create(builder,
+                              layout.getPointerWidth() == 32
+                                  ? AddressingModel::Physical32
+                                  : AddressingModel::Physical64,
+                              MemoryModel::OpenCL);
   builder.setInsertionPointToEnd(result->getBody());
   addSource();
+  if (const std::optional<abi::Reflection> &reflection = options.reflection) {
+    for (const std::string &part : abi::toModuleStrings(*reflection))
+      builder.create(Inst::SourceExtension, nullptr,
+                     {builder.getStringAttr(part)});
+    for (const abi::Kernel &kernel : reflection->kernels)
+      reflectedKernels[kernel.name] = &kernel;
+    if (reflection->groupSizeIds)
+      addGroupSize(*reflection->groupSizeIds);
+  }
   if (options.debugFormat != DebugFormat::None)
     debugInfo = std::make_unique<DebugInfoTranslator>(*this);
 
@@ -177,13 +196,18 @@ OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
     });
   };
   auto globals = source.getOps<LLVM::GlobalOp>();
-  auto all = source.getOps<LLVM::LLVMFuncOp>();
+  // A shader has no imports. Its lowering has refused any that is called.
+  auto all = llvm::filter_to_vector(source.getOps<LLVM::LLVMFuncOp>(),
+                                    [&](LLVM::LLVMFuncOp function) {
+                                      return !shader || !function.isExternal();
+                                    });
   if (failed(checkInitializersAreAcyclic()) ||
       !forEach(globals, [&](auto op) { return declareVariable(op); }) ||
       !forEach(globals, [&](auto op) { return defineVariable(op); }) ||
       !forEach(all, [&](auto op) { return declareFunction(op); }))
     return nullptr;
-  nameWorkgroupVariables();
+  if (!shader)
+    nameWorkgroupVariables();
 
   // What functions need at module level goes before them.
   if (!all.empty())

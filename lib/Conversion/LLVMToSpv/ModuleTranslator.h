@@ -7,8 +7,12 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_MODULETRANSLATOR_H
 #define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_MODULETRANSLATOR_H
 
+#include "Shader.h"
+#include "SpvDialect/Conversion/CallGraph.h"
+#include "SpvDialect/Conversion/LLVMLayout.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Conversion/Pointers/Pointees.h"
+#include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "TypeTranslator.h"
@@ -18,6 +22,8 @@ namespace mlir::spv::from_llvm {
 class DebugInfoTranslator;
 
 struct TranslationOptions {
+  TargetEnv target;
+  std::optional<abi::Reflection> reflection;
   DebugFormat debugFormat = DebugFormat::None;
   bool optimize = true;
   /// Whether the target has the LinkOnceODR linkage type.
@@ -73,6 +79,8 @@ public:
 
   mlir::ModuleOp source;
   const TranslationOptions options;
+  /// Only for Vulkan.
+  const std::optional<ShaderTraits> shader;
   LLVMLayout layout;
   TypeTranslator types;
   /// For variables with an initializer, whose arrays must fit an instruction.
@@ -116,7 +124,16 @@ public:
   /// A read-only variable, for a constant that is too long for one instruction.
   GlobalVariableOp addConstantVariable(TypedAttr value, uint64_t alignment);
 
+  /// The struct that a buffer of `array` is. An empty one has a run-time
+  /// length.
+  Type getBlockType(LLVM::LLVMArrayType array);
+
 private:
+  Type getSizedArrayType(Type element, uint32_t specId);
+  LogicalResult declareShaderVariable(LLVM::GlobalOp global);
+  void addGroupSize(ArrayRef<uint32_t> specIds);
+  void addShaderModes(const abi::Kernel &kernel,
+                      function_ref<void(ArrayRef<Operand>)> add);
   unsigned chooseAddressSpace(LLVM::GlobalOp global);
   LogicalResult declareVariable(LLVM::GlobalOp global);
   LogicalResult defineVariable(LLVM::GlobalOp global);
@@ -134,6 +151,7 @@ private:
   SymbolTable sourceSymbols;
   DenseMap<StringAttr, FunctionOp> functions;
   DenseMap<StringAttr, GlobalVariableOp> variables;
+  llvm::StringMap<const abi::Kernel *> reflectedKernels;
   /// Keyed by an array of whatever makes each unique.
   DenseMap<Attribute, Operation *> madeSymbols;
   llvm::StringMap<unsigned> nameCounts;
@@ -144,8 +162,6 @@ private:
 /// The instruction that an LLVM operation on numbers is, given the same
 /// operands, or `Nop`.
 Inst getPlainInstruction(Operation *op);
-
-bool isKernel(LLVM::LLVMFuncOp function);
 
 /// LLVM allows alignments that a literal cannot hold.
 inline uint32_t getAlignmentLiteral(uint64_t alignment) {

@@ -7,8 +7,10 @@
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/KernelABI/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
 #include "SpvDialect/Conversion/Structurize/Passes.h"
+#include "SpvDialect/Conversion/LogicalPointers/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
@@ -18,10 +20,38 @@
 
 namespace mlir::spv {
 
+static void addKernelStages(OpPassManager &manager,
+                            const LLVMToSpvOptions &options, bool nativeHalf) {
+  LegalizeOptions legal;
+  legal.nativeHalf = nativeHalf;
+  buildLegalizeLLVMPipeline(manager, legal);
+  manager.addPass(createDescribeKernelsPass({!options.reflect}));
+  // Legalization makes aggregates of some arguments.
+  manager.addPass(createPrepareKernelsPass());
+}
+
+static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
+                            const LLVMToSpvOptions &options) {
+  // Most pointers and handles then lead straight to a kernel's argument.
+  manager.addPass(createInlinePointerCallsPass());
+  manager.addPass(createPromoteAllocasPass());
+  // Legalization emulates the atomics of LLVM, and not instruction calls.
+  manager.addPass(createUnifyAtomicsPass({options.targetEnv}));
+  buildLegalizeLLVMPipeline(manager, {target.prefers(Capability::Float16), 4});
+  // Builtins that take a pointer have become loads and stores.
+  manager.addPass(createPromoteAllocasPass());
+  manager.addPass(createDescribeKernelsPass());
+  manager.addPass(
+      createLowerKernelArgumentsPass({options.targetEnv, options.buffers}));
+  manager.addPass(createLowerWorkItemsPass());
+  manager.addPass(createSplitAccessesPass());
+  manager.addPass(createLowerPointersPass({options.targetEnv}));
+}
+
 static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
                           const LLVMToSpvOptions &options) {
-  LegalizeOptions legal;
-  legal.nativeHalf = target.prefers(Capability::Float16);
+  bool isShader = target.getApi() == TargetEnv::Api::Vulkan;
+  bool nativeHalf = target.prefers(Capability::Float16);
 
   // Dead code goes first, so that nothing in it is refused.
   manager.addPass(createResolveCallsPass());
@@ -29,10 +59,11 @@ static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
   // Builtins are told apart by the types of their handles.
   manager.addPass(createRetypeHandlesPass());
   // Builtins need the types of the source, and expand to any LLVM operation.
-  manager.addPass(createResolveBuiltinsPass({legal.nativeHalf}));
-  buildLegalizeLLVMPipeline(manager, legal);
-  // Legalization makes aggregates of some arguments, and adds branches.
-  manager.addPass(createPrepareKernelsPass());
+  manager.addPass(createResolveBuiltinsPass({nativeHalf}));
+  if (isShader)
+    addShaderStages(manager, target, options);
+  else
+    addKernelStages(manager, options, nativeHalf);
   manager.addPass(createSplitBranchesPass());
   manager.addPass(createTranslateToSpvPass(
       {options.targetEnv, options.debugFormat, options.optimize}));
@@ -60,6 +91,8 @@ struct ConvertLLVMToSpvPass
     targetEnv = options.targetEnv;
     debugFormat = options.debugFormat;
     optimize = options.optimize;
+    buffers = options.buffers;
+    reflect = options.reflect;
   }
   ConvertLLVMToSpvPass(const ConvertLLVMToSpvPass &other)
       : PassWrapper(other) {}
@@ -74,21 +107,16 @@ struct ConvertLLVMToSpvPass
 
   void runOnOperation() override {
     mlir::ModuleOp module = getOperation();
-    LLVMToSpvOptions options = {targetEnv, debugFormat, optimize};
+    LLVMToSpvOptions options = {targetEnv, debugFormat, optimize, buffers,
+                                reflect};
     if (options.targetEnv.empty()) {
       auto stated = module->getAttrOfType<StringAttr>("spv.target_env");
       options.targetEnv = stated ? stated.str() : "opencl";
     }
-    llvm::Expected<TargetEnv> target = TargetEnv::parse(options.targetEnv);
-    if (!target) {
-      emitError(module.getLoc(), llvm::toString(target.takeError()));
+    std::optional<TargetEnv> target =
+        TargetEnv::parse(options.targetEnv, module);
+    if (!target)
       return signalPassFailure();
-    }
-    if (target->getApi() == TargetEnv::Api::Vulkan) {
-      emitError(module.getLoc(), "LLVM IR cannot be compiled for '")
-          << options.targetEnv << "' yet; choose an opencl or spv target";
-      return signalPassFailure();
-    }
 
     OpPassManager stages(mlir::ModuleOp::getOperationName());
     buildPipeline(stages, *target, options);
@@ -104,6 +132,12 @@ struct ConvertLLVMToSpvPass
       getDebugFormatValues()};
   Option<bool> optimize{*this, "optimize",
                         llvm::cl::desc("Do more than validity needs")};
+  Option<std::string> buffers{
+      *this, "buffers",
+      llvm::cl::desc(
+          "How Vulkan kernels take buffers: auto, descriptor or address")};
+  Option<bool> reflect{*this, "reflect",
+                       llvm::cl::desc("Give an OpenCL module reflection too")};
 };
 
 } // namespace
@@ -118,6 +152,8 @@ createConvertLLVMToSpvPass(const LLVMToSpvOptions &options) {
 
 void registerLLVMToSpvPipeline() {
   registerBuiltinsPasses();
+  registerKernelABIStages();
+  registerLogicalPointersStages();
   registerLLVMToSpvPasses();
   registerStructurizePasses();
   registerPass([] { return createConvertLLVMToSpvPass(); });

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Conversion/CallGraph.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -74,7 +75,7 @@ struct PrepareKernelsPass
 
     SymbolTable symbols(module);
     for (auto kernel : module.getOps<LLVM::LLVMFuncOp>()) {
-      if (kernel.getCConv() != LLVM::CConv::SPIR_KERNEL || kernel.isExternal())
+      if (!spv::isKernel(kernel))
         continue;
       if (auto found = calls.find(kernel.getSymNameAttr());
           found != calls.end())

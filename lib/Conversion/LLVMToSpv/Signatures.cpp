@@ -124,13 +124,13 @@ LogicalResult ModuleTranslator::declareFunction(LLVM::LLVMFuncOp function) {
   if (!isKernel(function))
     addLinkage(annotations, declaration, function.getLinkage(),
                !function.isExternal());
-  if (!results.empty() && isa<IntegerType>(results[0]))
+  if (!shader && !results.empty() && isa<IntegerType>(results[0]))
     addAttributes(annotations, function.getResultAttrDict(0), results[0]);
   if (failed(annotations.addMetadata(
           location, getMetadata(function, kDecorationsMetadata))))
     return failure();
   setAnnotations(declaration, annotations.get());
-  return annotateParameters(function, declaration);
+  return shader ? success() : annotateParameters(function, declaration);
 }
 
 /// The operand of the VecTypeHint execution mode.
@@ -163,12 +163,16 @@ static constexpr ExecutionMode kUnusableModes[] = {
 /// Each is a mode and its parameters.
 using ModeList = SmallVector<SmallVector<Operand>>;
 
+/// These come once for each width of float.
+static bool isFloatControl(ExecutionMode mode) {
+  return mode >= ExecutionMode::DenormPreserve &&
+         mode <= ExecutionMode::RoundingModeRTZ;
+}
+
 /// Adds a mode, unless the kernel has it already.
 static void addMode(ModeList &modes, SmallVector<Operand> added) {
-  // These come once for each width of float.
-  auto mode = static_cast<ExecutionMode>(added[0].literal);
-  bool isPerWidth = mode >= ExecutionMode::DenormPreserve &&
-                    mode <= ExecutionMode::RoundingModeRTZ;
+  bool isPerWidth =
+      isFloatControl(static_cast<ExecutionMode>(added[0].literal));
   if (llvm::none_of(modes, [&](ArrayRef<Operand> old) {
         return old[0].literal == added[0].literal &&
                (!isPerWidth || old[1].literal == added[1].literal);
@@ -185,6 +189,22 @@ static void addSizeMode(ModeList &modes, ExecutionMode mode,
     operands.emplace_back(dimension < sizes.size() ? uint32_t(sizes[dimension])
                                                    : 1);
   addMode(modes, operands);
+}
+
+static void addKernelModes(LLVM::LLVMFuncOp kernel, bool forbidsContraction,
+                           ModeList &modes) {
+  addSizeMode(modes, ExecutionMode::LocalSize,
+              kernel.getReqdWorkGroupSizeAttr());
+  addSizeMode(modes, ExecutionMode::LocalSizeHint,
+              kernel.getWorkGroupSizeHintAttr());
+  if (LLVM::VecTypeHintAttr hint = kernel.getVecTypeHintAttr())
+    if (std::optional<uint32_t> code =
+            encodeTypeHint(hint.getHint().getValue()))
+      addMode(modes, {ExecutionMode::VecTypeHint, *code});
+  if (std::optional<uint32_t> size = kernel.getIntelReqdSubGroupSize())
+    addMode(modes, {ExecutionMode::SubgroupSize, *size});
+  if (forbidsContraction)
+    addMode(modes, {ExecutionMode::ContractionOff});
 }
 
 LogicalResult ModuleTranslator::addEntryPoint(LLVM::LLVMFuncOp kernel) {
@@ -204,25 +224,27 @@ LogicalResult ModuleTranslator::addEntryPoint(LLVM::LLVMFuncOp kernel) {
       if (llvm::is_contained(kUnusableModes, kind))
         return emitError(kernel.getLoc(), "the execution mode ")
                << stringifyExecutionMode(kind) << " cannot go on a kernel";
-      addMode(modes, *mode);
+      if (!shader || isFloatControl(kind))
+        addMode(modes, *mode);
     }
   }
-  addSizeMode(modes, ExecutionMode::LocalSize,
-              kernel.getReqdWorkGroupSizeAttr());
-  addSizeMode(modes, ExecutionMode::LocalSizeHint,
-              kernel.getWorkGroupSizeHintAttr());
-  if (LLVM::VecTypeHintAttr hint = kernel.getVecTypeHintAttr())
-    if (std::optional<uint32_t> code =
-            encodeTypeHint(hint.getHint().getValue()))
-      addMode(modes, {ExecutionMode::VecTypeHint, *code});
-  if (std::optional<uint32_t> size = kernel.getIntelReqdSubGroupSize())
-    addMode(modes, {ExecutionMode::SubgroupSize, *size});
-  if (forbidsContraction)
-    addMode(modes, {ExecutionMode::ContractionOff});
+  if (shader) {
+    const abi::Kernel *reflected = reflectedKernels.lookup(name);
+    if (!reflected || kernel.getNumArguments())
+      return emitError(
+          kernel.getLoc(),
+          "this kernel has no ABI; run --spv-lower-kernel-arguments first");
+    addShaderModes(*reflected, [&](ArrayRef<Operand> mode) {
+      addMode(modes, llvm::to_vector(mode));
+    });
+  } else {
+    addKernelModes(kernel, forbidsContraction, modes);
+  }
 
   auto symbol = FlatSymbolRefAttr::get(name);
   builder.create(Inst::EntryPoint, nullptr,
-                 {ExecutionModel::Kernel, symbol, name});
+                 {shader ? ExecutionModel::GLCompute : ExecutionModel::Kernel,
+                  symbol, name});
   for (SmallVector<Operand> &mode : modes) {
     bool hasIds = llvm::any_of(mode, [](const Operand &operand) {
       return isa_and_present<IntegerAttr>(operand.attribute);

@@ -48,6 +48,13 @@ LogicalResult TranslateToSpvPass::translate(ModuleOp source) {
     return emitError(source.getLoc(), llvm::toString(target.takeError()));
 
   TranslationOptions options;
+  options.target = *target;
+  if (target->getApi() == spv::TargetEnv::Api::Vulkan ||
+      source->hasAttr(spv::kReflectionAttrName)) {
+    options.reflection = spv::getReflection(source);
+    if (!options.reflection)
+      return failure();
+  }
   options.debugFormat = debugFormat;
   options.optimize = optimize;
   options.linkOnce = StringRef(targetEnv).contains("+SPV_KHR_linkonce_odr");

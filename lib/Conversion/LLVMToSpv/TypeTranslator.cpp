@@ -6,6 +6,8 @@
 
 #include "TypeTranslator.h"
 
+#include "SpvDialect/Conversion/ShaderForm.h"
+
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -16,8 +18,23 @@ using namespace mlir::spv::from_llvm;
 static constexpr unsigned kMaxStructMembers = 16383;
 static constexpr unsigned kMaxNesting = 255;
 
-std::optional<StorageClass>
-from_llvm::getStorageClassOf(unsigned addressSpace) {
+std::optional<StorageClass> from_llvm::getStorageClassOf(unsigned addressSpace,
+                                                         bool isShader) {
+  static constexpr std::pair<unsigned, StorageClass> kShaderSpaces[] = {
+      {kPrivateSpace, StorageClass::Function},
+      {kGlobalSpace, StorageClass::PhysicalStorageBuffer},
+      {kLocalSpace, StorageClass::Workgroup},
+      {kInvocationSpace, StorageClass::Private},
+      {kStorageBufferSpace, StorageClass::StorageBuffer},
+      {kUniformSpace, StorageClass::Uniform},
+      {kPushConstantSpace, StorageClass::PushConstant}};
+  if (isShader) {
+    for (auto [space, storageClass] : kShaderSpaces)
+      if (space == addressSpace)
+        return storageClass;
+    return std::nullopt;
+  }
+
   // Global memory that is known to lie on the device, or on the host.
   constexpr unsigned kDeviceSpace = 5, kHostSpace = 6;
   switch (addressSpace) {
@@ -162,7 +179,7 @@ TypeTranslator::computeStruct(LLVM::LLVMStructType record) {
 
   if ((isNatural ? members : padded).size() > kMaxStructMembers)
     exceededLimit = "a struct has at most 16383 members";
-  if (isNatural) {
+  if (isNatural || isShader) {
     result.type = StructType::get(context, members);
     return result;
   }

@@ -14,7 +14,8 @@
 namespace mlir::spv::from_llvm {
 
 /// Nothing for an address space that kernels lack.
-std::optional<StorageClass> getStorageClassOf(unsigned addressSpace);
+std::optional<StorageClass> getStorageClassOf(unsigned addressSpace,
+                                              bool isShader = false);
 
 /// Kernels state no offsets: a driver lays types out as OpenCL C does. Each
 /// type made here has the size and offsets that the LLVM type has in its
@@ -26,8 +27,9 @@ class TypeTranslator {
 public:
   /// An array of more than `maxArrayLength` elements becomes a struct of an
   /// array of chunks and an array of the rest.
-  explicit TypeTranslator(LLVMLayout &layout, uint64_t maxArrayLength = -1)
-      : layout(layout), maxArrayLength(maxArrayLength) {}
+  TypeTranslator(LLVMLayout &layout, bool isShader,
+                 uint64_t maxArrayLength = -1)
+      : layout(layout), isShader(isShader), maxArrayLength(maxArrayLength) {}
 
   /// The type of a value, or null if SPIR-V has none.
   Type getValueType(Type type);
@@ -72,6 +74,8 @@ private:
   Type getHandleType(LLVM::LLVMTargetExtType handle);
 
   LLVMLayout &layout;
+  /// A shader's aggregates are only values, and so have no layout.
+  bool isShader;
   uint64_t maxArrayLength;
   DenseMap<Type, Storage> storages;
   DenseMap<Type, Type> sources;

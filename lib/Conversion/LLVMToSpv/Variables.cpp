@@ -76,6 +76,8 @@ LogicalResult ModuleTranslator::declareVariable(LLVM::GlobalOp global) {
     return emitError(location, "SPIR-V allows at most ")
            << kMaxVariables << " global variables";
 
+  if (shader)
+    return declareShaderVariable(global);
   unsigned space = chooseAddressSpace(global);
   std::optional<StorageClass> storageClass = getStorageClassOf(space);
   if (!storageClass || storageClass == StorageClass::Generic)
@@ -110,7 +112,7 @@ LogicalResult ModuleTranslator::defineVariable(LLVM::GlobalOp global) {
   GlobalVariableOp variable = getVariable(global.getSymNameAttr());
   if (debugInfo)
     debugInfo->addVariable(global);
-  if (!isDefinition(global))
+  if (shader || !isDefinition(global))
     return success();
 
   Attribute value = translateInitializer(

@@ -1,4 +1,5 @@
 spv_add_library(SpvPointers
+  Allocas.cpp
   Pointees.cpp
   PointerCopies.cpp
 

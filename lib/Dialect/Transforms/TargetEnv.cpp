@@ -7,6 +7,7 @@
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 
 #include "SpvDialect/Dialect/IR/Enums.h"
+#include "mlir/IR/Operation.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -147,6 +148,14 @@ llvm::Expected<TargetEnv> TargetEnv::parse(StringRef text) {
           "'" + name + "' is neither a capability nor an extension");
   }
   return target;
+}
+
+std::optional<TargetEnv> TargetEnv::parse(StringRef text, Operation *op) {
+  llvm::Expected<TargetEnv> target = parse(text);
+  if (target)
+    return std::move(*target);
+  emitError(op->getLoc(), llvm::toString(target.takeError()));
+  return std::nullopt;
 }
 
 StringRef TargetEnv::getName() const {

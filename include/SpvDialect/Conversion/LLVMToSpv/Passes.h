@@ -29,6 +29,10 @@ struct LLVMToSpvOptions {
   std::string targetEnv;
   DebugFormat debugFormat = DebugFormat::None;
   bool optimize = true;
+  /// How Vulkan kernels take buffers: "auto", "descriptor" or "address".
+  std::string buffers = "auto";
+  /// Whether an OpenCL module gets reflection even if no host needs it.
+  bool reflect = false;
 };
 
 /// The whole lowering, inference included.

@@ -12,7 +12,12 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/Error.h"
 
+namespace mlir {
+class Operation;
+} // namespace mlir
+
 namespace mlir::spv {
+
 enum class Capability : uint32_t;
 
 /// A target is a name and any number of changes: `+` allows a capability or an
@@ -28,6 +33,8 @@ public:
 
   /// The name may be left out, to change the target that allows everything.
   static llvm::Expected<TargetEnv> parse(StringRef text);
+  /// Reports a failure at `op`.
+  static std::optional<TargetEnv> parse(StringRef text, Operation *op);
 
   /// Empty if there is none.
   StringRef getName() const;
@@ -43,6 +50,10 @@ public:
   /// extension or was asked for. A lowering emulates the rest where it can.
   bool prefers(Capability capability) const;
 
+  /// Whether the capability was added by name.
+  bool requests(Capability capability) const {
+    return getChange(capability) == Change::Allow;
+  }
   bool avoids(Capability capability) const;
   bool avoids(Extension extension) const;
   bool forbids(Extension extension) const;

@@ -1,0 +1,2 @@
+spv_tablegen(SpvKernelABIPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name KernelABI")

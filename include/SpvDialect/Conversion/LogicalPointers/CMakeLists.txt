@@ -1,0 +1,2 @@
+spv_tablegen(SpvLogicalPointersPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name LogicalPointers")

@@ -1,0 +1,89 @@
+//===- NeedsAddresses.cpp - Whether descriptors are enough for a kernel ---===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "NeedsAddresses.h"
+
+#include "../LogicalPointers/Members.h"
+#include "../LogicalPointers/Roots.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+
+/// How many values to examine for one origin. The bound keeps this linear.
+static constexpr size_t kSearchBudget = 64;
+
+static bool mayPointToBuffer(Type type) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
+  return pointer && pointers::canPointTo(pointer.getAddressSpace(),
+                                         pointers::Memory::Device);
+}
+
+/// The one value that all of `pointers` are offsets from, or null.
+static Value findOrigin(ValueRange pointers) {
+  SetVector<Value> values(pointers.begin(), pointers.end());
+  Value origin;
+  for (size_t next = 0; next < values.size(); ++next) {
+    Value value = values[next];
+    Operation *op = value.getDefiningOp();
+    if (isa_and_present<LLVM::GEPOp, LLVM::AddrSpaceCastOp>(op)) {
+      values.insert(op->getOperand(0));
+    } else if (isa_and_present<LLVM::SelectOp>(op)) {
+      values.insert_range(op->getOperands().drop_front());
+    } else if (Block *block = value.getParentBlock();
+               !op && !block->isEntryBlock()) {
+      if (llvm::hasNItemsOrMore(block->getUses(), kSearchBudget))
+        return nullptr;
+      for (BlockOperand &edge : block->getUses())
+        values.insert(cast<BranchOpInterface>(edge.getOwner())
+                          .getSuccessorOperands(edge.getOperandNumber())
+                              [cast<BlockArgument>(value).getArgNumber()]);
+    } else if (std::exchange(origin, value)) {
+      return nullptr;
+    }
+    if (values.size() > kSearchBudget)
+      return nullptr;
+  }
+  return origin;
+}
+
+/// Whether the address only goes into differences within one buffer.
+static bool onlyGivesDistances(LLVM::PtrToIntOp cast) {
+  return llvm::all_of(cast->getUsers(), [](Operation *user) {
+    if (!isa<LLVM::SubOp>(user))
+      return false;
+    auto lhs = user->getOperand(0).getDefiningOp<LLVM::PtrToIntOp>();
+    auto rhs = user->getOperand(1).getDefiningOp<LLVM::PtrToIntOp>();
+    return lhs && rhs && findOrigin({lhs.getArg(), rhs.getArg()});
+  });
+}
+
+bool spv::needsAddresses(CallGraph &graph, LLVM::LLVMFuncOp kernel) {
+  legalize::TypeFinder bufferPointers(mayPointToBuffer);
+  auto isConstant = [&](Value origin) {
+    auto address = origin ? origin.getDefiningOp<LLVM::AddressOfOp>() : nullptr;
+    auto global = address ? graph.getSymbols().lookup<LLVM::GlobalOp>(
+                                address.getGlobalNameAttr().getAttr())
+                          : nullptr;
+    return global && global.getConstant();
+  };
+  auto seesAddress = [&](Operation &op) {
+    if (Type moved = pointers::getMovedType(&op))
+      return bufferPointers.findIn(moved) &&
+             !isConstant(findOrigin(op.getOperands().back()));
+    if (auto cast = dyn_cast<LLVM::PtrToIntOp>(op))
+      return mayPointToBuffer(cast.getArg().getType()) &&
+             !pointers::onlyTestsAlignment(cast) && !onlyGivesDistances(cast);
+    if (isa<LLVM::ICmpOp>(op))
+      return mayPointToBuffer(op.getOperand(0).getType()) &&
+             !findOrigin(op.getOperands());
+    return isa<LLVM::IntToPtrOp, LLVM::ExtractValueOp>(op) &&
+           mayPointToBuffer(op.getResult(0).getType());
+  };
+  return llvm::any_of(graph.getReachable(kernel),
+                      [&](LLVM::LLVMFuncOp function) {
+                        return llvm::any_of(function.getOps(), seesAddress);
+                      });
+}

@@ -1,0 +1,35 @@
+//===- Shader.h - What a module for Vulkan needs beyond its code ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_SHADER_H
+#define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_SHADER_H
+
+#include "SpvDialect/Dialect/IR/Instruction.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::spv::from_llvm {
+
+/// What the code of a module does, as far as that decides its declarations.
+struct ShaderTraits {
+  ShaderTraits(mlir::ModuleOp source, const TargetEnv &target);
+
+  bool usesAddresses = false;
+  bool usesSubgroups = false;
+  /// Whether invocations hand data to each other through buffers.
+  bool ordersBuffers = false;
+  bool usesVulkanMemoryModel = false;
+  /// The widths of the floats whose special values matter, or-ed together.
+  unsigned exactFloatWidths = 0;
+
+  /// Restates the scopes, semantics and memory operands of an instruction, from
+  /// OpenCL's rules to Vulkan's. Returns false if nothing is left of it.
+  bool adapt(Inst inst, SmallVectorImpl<Operand> &operands) const;
+};
+
+} // namespace mlir::spv::from_llvm
+
+#endif // SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_SHADER_H

@@ -1,0 +1,136 @@
+//===- ShaderInterface.cpp - The variables and entry points of a shader ---===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ModuleTranslator.h"
+#include "SpvDialect/Conversion/ShaderForm.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+using namespace mlir::spv::from_llvm;
+
+static AnnotationsAttr annotate(MLIRContext *context, Decoration decoration,
+                                ArrayRef<Operand> parameters = {}) {
+  return AnnotationsAttr::getOrNull(
+      context, {}, DecorateAttr::get(context, decoration, parameters));
+}
+
+Type ModuleTranslator::getBlockType(LLVM::LLVMArrayType array) {
+  MLIRContext *context = array.getContext();
+  Type element = types.getValueType(array.getElementType());
+  AnnotationsAttr stride =
+      annotate(context, Decoration::ArrayStride,
+               {static_cast<uint32_t>(layout.getSize(array.getElementType()))});
+  Type member =
+      array.getNumElements()
+          ? Type(getArrayType(element, array.getNumElements(), stride))
+          : RuntimeArrayType::get(context, element, stride);
+  return StructType::get(context, member,
+                         annotate(context, Decoration::Offset, {0U}),
+                         annotate(context, Decoration::Block));
+}
+
+/// An array with enough elements for the bytes that the host asks for.
+Type ModuleTranslator::getSizedArrayType(Type element, uint32_t specId) {
+  auto size = static_cast<int32_t>(layout.getSize(element));
+  auto compute = [&](Inst inst, Attribute lhs, int32_t rhs) {
+    return getSymbol(
+        Inst::SpecConstantOp, builder.getI32Type(),
+        {uint32_t(getInfo(inst).opcode), lhs, builder.getI32IntegerAttr(rhs)});
+  };
+  Attribute bytes = getSpecConstant(specId, builder.getI32IntegerAttr(1));
+  return ArrayType::get(
+      element.getContext(), types.getValueType(element),
+      compute(Inst::UDiv, compute(Inst::IAdd, bytes, size - 1), size), nullptr);
+}
+
+LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
+  auto array = dyn_cast<LLVM::LLVMArrayType>(global.getType());
+  auto binding = global->getAttrOfType<DenseI32ArrayAttr>(kBindingAttrName);
+  auto sizeId = global->getAttrOfType<IntegerAttr>(kSizeIdAttrName);
+  unsigned space = global.getAddrSpace();
+  bool isBlock = space > kInvocationSpace;
+  std::optional<StorageClass> storageClass =
+      getDescriptorKind(global.getType()) ? StorageClass::UniformConstant
+      : space > kGlobalSpace ? getStorageClassOf(space, /*isShader=*/true)
+                             : std::nullopt;
+  Type element =
+      types.getValueType(array ? array.getElementType() : global.getType());
+  if (!storageClass || !element || ((isBlock || sizeId) && !array) ||
+      (binding && binding.size() != 2))
+    return emitError(global.getLoc(), "the variable ")
+           << global.getSymNameAttr()
+           << " has no form in a shader; run --spv-lower-pointers first";
+
+  Type type =
+      !array    ? element
+      : isBlock ? getBlockType(array)
+      : sizeId  ? getSizedArrayType(array.getElementType(), sizeId.getInt())
+      : array.getNumElements()
+          ? Type(getArrayType(element, array.getNumElements()))
+          : RuntimeArrayType::get(global.getContext(), element, nullptr);
+  auto variable = GlobalVariableOp::create(builder, global.getSymNameAttr(),
+                                           getPointerType(type, *storageClass));
+  variable.setPrivate();
+  variables[global.getSymNameAttr()] = variable;
+  if (debugInfo)
+    addName(variable, global.getSymName());
+  if (binding) {
+    addDecoration(variable, Decoration::DescriptorSet, {uint32_t(binding[0])});
+    addDecoration(variable, Decoration::Binding, {uint32_t(binding[1])});
+  }
+  if (space == kStorageBufferSpace) {
+    addDecoration(variable, global->hasAttr(kRestrictAttrName)
+                                ? Decoration::Restrict
+                                : Decoration::Aliased);
+    if (global.getConstant())
+      addDecoration(variable, Decoration::NonWritable);
+    else if (shader->ordersBuffers && !shader->usesVulkanMemoryModel)
+      addDecoration(variable, Decoration::Coherent);
+  }
+  if (Attribute value = global.getValueOrNull()) {
+    value = translateLiteral(global.getLoc(), value, global.getType(), types);
+    if (!value)
+      return failure();
+    variable.setInitializerAttr(value);
+  }
+  return success();
+}
+
+/// The built-in overrides the size of every entry point.
+void ModuleTranslator::addGroupSize(ArrayRef<uint32_t> specIds) {
+  SmallVector<Operand> sizes;
+  for (uint32_t id : specIds)
+    sizes.emplace_back(getSpecConstant(id, builder.getI32IntegerAttr(1)));
+  addDecoration(builder.createSymbol(
+                    Inst::SpecConstantComposite, makeName("WorkgroupSize"),
+                    VectorType::get(3, builder.getI32Type()), sizes),
+                Decoration::BuiltIn, {BuiltIn::WorkgroupSize});
+}
+
+/// Asks for the float controls that LLVM's semantics need, as far as the target
+/// is sure to have them.
+void ModuleTranslator::addShaderModes(
+    const abi::Kernel &kernel, function_ref<void(ArrayRef<Operand>)> add) {
+  const TargetEnv &target = options.target;
+  if (const auto &size = kernel.requiredGroupSize)
+    add({ExecutionMode::LocalSize, (*size)[0], (*size)[1], (*size)[2]});
+  if (shader->usesSubgroups &&
+      target.allows(*lookupExtension("SPV_KHR_maximal_reconvergence")))
+    add({ExecutionMode::MaximallyReconvergesKHR});
+  for (uint32_t width : {16U, 32U, 64U}) {
+    if (!(shader->exactFloatWidths & width))
+      continue;
+    if (target.prefers(Capability::SignedZeroInfNanPreserve))
+      add({ExecutionMode::SignedZeroInfNanPreserve, width});
+    // Desktop GPUs keep denormals on request only in half.
+    if (width == 16 ? target.prefers(Capability::DenormPreserve)
+                    : target.requests(Capability::DenormPreserve))
+      add({ExecutionMode::DenormPreserve, width});
+    if (width == 16 ? target.prefers(Capability::RoundingModeRTE)
+                    : target.requests(Capability::RoundingModeRTE))
+      add({ExecutionMode::RoundingModeRTE, width});
+  }
+}

@@ -1,0 +1,183 @@
+//===- ShaderTraits.cpp - Chooses a shader's memory model, and follows it -===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//
+// Under GLSL450 a barrier orders only the buffers that are Coherent, and a
+// device address has no place for that decoration. So a module whose
+// invocations talk through buffers takes the Vulkan memory model if it can.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Shader.h"
+
+#include "SpvDialect/Conversion/Builtins/InstructionCall.h"
+#include "SpvDialect/Conversion/LLVMLayout.h"
+#include "SpvDialect/Dialect/IR/Attributes.h"
+#include "SpvDialect/Dialect/IR/Types.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+using namespace mlir::spv::from_llvm;
+using Semantics = MemorySemantics;
+
+static constexpr Semantics kBuffers =
+    Semantics::CrossWorkgroupMemory | Semantics::UniformMemory;
+
+static bool mayOrderBuffers(Value semantics) {
+  APInt known;
+  return !matchPattern(semantics, m_ConstantInt(&known)) ||
+         bitEnumContainsAny(Semantics(known.getZExtValue()),
+                            kBuffers | Semantics::ImageMemory);
+}
+
+ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
+  bool usesMatrices = false;
+  source.walk([&](Operation *op) {
+    usesAddresses |=
+        op->getNumResults() &&
+        op->getResult(0).getType() ==
+            LLVM::LLVMPointerType::get(op->getContext(), kGlobalSpace);
+    llvm::TypeSwitch<Operation *>(op)
+        .Case<LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp, LLVM::FenceOp>(
+            [&](auto access) {
+              ordersBuffers |=
+                  access.getOrdering() > LLVM::AtomicOrdering::monotonic;
+            })
+        .Case([&](LLVM::AtomicCmpXchgOp exchange) {
+          ordersBuffers |= std::max(exchange.getSuccessOrdering(),
+                                    exchange.getFailureOrdering()) >
+                           LLVM::AtomicOrdering::monotonic;
+        })
+        .Case([&](LLVM::CallIntrinsicOp call) {
+          const InstInfo *info = getCalledInstruction(call);
+          if (!info)
+            return;
+          usesSubgroups |= info->name.starts_with("Group");
+          usesMatrices |= info->name.starts_with("CooperativeMatrix");
+          if (info->name.ends_with("Barrier") && !call.getArgs().empty())
+            ordersBuffers |= mayOrderBuffers(call.getArgs().back());
+        });
+
+    using Flags = LLVM::FastmathFlags;
+    auto flags = dyn_cast<LLVM::FastmathFlagsInterface>(op);
+    if (flags && bitEnumContainsAll(flags.getFastmathAttr().getValue(),
+                                    Flags::nnan | Flags::ninf | Flags::nsz))
+      return;
+    if (flags || isa<LLVM::FPExtOp, LLVM::FPTruncOp>(op))
+      for (Type type :
+           llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+        if (auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type)))
+          exactFloatWidths |= real.getWidth();
+  });
+  usesSubgroups |= usesMatrices;
+  usesVulkanMemoryModel =
+      usesMatrices ||
+      (ordersBuffers && target.prefers(Capability::VulkanMemoryModel) &&
+       target.prefers(Capability::VulkanMemoryModelDeviceScope));
+}
+
+static std::optional<uint64_t> getKnown(const Operand &operand) {
+  if (operand.isLiteral())
+    return operand.literal;
+  return operand.value ? getIntegerValue(operand.value)
+                       : getIntegerValue(operand.attribute);
+}
+
+/// Vulkan has no sequential consistency, and wants an ordering together with
+/// the memory that it orders, or neither.
+static Semantics adaptSemantics(std::optional<uint64_t> known, bool canAcquire,
+                                bool canRelease, bool isVulkanModel) {
+  constexpr Semantics kBoth =
+      Semantics::AcquireRelease | Semantics::SequentiallyConsistent;
+  Semantics given = known ? Semantics(*known)
+                          : kBoth | kBuffers | Semantics::WorkgroupMemory |
+                                Semantics::ImageMemory;
+  Semantics result =
+      given & (Semantics::WorkgroupMemory | Semantics::ImageMemory);
+  if (bitEnumContainsAny(given, kBuffers))
+    result = result | Semantics::UniformMemory;
+  bool acquires =
+      canAcquire && bitEnumContainsAny(given, kBoth | Semantics::Acquire);
+  bool releases =
+      canRelease && bitEnumContainsAny(given, kBoth | Semantics::Release);
+  if (result == Semantics{} || (!acquires && !releases))
+    return {};
+  if (isVulkanModel && acquires)
+    result = result | Semantics::MakeVisible;
+  if (isVulkanModel && releases)
+    result = result | Semantics::MakeAvailable;
+  return result | (!releases   ? Semantics::Acquire
+                   : !acquires ? Semantics::Release
+                               : Semantics::AcquireRelease);
+}
+
+/// The position of the memory operands of an access.
+static std::optional<size_t> findMemoryOperands(Inst inst) {
+  static constexpr std::pair<Inst, size_t> kPositions[] = {
+      {Inst::Load, 1},
+      {Inst::Store, 2},
+      {Inst::CooperativeMatrixLoadKHR, 3},
+      {Inst::CooperativeMatrixStoreKHR, 4}};
+  for (auto [access, position] : kPositions)
+    if (access == inst)
+      return position;
+  return std::nullopt;
+}
+
+bool ShaderTraits::adapt(Inst inst, SmallVectorImpl<Operand> &operands) const {
+  if (std::optional<size_t> position = findMemoryOperands(inst);
+      position && operands.size() >= *position) {
+    auto pointer = cast<PointerType>(operands[0].value.getType());
+    StorageClass storage = pointer.getStorageClass();
+    bool isPhysical = storage == StorageClass::PhysicalStorageBuffer;
+    auto given = MemoryAccess(
+        operands.size() > *position ? operands[*position].literal : 0);
+    uint32_t alignment =
+        bitEnumContainsAny(given, MemoryAccess::Aligned)
+            ? operands[*position + 1].literal
+        : getScalarType(pointer.getPointeeType()).isIntOrFloat()
+            ? getScalarType(pointer.getPointeeType()).getIntOrFloatBitWidth() /
+                  8
+            : 1;
+    MemoryAccess access = given & MemoryAccess::Volatile;
+    if (isPhysical)
+      access = access | MemoryAccess::Aligned;
+    if (isPhysical && ordersBuffers && !usesVulkanMemoryModel)
+      access = access | MemoryAccess::Volatile;
+    if (usesVulkanMemoryModel &&
+        (storage == StorageClass::Workgroup ||
+         (ordersBuffers &&
+          (isPhysical || storage == StorageClass::StorageBuffer))))
+      access = access | MemoryAccess::NonPrivatePointer;
+    operands.truncate(*position);
+    if (access != MemoryAccess::None)
+      operands.emplace_back(access);
+    if (isPhysical)
+      operands.emplace_back(alignment);
+    return true;
+  }
+
+  const InstInfo &info = getInfo(inst);
+  if (inst != Inst::ControlBarrier && inst != Inst::MemoryBarrier &&
+      !info.name.starts_with("Atomic"))
+    return true;
+  size_t scopeAt = inst == Inst::MemoryBarrier ? 0 : 1;
+  if (operands.size() < scopeAt + 2)
+    return true;
+  auto scope = Scope(getKnown(operands[scopeAt]).value_or(0));
+  bool isAlone = scope == Scope::Invocation;
+  operands[scopeAt] = scope == Scope::CrossDevice ? Scope::Device : scope;
+  auto adaptAt = [&](size_t position, bool canAcquire, bool canRelease) {
+    operands[position] =
+        adaptSemantics(getKnown(operands[position]), canAcquire && !isAlone,
+                       canRelease && !isAlone, usesVulkanMemoryModel);
+  };
+  adaptAt(scopeAt + 1, inst != Inst::AtomicStore, inst != Inst::AtomicLoad);
+  if (inst == Inst::AtomicCompareExchange)
+    adaptAt(scopeAt + 2, true, false);
+  return inst != Inst::MemoryBarrier || operands[scopeAt + 1].literal != 0;
+}

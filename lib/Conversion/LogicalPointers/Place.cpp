@@ -1,0 +1,412 @@
+//===- Place.cpp - One access to one variable -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//
+// An access takes the first of three forms that its variable allows: the whole
+// value at once, lane by lane, or as bits of the words that hold it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Place.h"
+
+#include "SpvDialect/Conversion/Builtins/InstructionCall.h"
+#include "SpvDialect/Dialect/IR/Enums.h"
+
+namespace mlir::spv::pointers {
+
+using legalize::getScalarType;
+using legalize::getWidth;
+using Ordering = LLVM::AtomicOrdering;
+
+static Inst getInstruction(Operation *op) {
+  auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+  const InstInfo *info = call ? getCalledInstruction(call) : nullptr;
+  return info ? info->inst : Inst::Nop;
+}
+
+std::optional<Access> getAccess(Operation *op, LLVMLayout &layout) {
+  auto toStored = [&](Type type, bool isAtomic) -> Type {
+    if (isa<LLVM::LLVMPointerType>(type))
+      return IntegerType::get(op->getContext(), layout.getPointerWidth());
+    return isAtomic ? IntegerType::get(op->getContext(), getWidth(type)) : type;
+  };
+  if (Type type = getMovedType(op)) {
+    auto store = dyn_cast<LLVM::StoreOp>(op);
+    bool isAtomic =
+        (store ? store.getOrdering() : cast<LLVM::LoadOp>(op).getOrdering()) !=
+        Ordering::not_atomic;
+    Address address = getAddress(op, layout);
+    return Access{op,
+                  store ? 1U : 0U,
+                  toStored(type, isAtomic),
+                  address.alignment,
+                  bool(store),
+                  isAtomic,
+                  address.isVolatile};
+  }
+  if (isa<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(op)) {
+    Type type = toStored(op->getOperand(1).getType(), true);
+    return Access{op, 0, type, layout.getSize(type), true, true};
+  }
+  Inst inst = getInstruction(op);
+  Type type;
+  if (inst == Inst::AtomicFAddEXT && op->getNumResults())
+    type = op->getResult(0).getType();
+  if (inst == Inst::CooperativeMatrixLoadKHR ||
+      inst == Inst::CooperativeMatrixStoreKHR) {
+    type = getRequiredPointee(cast<LLVM::CallIntrinsicOp>(op), 0);
+    type = type ? type : IntegerType::get(op->getContext(), 32);
+  }
+  if (!type || !op->getNumOperands() ||
+      !isa<LLVM::LLVMPointerType>(op->getOperand(0).getType()))
+    return std::nullopt;
+  return Access{op, 0, type, layout.getSize(type),
+                inst != Inst::CooperativeMatrixLoadKHR};
+}
+
+namespace {
+
+class Place {
+public:
+  Place(Emitter &emit, Variables &variables, Variable &variable,
+        Position position, const Access &access)
+      : emit(emit), variables(variables), variable(variable),
+        layout(variables.layout), position(position), access(access),
+        alignment(access.alignment) {}
+
+  Value load();
+  void store(Value value);
+  FailureOr<Value> atomic(ArrayRef<Value> operands);
+  FailureOr<Value> instruction(ArrayRef<Value> operands);
+
+private:
+  bool canAccess(Type type);
+  /// The element of type `type` that holds the byte at `offset`.
+  Value getPointer(Type type, uint64_t offset);
+  Value getIndex(uint64_t size, uint64_t offset);
+  /// The position of that byte's bits in a word.
+  Value getShift(Type word, uint64_t offset);
+  Value read(Type type, uint64_t offset);
+  void write(Value value, uint64_t offset);
+
+  Type chooseWord();
+  void writePart(Type word, Value bits, uint64_t size, uint64_t offset);
+  Value updateUnshared(ArrayRef<Value> operands);
+
+  Emitter &emit;
+  Variables &variables;
+  Variable &variable;
+  LLVMLayout &layout;
+  Position position;
+  const Access &access;
+  uint64_t alignment;
+};
+
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Elements
+//===----------------------------------------------------------------------===//
+
+bool Place::canAccess(Type type) {
+  if (alignment < layout.getSize(type) && !isa<LLVM::LLVMTargetExtType>(type))
+    return false;
+  if (variable.unit)
+    return type == variable.unit || type == getScalarType(variable.unit);
+  return getMemberCount(type) != 3 &&
+         variables.canStore(variable.memory, getScalarType(type));
+}
+
+Value Place::getIndex(uint64_t size, uint64_t offset) {
+  int64_t power = llvm::Log2_64(size), granule = position.granule;
+  auto whole = static_cast<int64_t>(offset / size);
+  if (granule >= power)
+    return emit.add(emit.shl(position.value, granule - power), whole);
+  if (alignment >= size)
+    return emit.add(emit.lshr(position.value, power - granule), whole);
+  return emit.lshr(
+      emit.add(emit.shl(position.value, granule), static_cast<int64_t>(offset)),
+      power);
+}
+
+Value Place::getShift(Type word, uint64_t offset) {
+  auto size = static_cast<int64_t>(layout.getSize(word));
+  auto within = static_cast<int64_t>(offset) % size;
+  if (alignment >= uint64_t(size))
+    return emit.constant(legalize::withIntegerWidth(word, 8 * size),
+                         8 * within);
+  Value bytes = emit.shl(emit.resize(position.value, 32), position.granule);
+  return emit.resize(
+      emit.shl(emit.bitAnd(emit.add(bytes, within), size - 1), 3), 8 * size);
+}
+
+Value Place::getPointer(Type type, uint64_t offset) {
+  uint64_t size = layout.getSize(type);
+  if (variable.memory == Memory::Device) {
+    Value address = emit.add(position.value, static_cast<int64_t>(offset));
+    if (alignment < size)
+      address = emit.bitAnd(address, -static_cast<int64_t>(size));
+    return emit.create<LLVM::IntToPtrOp>(
+        LLVM::LLVMPointerType::get(type.getContext(), kGlobalSpace), address);
+  }
+  Type unit = variable.unit ? variable.unit : type;
+  auto [base, whole] = variables.getView(emit, variable, unit);
+  if (whole == type)
+    return base;
+  SmallVector<LLVM::GEPArg, 3> indices = {0};
+  if (whole != unit)
+    indices.emplace_back(getIndex(layout.getSize(unit), offset));
+  if (type != unit) {
+    auto lanes = static_cast<int64_t>(getMemberCount(unit));
+    indices.emplace_back(
+        alignment >= layout.getSize(unit)
+            ? emit.constant(position.value.getType(),
+                            static_cast<int64_t>(offset / size) % lanes)
+            : emit.bitAnd(getIndex(size, offset), lanes - 1));
+  }
+  return emit.create<LLVM::GEPOp>(base.getType(), whole, base, indices);
+}
+
+Value Place::read(Type type, uint64_t offset) {
+  return emit.create<LLVM::LoadOp>(type, getPointer(type, offset),
+                                   layout.getSize(type), access.isVolatile);
+}
+
+void Place::write(Value value, uint64_t offset) {
+  Type type = value.getType();
+  emit.create<LLVM::StoreOp>(value, getPointer(type, offset),
+                             layout.getSize(type), access.isVolatile);
+}
+
+//===----------------------------------------------------------------------===//
+// Loads and stores
+//===----------------------------------------------------------------------===//
+
+Type Place::chooseWord() {
+  if (variable.unit)
+    return getScalarType(variable.unit);
+  OpBuilder &builder = emit.getBuilder();
+  uint64_t size = llvm::MinAlign(
+      4,
+      llvm::MinAlign(alignment, legalize::getStoreSize(access.type, layout)));
+  Type narrow = builder.getIntegerType(8 * size);
+  return variables.canStore(variable.memory, narrow) ? narrow
+                                                     : builder.getI32Type();
+}
+
+Value Place::load() {
+  Type type = access.type, scalar = getScalarType(type);
+  if (canAccess(type))
+    return read(type, 0);
+  uint64_t laneSize = layout.getSize(scalar);
+  SmallVector<Value> lanes(std::max<uint64_t>(getMemberCount(type), 1));
+  if (canAccess(scalar)) {
+    for (auto [index, lane] : llvm::enumerate(lanes))
+      lane = read(scalar, index * laneSize);
+    return emit.compose(type, lanes);
+  }
+
+  Type word = chooseWord();
+  uint64_t wordSize = layout.getSize(word),
+           step = std::min(alignment, wordSize);
+  uint64_t part = std::min(step, laneSize), total = lanes.size() * laneSize;
+  for (uint64_t offset = 0; offset < total; offset += step) {
+    Value bits = emit.toBits(read(word, offset));
+    bits = emit.lshr(bits, getShift(word, offset));
+    if (part < std::min(wordSize, laneSize))
+      bits = emit.bitAnd(bits, APInt::getLowBitsSet(8 * wordSize, 8 * part));
+    for (uint64_t at = offset; at < std::min(offset + step, total);
+         at += part) {
+      Value piece =
+          emit.resize(emit.lshr(bits, static_cast<int64_t>(8 * (at - offset))),
+                      8 * laneSize);
+      piece = emit.shl(piece, static_cast<int64_t>(8 * (at % laneSize)));
+      Value &lane = lanes[at / laneSize];
+      lane = lane ? emit.bitOr(lane, piece) : piece;
+    }
+  }
+  for (Value &lane : lanes)
+    lane = emit.bitcast(lane, scalar);
+  return type == scalar ? lanes[0] : emit.compose(type, lanes);
+}
+
+/// Stores the low `size` bytes of `bits`, whose other bytes are zero.
+void Place::writePart(Type word, Value bits, uint64_t size, uint64_t offset) {
+  if (size == layout.getSize(word))
+    return write(emit.bitcast(bits, word), offset);
+  Value shift = getShift(word, offset);
+  Value others = emit.bitNot(
+      emit.shl(emit.constant(bits.getType(),
+                             APInt::getLowBitsSet(getWidth(bits), 8 * size)),
+               shift));
+  bits = emit.shl(bits, shift);
+  if (variable.isUnshared()) {
+    Value old = emit.toBits(read(word, offset));
+    return write(emit.bitcast(emit.bitOr(emit.bitAnd(old, others), bits), word),
+                 offset);
+  }
+  // Another invocation may be writing the rest of the word.
+  Value pointer = getPointer(word, offset);
+  for (auto [update, operand] : {std::pair(LLVM::AtomicBinOp::_and, others),
+                                 std::pair(LLVM::AtomicBinOp::_or, bits)})
+    emit.create<LLVM::AtomicRMWOp>(update, pointer, operand,
+                                   Ordering::monotonic, "device");
+}
+
+void Place::store(Value value) {
+  Type type = access.type, scalar = getScalarType(type);
+  if (canAccess(type))
+    return write(value, 0);
+  uint64_t laneSize = layout.getSize(scalar);
+  SmallVector<Value> lanes =
+      type == scalar ? SmallVector<Value>{value} : emit.members(value);
+  if (canAccess(scalar)) {
+    for (auto [index, lane] : llvm::enumerate(lanes))
+      write(lane, index * laneSize);
+    return;
+  }
+
+  Type word = chooseWord();
+  uint64_t wordSize = layout.getSize(word),
+           step = std::min(alignment, wordSize);
+  uint64_t part = std::min(step, laneSize), total = lanes.size() * laneSize;
+  for (Value &lane : lanes)
+    lane = emit.toBits(lane);
+  for (uint64_t offset = 0; offset < total; offset += step) {
+    uint64_t size = std::min(step, total - offset);
+    Value bits;
+    for (uint64_t at = offset; at < offset + size; at += part) {
+      Value piece =
+          emit.resize(emit.lshr(lanes[at / laneSize],
+                                static_cast<int64_t>(8 * (at % laneSize))),
+                      8 * wordSize);
+      if (part < std::min(wordSize, laneSize))
+        piece =
+            emit.bitAnd(piece, APInt::getLowBitsSet(8 * wordSize, 8 * part));
+      piece = emit.shl(piece, static_cast<int64_t>(8 * (at - offset)));
+      bits = bits ? emit.bitOr(bits, piece) : piece;
+    }
+    writePart(word, bits, size, offset);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Atomics and instructions
+//===----------------------------------------------------------------------===//
+
+/// Vulkan has no atomics on private memory, which needs none.
+Value Place::updateUnshared(ArrayRef<Value> operands) {
+  Value old = load(), value = operands.back();
+  if (auto exchange = dyn_cast<LLVM::AtomicCmpXchgOp>(access.op)) {
+    Value matches = emit.eq(old, operands[1]);
+    store(emit.select(matches, value, old));
+    return emit.compose(exchange.getType(), {old, matches});
+  }
+  using Update = LLVM::AtomicBinOp;
+  static constexpr std::pair<Update, legalize::Predicate> kChoices[] = {
+      {Update::min, legalize::Predicate::slt},
+      {Update::max, legalize::Predicate::sgt},
+      {Update::umin, legalize::Predicate::ult},
+      {Update::umax, legalize::Predicate::ugt}};
+  Update update = cast<LLVM::AtomicRMWOp>(access.op).getBinOp();
+  const auto *choice = llvm::find_if(
+      kChoices, [&](const auto &each) { return each.first == update; });
+  if (choice != std::end(kChoices))
+    value = emit.pick(choice->second, old, value);
+  else if (update != Update::xchg)
+    value = emit.createNamed(stringifyAtomicBinOp(update).ltrim('_'),
+                             access.type, {old, value});
+  store(value);
+  return old;
+}
+
+FailureOr<Value> Place::atomic(ArrayRef<Value> given) {
+  Operation *op = access.op;
+  SmallVector<Value> operands(given);
+  for (auto [index, operand] : llvm::enumerate(operands))
+    if (index != access.operand)
+      operand = emit.toBits(operand);
+  Type type = op->getNumResults() ? op->getResult(0).getType() : Type();
+  bool isPair = isa<LLVM::AtomicCmpXchgOp>(op);
+
+  Value result;
+  bool isReadOnly = variable.memory == Memory::UniformBuffer ||
+                    variable.memory == Memory::PushConstants;
+  if (variable.isUnshared() || isReadOnly) {
+    if (!type)
+      store(operands[0]);
+    else
+      result = access.writes ? updateUnshared(operands) : load();
+  } else if (access.type.isInteger(64) &&
+             !variables.target.allows(Capability::Int64Atomics)) {
+    return emitError(op->getLoc(), "a 64-bit atomic needs the capability "
+                                   "Int64Atomics; add +Int64Atomics to the "
+                                   "target");
+  } else {
+    alignment = layout.getSize(access.type);
+    operands[access.operand] = getPointer(access.type, 0);
+    Operation *copy = emit.getBuilder().clone(*op);
+    copy->setOperands(operands);
+    if (type)
+      result = copy->getResult(0);
+    if (type && !isPair)
+      result.setType(access.type);
+  }
+  return result && !isPair ? emit.bitcast(result, type) : result;
+}
+
+/// An instruction that takes the address of an element.
+FailureOr<Value> Place::instruction(ArrayRef<Value> given) {
+  Operation *op = access.op;
+  Inst inst = getInstruction(op);
+  if (variable.isUnshared() || variable.memory == Memory::UniformBuffer ||
+      variable.memory == Memory::PushConstants)
+    return emitError(op->getLoc())
+           << getInfo(inst).name << " needs a buffer or workgroup memory";
+  Type type = variable.unit ? variable.unit
+              : variables.canStore(variable.memory, getScalarType(access.type))
+                  ? access.type
+                  : emit.getBuilder().getI32Type();
+  // A matrix starts, and steps, at a multiple of any such size.
+  alignment = layout.getSize(type);
+  SmallVector<Value> operands(given);
+  operands[0] = getPointer(type, 0);
+  if (inst != Inst::AtomicFAddEXT) {
+    if (variable.memory == Memory::Device)
+      operands[0] = emit.create<LLVM::GEPOp>(
+          operands[0].getType(), LLVM::LLVMArrayType::get(type, 0), operands[0],
+          ArrayRef<LLVM::GEPArg>{0, 0});
+    unsigned stride = inst == Inst::CooperativeMatrixLoadKHR ? 2 : 3;
+    int64_t change = int64_t(llvm::Log2_64(layout.getSize(access.type))) -
+                     llvm::Log2_64(alignment);
+    if (stride < operands.size())
+      operands[stride] = change < 0 ? emit.lshr(operands[stride], -change)
+                                    : emit.shl(operands[stride], change);
+  }
+  auto copy = cast<LLVM::CallIntrinsicOp>(emit.getBuilder().clone(*op));
+  copy->setOperands(operands);
+  copy.removeArgAttrsAttr();
+  return copy.getResults();
+}
+
+FailureOr<Value> emitAccess(Emitter &emit, Variables &variables,
+                            Variable &variable, Position position,
+                            const Access &access, ArrayRef<Value> operands) {
+  Place place(emit, variables, variable, position, access);
+  if (isa<LLVM::CallIntrinsicOp>(access.op))
+    return place.instruction(operands);
+  if (access.writes && (variable.memory == Memory::UniformBuffer ||
+                        variable.memory == Memory::PushConstants))
+    return emitError(access.op->getLoc(), "this writes to read-only memory");
+  if (access.isAtomic)
+    return place.atomic(operands);
+  if (!access.writes)
+    return place.load();
+  place.store(operands[0]);
+  return Value();
+}
+
+} // namespace mlir::spv::pointers

@@ -1,0 +1,393 @@
+//===- Variables.cpp - The typed arrays that stand for roots --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Variables.h"
+
+#include "InitialBytes.h"
+#include "SpvDialect/Conversion/ShaderForm.h"
+#include "SpvDialect/Dialect/IR/Enums.h"
+
+namespace mlir::spv::pointers {
+
+using legalize::getScalarType;
+
+/// Offsets have 32 bits and a sign.
+constexpr uint64_t kMaxSize = uint64_t(1) << 31;
+/// What one constant instruction can list.
+constexpr uint64_t kMaxInitializedUnits = 65532;
+
+Variables::Variables(ModuleOp module, CallGraph &graph, Roots &roots,
+                     LLVMLayout &layout, const TargetEnv &target)
+    : layout(layout), target(target), module(module), graph(graph),
+      roots(roots), variables(roots.getAll().size()),
+      offsets(roots.getAll().size()),
+      oldGlobals(module.getOps<LLVM::GlobalOp>()) {
+  for (auto [id, root] : llvm::enumerate(roots.getAll())) {
+    Variable &variable = (*this)[id];
+    variable.memory = root.memory;
+    variable.members.push_back(id);
+  }
+}
+
+bool Variables::canStore(Memory memory, Type scalar) const {
+  if (!scalar.isIntOrFloat())
+    return memory == Memory::Private;
+  unsigned width = scalar.getIntOrFloatBitWidth();
+  if (width == 32)
+    return true;
+  if (memory == Memory::UniformBuffer || memory == Memory::PushConstants)
+    return false;
+  bool isFloat = isa<FloatType>(scalar);
+  if (width == 64)
+    return isFloat || target.prefers(Capability::Int64);
+  if (!isFloat &&
+      !target.prefers(width == 8 ? Capability::Int8 : Capability::Int16))
+    return false;
+  if (!llvm::is_contained(
+          {Memory::Globals, Memory::StorageBuffer, Memory::Device}, memory))
+    return true;
+  return target.prefers(width == 8 ? Capability::StorageBuffer8BitAccess
+                                   : Capability::StorageBuffer16BitAccess);
+}
+
+//===----------------------------------------------------------------------===//
+// Planning
+//===----------------------------------------------------------------------===//
+
+LogicalResult Variables::place(Variable &variable) {
+  // The reflection need not spell the zeros at the end.
+  auto isBlank = [&](RootId id) {
+    auto global = dyn_cast_or_null<LLVM::GlobalOp>(roots[id].definition);
+    return !global || startsBlank(global);
+  };
+  for (bool wantsBlank : {false, true}) {
+    for (RootId id : variable.members) {
+      if (isBlank(id) != wantsBlank)
+        continue;
+      const Root &root = roots[id];
+      offsets[id] = llvm::alignTo(variable.size, root.alignment);
+      if (root.size > kMaxSize || offsets[id] + root.size > kMaxSize)
+        return emitError(root.definition->getLoc(),
+                         "this variable takes its memory past 2 GiB");
+      variable.size = offsets[id] + root.size;
+    }
+  }
+  return success();
+}
+
+/// The type that every access has, or has the lanes of; or null.
+Type Variables::findCommonUnit(const Variable &variable) {
+  Type scalar = getScalarType(variable.accesses.front()->type), unit = scalar;
+  uint64_t scalarSize = layout.getSize(scalar), size = scalarSize;
+  bool hasAtomics = false;
+  for (const Access *access : variable.accesses) {
+    if (getScalarType(access->type) != scalar || access->alignment < scalarSize)
+      return nullptr;
+    hasAtomics |= access->isAtomic;
+    uint64_t whole = layout.getSize(access->type);
+    if (whole > size && whole == getMemberCount(access->type) * scalarSize &&
+        access->alignment >= whole) {
+      unit = access->type;
+      size = whole;
+    }
+  }
+  if (!canStore(variable.memory, scalar))
+    return nullptr;
+  return hasAtomics ? scalar : unit;
+}
+
+LogicalResult Variables::chooseUnit(Variable &variable) {
+  Builder builder(module);
+  Type word = builder.getI32Type();
+  switch (variable.memory) {
+  case Memory::Globals:
+  case Memory::StorageBuffer:
+  case Memory::Device:
+    return success();
+  case Memory::UniformBuffer:
+    // An array in a uniform buffer has a stride of 16.
+    variable.unit = VectorType::get(4, word);
+    return success();
+  case Memory::PushConstants:
+    variable.unit = word;
+    return success();
+  default:
+    variable.unit = findCommonUnit(variable);
+  }
+  if (variable.unit)
+    return success();
+
+  // Where others can see the memory, a store must not touch its neighbours.
+  const Access *atomic = nullptr;
+  uint64_t size = 4;
+  for (const Access *access : variable.accesses) {
+    if (!getScalarType(access->type).isIntOrFloat())
+      return emitError(access->op->getLoc(), "a value of type ")
+             << access->type
+             << " can only be kept in a private variable that "
+                "holds nothing else";
+    if (variable.isUnshared() || !access->writes)
+      continue;
+    size = llvm::MinAlign(
+        size, llvm::MinAlign(access->alignment,
+                             legalize::getStoreSize(access->type, layout)));
+  }
+  for (const Access *access : variable.accesses) {
+    if (variable.isUnshared() || !access->isAtomic)
+      continue;
+    if (atomic && atomic->type != access->type)
+      return emitError(access->op->getLoc(),
+                       "Vulkan cannot mix 32-bit and 64-bit atomics in one "
+                       "workgroup variable; give each width its own");
+    atomic = access;
+  }
+  Type narrow = builder.getIntegerType(8 * size);
+  variable.unit = atomic                              ? atomic->type
+                  : canStore(variable.memory, narrow) ? narrow
+                                                      : word;
+  return success();
+}
+
+LogicalResult Variables::assignTags() {
+  SmallVector<Variable *> tagged;
+  for (auto [id, variable] : llvm::enumerate(variables))
+    if (roots[id].needsTag && variable.memory < Memory::Device)
+      tagged.push_back(&variable);
+  bool isNarrow = layout.getPointerWidth() == 32;
+  if (isNarrow)
+    tagShift = 32 - std::max(llvm::bit_width(tagged.size()), 1);
+  for (auto [index, variable] : llvm::enumerate(tagged)) {
+    variable->tag = (index + 1) | (isNarrow ? 0 : kTagMark << 24);
+    limitSize(variable->members.front());
+    if (variable->size >> tagShift)
+      return emitError(roots[variable->members.front()].definition->getLoc(),
+                       "32-bit pointers cannot tell this variable from the "
+                       "others whose addresses are taken; compile for spirv64");
+  }
+  return success();
+}
+
+LogicalResult Variables::initialize(Variable &variable) {
+  auto getAddress = [&](LLVM::AddressOfOp address) {
+    RootId root = roots.getRoot(address);
+    return getBase((*this)[root]) + offsets[root];
+  };
+  for (RootId id : variable.members) {
+    auto global = dyn_cast_or_null<LLVM::GlobalOp>(roots[id].definition);
+    if (!global)
+      continue;
+    if (variable.memory == Memory::Workgroup) {
+      Block *block = global.getInitializerBlock();
+      if (block ? !isa<LLVM::UndefOp, LLVM::PoisonOp>(block->front())
+                : bool(global.getValueOrNull()))
+        emitWarning(global.getLoc(), "the initializer of ")
+            << global.getSymNameAttr()
+            << " is ignored, since it is in local memory";
+      continue;
+    }
+    if (failed(writeInitializer(global, offsets[id], variable.initialBytes,
+                                layout, getAddress)))
+      return failure();
+    if (variable.unit && !variable.initialBytes.empty() &&
+        variable.size > kMaxInitializedUnits * layout.getSize(variable.unit))
+      return emitError(global.getLoc(), "the variable ")
+             << global.getSymNameAttr()
+             << " is too large for each invocation to have a copy";
+  }
+  return success();
+}
+
+LogicalResult Variables::plan() {
+  for (Variable &variable : variables) {
+    variable.isWritten = llvm::any_of(
+        variable.accesses, [](const Access *access) { return access->writes; });
+    if (failed(place(variable)) ||
+        (!variable.accesses.empty() && failed(chooseUnit(variable))))
+      return failure();
+  }
+  if (failed(assignTags()))
+    return failure();
+  return success(llvm::all_of(variables, [&](Variable &variable) {
+    return succeeded(initialize(variable));
+  }));
+}
+
+//===----------------------------------------------------------------------===//
+// Making variables
+//===----------------------------------------------------------------------===//
+
+static unsigned getAddressSpace(Memory memory) {
+  switch (memory) {
+  case Memory::Workgroup:
+  case Memory::SizedWorkgroup:
+    return kLocalSpace;
+  case Memory::Globals:
+  case Memory::StorageBuffer:
+    return kStorageBufferSpace;
+  case Memory::UniformBuffer:
+    return kUniformSpace;
+  case Memory::PushConstants:
+    return kPushConstantSpace;
+  default:
+    return kInvocationSpace;
+  }
+}
+
+Operation *Variables::createView(Variable &variable, Type unit) {
+  Operation *first = roots[variable.members.front()].definition;
+  unsigned space = getAddressSpace(variable.memory);
+  uint64_t unitSize = layout.getSize(unit);
+  uint64_t count =
+      llvm::divideCeil(std::max<uint64_t>(variable.size, 1), unitSize);
+  if (space == kStorageBufferSpace || variable.memory == Memory::SizedWorkgroup)
+    count = 0;
+  Type type = count == 1 && variable.isUnshared()
+                  ? unit
+                  : LLVM::LLVMArrayType::get(unit, count);
+
+  ImplicitLocOpBuilder builder(first->getLoc(), first);
+  if (llvm::none_of(variable.members, [&](RootId id) {
+        return roots[id].leavesFunction ||
+               roots[id].definition->getParentOp() != first->getParentOp();
+      })) {
+    builder.setInsertionPointToStart(&first->getParentRegion()->front());
+    return LLVM::AllocaOp::create(
+        builder, LLVM::LLVMPointerType::get(builder.getContext()), type,
+        LLVM::ConstantOp::create(builder, builder.getI32Type(), 1));
+  }
+
+  auto old = dyn_cast<LLVM::GlobalOp>(first);
+  Type scalar = getScalarType(unit);
+  Attribute value;
+  if (variable.isUnshared() && !variable.initialBytes.empty()) {
+    std::vector<uint8_t> &bytes = variable.initialBytes;
+    bytes.resize(count * unitSize);
+    auto dense = DenseElementsAttr::getFromRawBuffer(
+        RankedTensorType::get(
+            static_cast<int64_t>(bytes.size() / layout.getSize(scalar)),
+            scalar),
+        {reinterpret_cast<const char *>(bytes.data()), bytes.size()});
+    value = type == scalar ? dense.getSplatValue<Attribute>() : dense;
+  } else if (variable.isUnshared() &&
+             llvm::any_of(variable.members, [&](RootId id) {
+               return isa<LLVM::GlobalOp>(roots[id].definition);
+             })) {
+    value = LLVM::ZeroAttr::get(builder.getContext());
+  }
+
+  StringAttr stem = variable.memory == Memory::Globals
+                        ? builder.getStringAttr("globals")
+                    : old ? old.getSymNameAttr()
+                          : builder.getStringAttr("private");
+  std::string name;
+  do
+    name = (stem.getValue() + "." + Twine(nameCounts[stem]++)).str();
+  while (graph.getSymbols().lookup(name));
+  builder.setInsertionPoint(old ? first : first->getParentOp());
+  auto view = LLVM::GlobalOp::create(builder, type, /*isConstant=*/false,
+                                     LLVM::Linkage::Internal, name, value,
+                                     /*alignment=*/0, space);
+  if (variable.memory > Memory::Globals)
+    view->setDiscardableAttrs(old->getDiscardableAttrDictionary());
+  return view;
+}
+
+std::pair<Value, Type> Variables::getView(Emitter &emit, Variable &variable,
+                                          Type unit) {
+  Operation *&view = variable.views[unit];
+  if (!view)
+    view = createView(variable, unit);
+  if (auto slot = dyn_cast<LLVM::AllocaOp>(view))
+    return {slot, slot.getElemType()};
+  auto global = cast<LLVM::GlobalOp>(view);
+  return {emit.create<LLVM::AddressOfOp>(global), global.getType()};
+}
+
+void Variables::addGlobalsResource(Variable &variable,
+                                   abi::Reflection &reflection) {
+  abi::Resource resource;
+  resource.name = "globals";
+  resource.role = abi::Resource::Role::Globals;
+  resource.size = llvm::alignTo(std::max<uint64_t>(variable.size, 1), 16);
+  resource.data = std::move(variable.initialBytes);
+  resource.binding.set = 1;
+  for (const abi::Resource &other : reflection.resources)
+    if (other.binding.set == resource.binding.set)
+      resource.binding.binding =
+          std::max(resource.binding.binding, other.binding.binding + 1);
+  Builder builder(module);
+  for (Operation *view : llvm::make_second_range(variable.views)) {
+    view->setAttr(kBindingAttrName, builder.getDenseI32ArrayAttr(
+                                        {int32_t(resource.binding.set),
+                                         int32_t(resource.binding.binding)}));
+    view->setAttr(kResourceAttrName, builder.getDictionaryAttr({}));
+    view->setAttr(kRestrictAttrName, builder.getUnitAttr());
+  }
+  reflection.resources.push_back(std::move(resource));
+}
+
+void Variables::finish(abi::Reflection &reflection) {
+  llvm::StringMap<abi::Kernel *> kernels;
+  for (abi::Kernel &kernel : reflection.kernels)
+    kernels[kernel.name] = &kernel;
+  DenseSet<Operation *> handles;
+  for (auto [id, variable] : llvm::enumerate(variables)) {
+    Operation *old = roots[id].definition;
+    if (variable.memory == Memory::Handles)
+      handles.insert(old);
+    if (variable.memory == Memory::Globals && !variable.views.empty())
+      addGlobalsResource(variable, reflection);
+    for (Operation *view : llvm::make_second_range(variable.views)) {
+      // Views alias each other.
+      if (variable.isWritten && variable.views.size() > 1)
+        view->removeAttr(kRestrictAttrName);
+      if (!variable.isWritten && view->hasAttr(kRestrictAttrName))
+        cast<LLVM::GlobalOp>(view).setConstant(true);
+    }
+    if (variable.memory != Memory::StorageBuffer || !limited.contains(id))
+      continue;
+    auto name = old->getAttrOfType<StringAttr>(kKernelAttrName);
+    auto binding = old->getAttrOfType<DenseI32ArrayAttr>(kBindingAttrName);
+    if (abi::Kernel *kernel = name ? kernels.lookup(name) : nullptr)
+      for (abi::Argument &argument : kernel->arguments)
+        if (argument.binding && int32_t(argument.binding->set) == binding[0] &&
+            int32_t(argument.binding->binding) == binding[1])
+          argument.maxSize = std::min(kMaxSize, uint64_t(1) << tagShift);
+  }
+  for (LLVM::GlobalOp global : oldGlobals)
+    if (!handles.contains(global))
+      global.erase();
+}
+
+void reflectMemory(ModuleOp module, abi::Reflection &reflection) {
+  CallGraph graph(module);
+  LLVMLayout layout(module);
+  DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> resourceAt;
+  for (auto [index, resource] : llvm::enumerate(reflection.resources))
+    resourceAt[{resource.binding.set, resource.binding.binding}] = index;
+
+  for (abi::Kernel &kernel : reflection.kernels) {
+    MemoryUse use = measureMemory(
+        graph, graph.getSymbols().lookup<LLVM::LLVMFuncOp>(kernel.name),
+        layout);
+    kernel.privateSize = use.privateSize;
+    kernel.workgroupSize = use.workgroupSize;
+    SetVector<uint32_t> resources;
+    for (LLVM::GlobalOp global : use.globals) {
+      auto binding = global->getAttrOfType<DenseI32ArrayAttr>(kBindingAttrName);
+      if (binding && global->hasAttr(kResourceAttrName))
+        resources.insert(resourceAt.at({binding[0], binding[1]}));
+      // The source's own push constants are one more argument.
+      if (global.getAddrSpace() == kPushConstantSpace)
+        kernel.pushConstantSize = std::max<uint32_t>(
+            kernel.pushConstantSize, layout.getSize(global.getType()));
+    }
+    kernel.resources.assign(resources.begin(), resources.end());
+    llvm::sort(kernel.resources);
+  }
+}
+
+} // namespace mlir::spv::pointers

@@ -1,0 +1,114 @@
+//===- Variables.h - The typed arrays that stand for roots ------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//
+// Merged roots share one variable. A buffer gets a view for each type that it
+// is accessed as, all with one binding. Any other memory can have just one
+// type, its unit, which is chosen from the accesses.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_LOGICALPOINTERS_VARIABLES_H
+#define SPVDIALECT_LIB_CONVERSION_LOGICALPOINTERS_VARIABLES_H
+
+#include "Members.h"
+#include "Roots.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "SpvDialect/Target/Reflection/Reflection.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace mlir::spv::pointers {
+
+/// What an op does with memory.
+struct Access {
+  Operation *op;
+  /// The operand that is the address.
+  unsigned operand;
+  /// A scalar or a vector, and an integer in place of a pointer.
+  Type type;
+  uint64_t alignment;
+  bool writes = false, isAtomic = false, isVolatile = false;
+};
+
+struct Variable {
+  Memory memory = Memory::Null;
+  SmallVector<RootId, 1> members;
+  SmallVector<const Access *> accesses;
+  uint64_t size = 0;
+  uint32_t tag = 0;
+  bool isWritten = false;
+
+  /// Null if it has views.
+  Type unit;
+  /// An alloca or a global for each unit; made when first needed.
+  llvm::SmallMapVector<Type, Operation *, 1> views;
+  std::vector<uint8_t> initialBytes;
+
+  /// Whether no other invocation can see it.
+  bool isUnshared() const {
+    return memory == Memory::Private || memory == Memory::Constant;
+  }
+};
+
+class Variables {
+public:
+  Variables(ModuleOp module, CallGraph &graph, Roots &roots, LLVMLayout &layout,
+            const TargetEnv &target);
+
+  /// Places the roots, and chooses the units and the tags.
+  LogicalResult plan();
+  /// Replaces the old globals, and tells the reflection what came of them.
+  void finish(abi::Reflection &reflection);
+
+  Variable &operator[](RootId root) { return variables[roots.getLeader(root)]; }
+  uint64_t getOffset(RootId root) const { return offsets[root]; }
+  /// The number that stands for the start of a variable.
+  uint64_t getBase(const Variable &variable) const {
+    return uint64_t(variable.tag) << tagShift;
+  }
+  /// A number's bits from this one up are the tag.
+  unsigned getTagShift() const { return tagShift; }
+  /// No device address has this top byte, and every 64-bit tag does.
+  static constexpr uint32_t kTagMark = 0x40;
+
+  /// Whether the target can keep this scalar in `memory`.
+  bool canStore(Memory memory, Type scalar) const;
+  /// The address of the view of `variable` as `unit`, and what it points to.
+  std::pair<Value, Type> getView(Emitter &emit, Variable &variable, Type unit);
+
+  /// Notes that offsets into `root` are read as signed numbers.
+  void limitSize(RootId root) { limited.insert(root); }
+
+  LLVMLayout &layout;
+  const TargetEnv &target;
+
+private:
+  LogicalResult place(Variable &variable);
+  LogicalResult chooseUnit(Variable &variable);
+  Type findCommonUnit(const Variable &variable);
+  LogicalResult assignTags();
+  LogicalResult initialize(Variable &variable);
+  Operation *createView(Variable &variable, Type unit);
+  void addGlobalsResource(Variable &variable, abi::Reflection &reflection);
+
+  ModuleOp module;
+  CallGraph &graph;
+  Roots &roots;
+  /// By root. Only the entries of leaders are used.
+  std::vector<Variable> variables;
+  SmallVector<uint64_t> offsets;
+  unsigned tagShift = 32;
+  DenseSet<RootId> limited;
+  SmallVector<LLVM::GlobalOp> oldGlobals;
+  DenseMap<Attribute, unsigned> nameCounts;
+};
+
+/// Fills in each kernel's resources and its use of memory.
+void reflectMemory(ModuleOp module, abi::Reflection &reflection);
+
+} // namespace mlir::spv::pointers
+
+#endif // SPVDIALECT_LIB_CONVERSION_LOGICALPOINTERS_VARIABLES_H
