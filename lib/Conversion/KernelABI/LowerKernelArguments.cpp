@@ -341,8 +341,11 @@ LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
     }
     parameter.replaceAllUsesWith(value);
   }
-  return function.eraseArguments(
-      llvm::BitVector(function.getNumArguments(), true));
+  function.front().eraseArguments(0, function.getNumArguments());
+  function.setFunctionType(LLVM::LLVMFunctionType::get(
+      function.getFunctionType().getReturnType(), {}));
+  function.removeArgAttrsAttr();
+  return success();
 }
 
 namespace {

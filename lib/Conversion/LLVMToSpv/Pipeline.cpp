@@ -9,8 +9,8 @@
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 #include "SpvDialect/Conversion/KernelABI/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
-#include "SpvDialect/Conversion/Structurize/Passes.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
+#include "SpvDialect/Conversion/Structurize/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
@@ -55,7 +55,7 @@ static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
 
   // Dead code goes first, so that nothing in it is refused.
   manager.addPass(createResolveCallsPass());
-  manager.addPass(createDropConvergenceTokensPass());
+  manager.addPass(createDropConvergenceTokensPass({/*leaveMarkers=*/isShader}));
   // Builtins are told apart by the types of their handles.
   manager.addPass(createRetypeHandlesPass());
   // Builtins need the types of the source, and expand to any LLVM operation.
@@ -67,6 +67,8 @@ static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
   manager.addPass(createSplitBranchesPass());
   manager.addPass(createTranslateToSpvPass(
       {options.targetEnv, options.debugFormat, options.optimize}));
+  if (isShader)
+    manager.addPass(createStructurizePass());
   manager.addPass(createInferRequirementsPass());
 }
 

@@ -13,7 +13,6 @@
 #include "Members.h"
 #include "SpvDialect/Conversion/CallGraph.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
-#include "mlir/IR/IRMapping.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_INLINEPOINTERCALLSPASS
@@ -43,7 +42,7 @@ public:
 
 private:
   LogicalResult study(LLVM::LLVMFuncOp function);
-  void cloneBody(LLVM::LLVMFuncOp function, Region &into);
+  LLVM::LLVMFuncOp clone(LLVM::LLVMFuncOp function);
   void inlineCalls(LLVM::LLVMFuncOp caller);
   void inlineCall(LLVM::CallOp call, Region &body);
   void copyCallees(LLVM::LLVMFuncOp kernel, ArrayRef<LLVM::LLVMFuncOp> reached);
@@ -117,9 +116,9 @@ static void hoistAllocas(Block &from, Block &entry) {
 }
 
 /// The clone makes its own copy of each `byval` parameter.
-void Inliner::cloneBody(LLVM::LLVMFuncOp function, Region &into) {
-  IRMapping mapping;
-  function.getBody().cloneInto(&into, mapping);
+LLVM::LLVMFuncOp Inliner::clone(LLVM::LLVMFuncOp function) {
+  LLVM::LLVMFuncOp result = function.clone();
+  Region &into = result.getBody();
   auto builder = ImplicitLocOpBuilder::atBlockBegin(
       into.front().front().getLoc(), &into.front());
   for (BlockArgument argument : into.getArguments()) {
@@ -138,6 +137,7 @@ void Inliner::cloneBody(LLVM::LLVMFuncOp function, Region &into) {
     emitCopy(builder, builder.getLoc(), copy, argument,
              layout.getSize(type.getValue()), alignment);
   }
+  return result;
 }
 
 void Inliner::inlineCall(LLVM::CallOp call, Region &body) {
@@ -191,8 +191,8 @@ void Inliner::inlineCalls(LLVM::LLVMFuncOp caller) {
     hoistAllocas(caller.front(), caller.front());
   while (!calls.empty()) {
     LLVM::CallOp call = calls.pop_back_val();
-    Region body;
-    cloneBody(graph.getCallee(call), body);
+    OwningOpRef<LLVM::LLVMFuncOp> copy = clone(graph.getCallee(call));
+    Region &body = copy->getBody();
     // Only locations with a debug scope need to say where they were inlined.
     for (Operation &op : body.getOps())
       if (isa<FusedLoc, CallSiteLoc>(op.getLoc()))
@@ -208,8 +208,7 @@ void Inliner::copyCallees(LLVM::LLVMFuncOp kernel,
   DenseMap<Operation *, FlatSymbolRefAttr> copies;
   for (LLVM::LLVMFuncOp function : reached) {
     if (function != kernel) {
-      LLVM::LLVMFuncOp copy = function.cloneWithoutRegions();
-      cloneBody(function, copy.getBody());
+      LLVM::LLVMFuncOp copy = clone(function);
       copy.setSymName(
           (kernel.getSymName() + "." + function.getSymName()).str());
       copy.setCConv(LLVM::CConv::SPIR_FUNC);
