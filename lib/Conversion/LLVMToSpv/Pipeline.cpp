@@ -9,6 +9,7 @@
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 #include "SpvDialect/Conversion/KernelABI/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
+#include "SpvDialect/Conversion/Library/Passes.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
 #include "SpvDialect/Conversion/Structurize/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
@@ -37,7 +38,7 @@ static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
   manager.addPass(createPromoteAllocasPass());
   // Legalization emulates the atomics of LLVM, and not instruction calls.
   manager.addPass(createUnifyAtomicsPass({options.targetEnv}));
-  buildLegalizeLLVMPipeline(manager, {target.prefers(Capability::Float16), 4});
+  buildShaderLegalizationPipeline(manager, target);
   // Builtins that take a pointer have become loads and stores.
   manager.addPass(createPromoteAllocasPass());
   manager.addPass(createDescribeKernelsPass());
@@ -46,6 +47,7 @@ static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
   manager.addPass(createLowerWorkItemsPass());
   manager.addPass(createSplitAccessesPass());
   manager.addPass(createLowerPointersPass({options.targetEnv}));
+ buildShaderValuePipeline(manager, target);
 }
 
 static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
@@ -105,6 +107,7 @@ struct ConvertLLVMToSpvPass
   }
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<LLVM::LLVMDialect, SpvDialect>();
+ registerLibraryDependencies(registry);
   }
 
   void runOnOperation() override {

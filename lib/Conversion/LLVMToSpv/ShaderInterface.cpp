@@ -125,9 +125,8 @@ void ModuleTranslator::addShaderModes(
       continue;
     if (target.prefers(Capability::SignedZeroInfNanPreserve))
       add({ExecutionMode::SignedZeroInfNanPreserve, width});
-    // Desktop GPUs keep denormals on request only in half.
-    if (width == 16 ? target.prefers(Capability::DenormPreserve)
-                    : target.requests(Capability::DenormPreserve))
+    // Common drivers cannot promise this.
+    if (target.requests(Capability::DenormPreserve))
       add({ExecutionMode::DenormPreserve, width});
     if (width == 16 ? target.prefers(Capability::RoundingModeRTE)
                     : target.requests(Capability::RoundingModeRTE))
