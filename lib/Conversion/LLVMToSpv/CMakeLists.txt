@@ -30,8 +30,9 @@ spv_add_library(SpvLLVMToSpv
   SpvDialect
   SpvKernelABI
   SpvLegalizeLLVM
-
+  SpvLibrary
   SpvPointers
+  SpvShaderBuiltins
   SpvStructurize
   SpvTransforms
 )

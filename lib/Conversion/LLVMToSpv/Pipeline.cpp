@@ -11,6 +11,7 @@
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
 #include "SpvDialect/Conversion/Library/Passes.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
+#include "SpvDialect/Conversion/ShaderBuiltins/Passes.h"
 #include "SpvDialect/Conversion/Structurize/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
@@ -36,6 +37,7 @@ static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
   // Most pointers and handles then lead straight to a kernel's argument.
   manager.addPass(createInlinePointerCallsPass());
   manager.addPass(createPromoteAllocasPass());
+  buildShaderBuiltinsPipeline(manager, target);
   // Legalization emulates the atomics of LLVM, and not instruction calls.
   manager.addPass(createUnifyAtomicsPass({options.targetEnv}));
   buildShaderLegalizationPipeline(manager, target);
@@ -47,7 +49,7 @@ static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
   manager.addPass(createLowerWorkItemsPass());
   manager.addPass(createSplitAccessesPass());
   manager.addPass(createLowerPointersPass({options.targetEnv}));
- buildShaderValuePipeline(manager, target);
+  buildShaderValuePipeline(manager, target);
 }
 
 static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
@@ -107,7 +109,7 @@ struct ConvertLLVMToSpvPass
   }
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<LLVM::LLVMDialect, SpvDialect>();
- registerLibraryDependencies(registry);
+    registerLibraryDependencies(registry);
   }
 
   void runOnOperation() override {
