@@ -11,6 +11,7 @@ FUZZ_SECONDS ?= 1200
 FUZZ_CORPUS ?=
 PROGRAMS ?= 2000
 SEED ?= 0
+API ?= opencl|vulkan
 export BUILD LLVM_PREFIX DEPS CONDA
 
 tool_path := $(abspath $(BUILD))/bin:$(LLVM_PREFIX)/bin$(if $(CONDA),:$(DEPS)/spirv/bin)
@@ -60,7 +61,7 @@ test: all driver
 
 # lit knows the driver and the Python that has NumPy.
 differential: all driver
-	@LIT_OPTS="-a --filter Differential/driver --param programs=$(PROGRAMS) --param seed=$(SEED)" \
+	@LIT_OPTS="-a --filter 'Differential/($(API))' --param programs=$(PROGRAMS) --param seed=$(SEED)" \
 	  cmake --build "$(BUILD)" --target check-spv
 
 fuzz:
@@ -93,7 +94,7 @@ help:
 	@echo 'make        install what is missing and build into $(BUILD)/bin'
 	@echo 'make demo   compile an example kernel, run it on OpenCL and Vulkan and check the numbers'
 	@echo 'make test   run every test'
-	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)]'
+	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)] [API=opencl or vulkan]'
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make scaling  time the round trip of large modules'
 	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'

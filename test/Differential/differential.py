@@ -1,8 +1,9 @@
 """Runs random programs natively and through the compiler, and compares them.
 
 The reference is lli on the program as written. `--on driver` compiles it with
-spv-compile and launches it on OpenCL; `--on host` runs it in lli again after
-legalization alone, and needs no driver. A program's seed is all it depends on.
+spv-compile and launches it on the API of `--target`; `--on host` runs it in lli
+again after legalization alone, and needs no driver. A program depends only on
+its seed and on what the target has.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from programs import INPUT_SIZE, POINTER, generate, random_input
+from programs import INPUT_SIZE, POINTER, Device, generate, random_input
 from steps import STEPS
 
 ROWS = 16
@@ -127,14 +128,21 @@ class Batch:
             text = run(*command, text=text).decode()
         return run("lli", "-O0", text=re.sub(r"(?m)^target .*", "", text))
 
-    def run_on_driver(self):
+    def run_on_driver(self, target):
         import numpy as np
         from check_kernel import launch
 
         with tempfile.TemporaryDirectory() as folder:
             source, module = Path(folder, "batch.ll"), Path(folder, "batch.spv")
             source.write_text(DEVICE_HEADER + self.text() + KERNEL)
-            run("spv-compile", source, "--validate", "-o", module)
+            run(
+                "spv-compile",
+                source,
+                f"--target-env={target}",
+                "--validate",
+                "-o",
+                module,
+            )
             buffers = np.frombuffer(self.data, np.uint8), np.zeros(self.size, np.uint8)
             try:
                 results = launch(
@@ -172,7 +180,7 @@ def check(programs, data, arguments):
         expected = batch.run_natively()
         verdict = "failed"
         if arguments.on == "driver":
-            actual = batch.run_on_driver()
+            actual = batch.run_on_driver(arguments.target)
         else:
             actual = batch.run_legalized(arguments.legalize_options)
         for message in batch.differences(expected, actual):
@@ -190,6 +198,7 @@ def check(programs, data, arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--on", choices=["driver", "host"], default="driver")
+    parser.add_argument("--target", default="opencl", help="for --on driver")
     parser.add_argument("--seed", type=int, default=0, help="of the first program")
     parser.add_argument("--programs", type=int, default=20)
     parser.add_argument("--batch", type=int, default=20, help="programs in a module")
@@ -205,10 +214,12 @@ def main():
         parser.error(f"the steps are {', '.join(step.__name__ for step in STEPS)}")
     seeds = range(arguments.seed, arguments.seed + arguments.programs)
     data = random_input(0, ROWS)
+    device = Device.of_target(arguments.target)
     counts = Counter()
     for first in range(0, len(seeds), arguments.batch):
         programs = [
-            generate(seed, steps) for seed in seeds[first : first + arguments.batch]
+            generate(seed, steps, device)
+            for seed in seeds[first : first + arguments.batch]
         ]
         if arguments.print:
             print(DEVICE_HEADER + Batch(programs, data).text() + KERNEL)

@@ -6,6 +6,7 @@ so the first byte that differs names the step at fault.
 """
 
 import random
+import re
 from dataclasses import dataclass, replace
 
 INPUT_SIZE = 1024
@@ -16,6 +17,7 @@ ODD_WIDTHS = [1, 2, 3, 7, 12, 24, 33, 48, 63]
 WIDE_WIDTHS = [65, 72, 96, 128, 128, 130, 192, 256]
 LENGTHS = [1, 2, 2, 3, 4, 4, 5, 6, 7, 8, 16, 17]
 FLOAT_WIDTHS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
+FRACTIONS = {"bfloat": 7, "float": 23, "double": 52}
 FLOAT_SUFFIXES = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
 
 
@@ -61,6 +63,24 @@ class Value:
         return f"{self.type} {self.name}"
 
 
+@dataclass(frozen=True)
+class Device:
+    """What programs may use."""
+
+    has_double: bool
+    has_long_atomics: bool
+    keeps_denormals: bool
+
+    @staticmethod
+    def of_target(target):
+        is_bare = re.match(r"\w+\d\.\d", target)
+        return Device(
+            has_double=not is_bare or "+Float64" in target,
+            has_long_atomics=not is_bare or "+Int64Atomics" in target,
+            keeps_denormals="vulkan" not in target or "+DenormPreserve" in target,
+        )
+
+
 def integer(width):
     return Type(f"i{width}")
 
@@ -83,7 +103,8 @@ def in_whole_bytes(type):
 class Builder:
     """Writes one function, and offers random types and operands."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, device):
+        self.device = device
         self.name = f"program{seed}"
         self.random = random.Random(seed)
         self.lines = []
@@ -140,8 +161,9 @@ class Builder:
         return self.emit(POINTER, f"getelementptr i8, {POINTER} {row}, i64 {offset}")
 
     def pick(self, choices):
+        choices = choices.split() if isinstance(choices, str) else choices
         return self.random.choice(
-            choices.split() if isinstance(choices, str) else choices
+            [x for x in choices if self.device.has_double or "double" not in str(x)]
         )
 
     def any_length(self):
@@ -161,10 +183,21 @@ class Builder:
         return self.pick([self.integer_type] * 2 + [self.float_type])(length)
 
     def without_payload(self, value):
-        """Gives every NaN the same bits, since an operation may give any."""
+        """Gives every NaN the same bits, since an operation may give any.
+
+        Where the device may flush denormals, so does this. Those of half are
+        normal in float, and must survive.
+        """
         if not value.type.is_float:
             return value
         bits = self.cast("bitcast", value, value.type.integers())
+        if not self.device.keeps_denormals and value.type.scalar != "half":
+            sign = 1 << bits.type.width - 1
+            exponent = self.binary(
+                "and", bits, sign - (1 << FRACTIONS[value.type.scalar])
+            )
+            is_denormal = self.binary("icmp eq", exponent, 0)
+            bits = self.select(is_denormal, self.binary("and", bits, sign), bits)
         is_nan = self.binary("fcmp uno", value, value)
         ones = constant(bits.type, (1 << bits.type.width - 1) - 1)
         return self.cast("bitcast", self.select(is_nan, ones, bits), value.type)
@@ -176,6 +209,9 @@ class Builder:
             whole, f"load {whole}, {self.address('%in', offset)}, align 2"
         )
         return self.without_payload(self.cast("trunc", value, type))
+
+    def whole_float(self, type):
+        return self.cast("sitofp", self.load(type.integers(8)), type)
 
     def operand(self, type):
         chance = self.random.random()
@@ -189,8 +225,7 @@ class Builder:
         ]
         if type.is_float:
             if chance > 0.7:  # Values close enough to each other to cancel and tie.
-                small = self.load(type.integers(8))
-                return self.cast("sitofp", small, type)
+                return self.whole_float(type)
         elif related and chance < 0.4:
             return self.resize(self.pick(related), type.width, self.pick("zext sext"))
         elif chance > 0.85:
@@ -226,9 +261,9 @@ class Builder:
         return "\n".join([*self.definitions, *body, ""])
 
 
-def generate(seed, steps, length=6):
+def generate(seed, steps, device, length=6):
     """The program of one seed, made of `length` random picks from `steps`."""
-    builder = Builder(seed)
+    builder = Builder(seed, device)
     for _ in range(length):
         step = builder.pick(steps)
         builder.steps.append((builder.output_size, step.__name__))

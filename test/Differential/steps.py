@@ -192,7 +192,8 @@ def float_resize(b):
     length = b.any_length()
     narrow, wide = Type(source, length), Type(target, length)
     yield b.cast("fpext", b.operand(narrow), wide)
-    yield b.cast("fptrunc", b.binary("fmul", *operands(b, wide)), narrow)
+    product = b.without_payload(b.binary("fmul", *operands(b, wide)))
+    yield b.cast("fptrunc", product, narrow)
 
 
 @step
@@ -266,7 +267,10 @@ def reduction(b):
     else:
         name = b.pick("add mul and or xor smin smax umin umax")
     start = [b.operand(type.lane)] if name in ("fadd", "fmul") else []
-    yield b.call(type.lane, f"vector.reduce.{name}", *start, b.operand(type))
+    # No partial result of whole numbers can be a denormal.
+    exact = start and not b.device.keeps_denormals
+    vector = b.whole_float(type) if exact else b.operand(type)
+    yield b.call(type.lane, f"vector.reduce.{name}", *start, vector)
 
 
 @step
@@ -325,10 +329,14 @@ def atomic(b):
     type = b.pick(
         [b.integer_type(0, LEGAL_WIDTHS), b.float_type(0, "half float double")]
     )
+    if type.width == 64 and not b.device.has_long_atomics:
+        type = integer(32)
     row = b.reserve(8)
     b.do(f"store {b.operand(integer(64))}, {row}, align 8")
     size = type.width // 8
     cell = b.address(row.name, b.random.randrange(0, 8, size))
+    if type.is_float and not b.device.keeps_denormals:
+        b.do(f"store {b.operand(type)}, {cell}, align {size}")
     names = "xchg add sub and nand or xor max min umax umin "
     names += "uinc_wrap udec_wrap usub_cond usub_sat"
     name = b.pick("fadd fsub fmaximum fminimum" if type.is_float else names)

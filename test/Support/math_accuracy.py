@@ -112,7 +112,7 @@ FUNCTIONS = [
     Function("cos", 4, np.cos),
     Function("cosh", 4, np.cosh),
     Function("cospi", 4, cospi),
-    Function("divide", 0, np.divide, "ff", source="a / b"),
+    Function("divide", 0, np.divide, "ff", source="{} / {}"),
     Function("erf", 16, libm("erf")),
     Function("erfc", 16, libm("erfc")),
     Function("exp", 3, np.exp),
@@ -135,11 +135,11 @@ FUNCTIONS = [
     Function("pown", 16, lambda x, n: x ** n.astype(WIDE), "fn"),
     Function("powr", 16, powr, "ff"),
     Function("remainder", 0, libm("remainder"), "ff"),
-    Function("remquo", 0, remquo, "ff", True, "(remquo(a, b, &second), second)"),
+    Function("remquo", 0, remquo, "ff", True, "(remquo({}, {}, &second), second)"),
     Function("rootn", 16, rootn, "fn"),
     Function("rsqrt", 2, lambda x: 1 / np.sqrt(x)),
     Function(
-        "signOfGamma", 0, sign_of_gamma, "f", True, "(lgamma_r(a, &second), second)"
+        "signOfGamma", 0, sign_of_gamma, "f", True, "(lgamma_r({}, &second), second)"
     ),
     Function("sin", 4, np.sin),
     Function("sinh", 4, np.sinh),
@@ -206,15 +206,19 @@ def make_arguments(function, dtype, count):
             ::2
         ]
         last[::8] = -(first * columns[1])[::8]
+    if function.name in ("sin", "cos", "tan"):
+        # Very near multiples of pi / 2, and then each of the first ones.
+        first[0] = 16367173 * 2.0**72
+        first[1] = 6381956970095103 * 2.0**797
+        first[2 : count // 8] = np.arange(2, count // 8) * PI / 2
     if function.name.startswith("pow"):
         # Results all over the range.
         wanted = random.uniform(-1.1, 1.1, count) * np.finfo(dtype).maxexp
         last[::2] = (wanted / np.log2(np.abs(first))).astype(last.dtype)[::2]
 
     grid = np.meshgrid(*(specials[kind] for kind in function.arguments))
-    size = -(-(count + grid[0].size) // GROUP_SIZE) * GROUP_SIZE
     return [
-        np.resize(np.concatenate([fixed.ravel(), column]), size)
+        np.concatenate([fixed.ravel(), column])
         for fixed, column in zip(grid, columns, strict=True)
     ]
 
@@ -268,37 +272,49 @@ def measure(function, suffix, arguments, got, may_flush):
     return errors
 
 
-def compile_kernels(functions, suffix, options, folder):
-    kind, lines = TYPES[suffix][0], []
-    for function in functions:
-        types = [kind if each == "f" else "int" for each in function.arguments]
-        pairs = list(zip(types, "abc", strict=False))
-        call = function.source or f"{function.name}({', '.join('abc'[: len(types)])})"
-        lines += [
-            f"kernel void test_{function.name}(",
-            *(f"  global {each} *{name}s," for each, name in pairs),
-            f"  global {'int' if function.gives_int else kind} *out) {{",
-            "  int second, i = get_global_id(0);",
-            *(f"  {each} {name} = {name}s[i];" for each, name in pairs),
-            f"  out[i] = {call};",
-            "}",
-        ]
-    source = Path(folder, f"{suffix}.cl")
-    source.write_text("\n".join(lines))
-    bitcode, module = source.with_suffix(".bc"), source.with_suffix(".spv")
-    flags = "-target spirv64 -O1 -emit-llvm -c -cl-fp32-correctly-rounded-divide-sqrt"
-    subprocess.run([options.clang, *flags.split(), source, "-o", bitcode], check=True)
-    subprocess.run(
-        [
-            "spv-compile",
-            bitcode,
-            f"--target-env={options.on}",
-            "--validate",
-            "-o",
-            module,
-        ],
-        check=True,
-    )
+def run_on_vulkan(functions, suffix, arguments, options, folder):
+    """One kernel computes them all, each on its own row of the buffers."""
+    kind, dtype = TYPES[suffix]
+    size = -(-max(len(each[0]) for each in arguments) // GROUP_SIZE) * GROUP_SIZE
+    shape = len(functions), size
+    buffers = {name: np.zeros(shape, dtype) for name in ("a", "b", "c", "out")}
+    buffers |= {name: np.zeros(shape, np.int32) for name in ("n", "count")}
+    parameters = [
+        f"global {kind if array.dtype == dtype else 'int'} *{name}"
+        for name, array in buffers.items()
+    ]
+    lines = [
+        f"kernel void all_functions({', '.join(parameters)}) {{",
+        "  int second, i = get_global_id(0);",
+    ]
+    outputs = ["count" if each.gives_int else "out" for each in functions]
+    for row, function in enumerate(functions):
+        pairs = zip(function.arguments, "abc", strict=False)
+        names = ["n" if letter == "n" else name for letter, name in pairs]
+        for name, column in zip(names, arguments[row], strict=True):
+            buffers[name][row, : len(column)] = column
+        call = function.source or f"{function.name}({', '.join('{}' for _ in names)})"
+        call = call.format(*(f"{name}[i]" for name in names))
+        lines.append(f"  {outputs[row]}[i] = {call}; i += {size};")
+
+    source = "\n".join([*lines, "}"])
+    exact = "-cl-fp32-correctly-rounded-divide-sqrt"
+    module = compile_opencl(source, options.on, options.clang, folder, exact)
+    sizes = {"groups": size // GROUP_SIZE, "group_size": GROUP_SIZE}
+    results = launch(module, "all_functions", *buffers.values(), **sizes)
+    results = dict(zip(buffers, results, strict=True))
+    return [
+        results[name][row, : len(arguments[row][0])] for row, name in enumerate(outputs)
+    ]
+
+
+def compile_opencl(text, target, clang, folder, *flags):
+    source, bitcode, module = (Path(folder, f"k.{end}") for end in ("cl", "bc", "spv"))
+    source.write_text(text)
+    flags += ("-target", "spirv64", "-cl-std=CL3.0", "-O1", "-emit-llvm", "-c")
+    subprocess.run([clang, *flags, source, "-o", bitcode], check=True)
+    flags = f"--target-env={target}", "--validate"
+    subprocess.run(["spv-compile", bitcode, *flags, "-o", module], check=True)
     return module
 
 
@@ -314,17 +330,7 @@ def load_host(options, folder):
     return ctypes.CDLL(library)
 
 
-def check(function, suffix, module, options):
-    dtype = TYPES[suffix][1]
-    arguments = make_arguments(function, dtype, options.points)
-    result = np.int32 if function.gives_int else dtype
-    if module:
-        out = np.zeros(len(arguments[0]), result)
-        sizes = {"groups": len(out) // GROUP_SIZE, "group_size": GROUP_SIZE}
-        got = launch(module, f"test_{function.name}", *arguments, out, **sizes)[-1]
-    else:
-        got = call_host(f"{function.name}_{suffix}", result, *arguments)
-
+def report(function, suffix, arguments, got, options):
     errors = measure(function, suffix, arguments, got, options.on != "host")
     worst = np.argmax(errors)
     passes = errors[worst] <= function.bound
@@ -353,10 +359,19 @@ def main():
     with tempfile.TemporaryDirectory() as folder, np.errstate(all="ignore"):
         host = load_host(options, folder)
         for suffix in options.types:
-            module = None
-            if not options.on.endswith("host"):
-                module = compile_kernels(functions, suffix, options, folder)
-            verdicts += [check(each, suffix, module, options) for each in functions]
+            dtype = TYPES[suffix][1]
+            inputs = [make_arguments(f, dtype, options.points) for f in functions]
+            if options.on.endswith("host"):
+                results = [
+                    call_host(
+                        f"{f.name}_{suffix}", np.int32 if f.gives_int else dtype, *each
+                    )
+                    for f, each in zip(functions, inputs, strict=True)
+                ]
+            else:
+                results = run_on_vulkan(functions, suffix, inputs, options, folder)
+            for function, each, got in zip(functions, inputs, results, strict=True):
+                verdicts.append(report(function, suffix, each, got, options))
     print(f"{sum(verdicts)} of {len(verdicts)} within their bounds")
     return int(not all(verdicts))
 

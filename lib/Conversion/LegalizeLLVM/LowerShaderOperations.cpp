@@ -81,14 +81,23 @@ static Value copySign(Emitter &emit, Value magnitude, Value sign) {
                       sign.getType());
 }
 
-/// Round may take a half either way.
-static Value roundHalfAway(Emitter &emit, Value x) {
+/// Round may take a half either way, and lavapipe's RoundEven takes halves of a
+/// double down.
+static Value roundToNearest(Emitter &emit, Value x, bool tiesToEven) {
   Type type = x.getType();
-  Value size = callInstruction(emit, "glsl.FAbs", type, x);
-  Value whole = callInstruction(emit, "glsl.Floor", type, size);
-  Value goesUp =
-      emit.compare(FloatPredicate::oge, emit.create<LLVM::FSubOp>(size, whole),
-                   emit.floatConstant(type, 0.5));
+  auto floor = [&](Value value) {
+    return callInstruction(emit, "glsl.Floor", type, value);
+  };
+  Value half = emit.floatConstant(type, 0.5);
+  Value size = callInstruction(emit, "glsl.FAbs", type, x), whole = floor(size);
+  Value rest = emit.create<LLVM::FSubOp>(size, whole);
+  Value goesUp = emit.compare(FloatPredicate::oge, rest, half);
+  if (tiesToEven) {
+    Value halved = emit.create<LLVM::FMulOp>(whole, half);
+    Value isOdd = emit.compare(FloatPredicate::olt, floor(halved), halved);
+    goesUp = emit.select(isOdd, goesUp,
+                         emit.compare(FloatPredicate::ogt, rest, half));
+  }
   Value above = emit.create<LLVM::FAddOp>(whole, emit.floatConstant(type, 1));
   return copySign(emit, emit.select(goesUp, above, whole), x);
 }
@@ -99,8 +108,9 @@ static Rewrite lowerIntrinsic(Emitter &emit, const Intrinsic &call,
     return countBits(emit, call);
   if (call.name == "copysign")
     return copySign(emit, call[0], call[1]);
-  if (call.name == "round")
-    return roundHalfAway(emit, call[0]);
+  bool tiesToEven = getCounterpart(call) == "RoundEven";
+  if (call.name == "round" || (tiesToEven && getWidth(call[0]) == 64))
+    return roundToNearest(emit, call[0], tiesToEven);
   if (call.name.ends_with(".sat") || widths.lacks(call.getType()))
     return expandToComparisons(emit, call);
 

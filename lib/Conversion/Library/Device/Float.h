@@ -161,10 +161,6 @@ template <typename T>
 SPV_INLINE T roundDown(T x) {
   return __builtin_elementwise_floor(x);
 }
-template <typename T>
-SPV_INLINE T roundToEven(T x) {
-  return __builtin_elementwise_rint(x);
-}
 
 template <typename T>
 SPV_INLINE T mad(T a, T b, T c) {
