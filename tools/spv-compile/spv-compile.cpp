@@ -57,7 +57,7 @@ struct Options {
   cl::opt<bool> validate{"validate", cl::cat(category),
                          cl::desc("Check the binary with SPIRV-Tools")};
   cl::opt<bool> debug{"g", cl::cat(category),
-                      cl::desc("The same as --debug-info=opencl")};
+                      cl::desc("The same as --debug-info=auto")};
   cl::opt<spv::DebugFormat> debugFormat{
       "debug-info", cl::cat(category),
       cl::desc("What debug information to give"), spv::getDebugFormatValues()};
@@ -202,7 +202,7 @@ int main(int argc, char **argv) {
   if (options.inputs.empty())
     options.inputs.push_back("-");
   if (options.debug && !options.debugFormat.getNumOccurrences())
-    options.debugFormat = spv::DebugFormat::OpenCL;
+    options.debugFormat = spv::DebugFormat::Auto;
 
   // LLVM's bitcode reader gives up on some damage in these two ways.
   llvm::CrashRecoveryContext::Enable();

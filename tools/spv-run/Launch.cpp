@@ -61,8 +61,7 @@ static Error addShaderParameters(const abi::Reflection &reflection,
       if (slot.offset + size >
           uint64_t{kernel.pushConstantSize} + kernel.overflowSize)
         return makeError("the reflection puts an argument outside its block");
-    } else if (slot.kind == abi::Kind::Local ? !slot.elementSize
-                                             : !slot.binding) {
+    } else if (slot.kind != abi::Kind::Local && !slot.binding) {
       return makeError("the reflection gives an argument no place");
     }
   }

@@ -357,8 +357,7 @@ std::map<uint32_t, std::string> Session::getSpecConstants() const {
   }
   for (const Argument &argument : launch.arguments)
     if (argument.kind == ArgumentKind::Local)
-      set(argument.slot.specId,
-          divideCeil(argument.localSize, argument.slot.elementSize));
+      set(argument.slot.specId, argument.localSize);
   constants.insert(launch.specConstants.begin(), launch.specConstants.end());
   return constants;
 }

@@ -88,6 +88,17 @@ static Value emitWithFloatOutput(BuiltinCall &call, Inst inst, Value operand,
       isOne, emitNarrowNextAfter(call, one, call.getZero(type)), result);
 }
 
+/// Programs often keep halves in an array of short, which by itself has less
+/// alignment than vloada_half and vstorea_half take for granted.
+static void alignVariable(Value pointer, uint64_t alignment) {
+  while (isa_and_present<LLVM::GEPOp, LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(
+      pointer.getDefiningOp()))
+    pointer = pointer.getDefiningOp()->getOperand(0);
+  auto variable = pointer.getDefiningOp<LLVM::AllocaOp>();
+  if (variable && variable.getAlignment().value_or(alignment) < alignment)
+    variable.setAlignment(alignment);
+}
+
 /// Emits one of the vload and vstore instructions.
 static Value emitVectorAccess(BuiltinCall &call, Inst inst,
                               ArrayRef<Value> operands) {
@@ -96,6 +107,10 @@ static Value emitVectorAccess(BuiltinCall &call, Inst inst,
   Type pointee = call.getF16Type();
   Value result;
   if (name.contains("_half")) {
+    if (name.contains("a_half") && operands.size() > (isLoad ? 1 : 2))
+      alignVariable(operands[isLoad ? 1 : 2],
+                    2 * llvm::PowerOf2Ceil(getLaneCount(
+                            isLoad ? call.resultType : operands[0].getType())));
     result = call.emit(inst, call.resultType, operands);
   } else {
     result = call.emitOnBits(inst, call.resultType, operands);

@@ -193,7 +193,6 @@ LogicalResult ArgumentLowering::placeArguments(LLVM::LLVMFuncOp function,
     }
     if (argument.kind == abi::Kind::Local) {
       argument.specId = specId++;
-      argument.elementSize = 1;
     } else if (stated || (argument.kind != abi::Kind::Value &&
                           argument.kind != abi::Kind::Address)) {
       argument.binding =

@@ -87,6 +87,37 @@ static Type derivePointerType(const InstInfo &info, PointerType guess,
   return pointee ? getPointerType(pointee, guess.getStorageClass()) : guess;
 }
 
+/// The texel type of an image or sampled image, if it is a signed integer.
+static Type getSignedTexel(const Operand &operand) {
+  Type type = operand.value ? operand.value.getType() : nullptr;
+  if (auto sampled = dyn_cast_or_null<SampledImageType>(type))
+    type = sampled.getImageType();
+  auto image = dyn_cast_or_null<ImageType>(type);
+  return image && image.getSampledType().isSignedInteger()
+             ? image.getSampledType()
+             : nullptr;
+}
+
+/// LLVM's integers have no sign, so texels are cast on their way in and out.
+Value FunctionTranslator::translateOnSignedImage(
+    const InstInfo &info, Type type, MutableArrayRef<Operand> operands,
+    Type texel) {
+  auto withSign = [&](Type plain) -> Type {
+    auto vector = dyn_cast<VectorType>(plain);
+    return vector ? vector.clone(texel) : texel;
+  };
+  if (info.inst == Inst::SampledImage)
+    type =
+        SampledImageType::get(type.getContext(), operands[0].value.getType());
+  if (info.inst == Inst::ImageWrite && operands.size() > 2)
+    operands[2] = emit(Inst::Bitcast, withSign(operands[2].value.getType()),
+                       {operands[2]});
+  if (!type || !getElementTypeOrSelf(type).isInteger() ||
+      info.name.starts_with("ImageQuery"))
+    return emit(info.inst, type, operands);
+  return emit(Inst::Bitcast, type, {emit(info.inst, withSign(type), operands)});
+}
+
 Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
                                                const InstInfo &info,
                                                Type type) {
@@ -115,6 +146,9 @@ Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
   }
   if (auto pointer = dyn_cast_or_null<PointerType>(type))
     type = derivePointerType(info, pointer, operands);
+
+  if (Type texel = operands.empty() ? nullptr : getSignedTexel(operands[0]))
+    return translateOnSignedImage(info, type, operands, texel);
 
   // A matrix keeps a format of floats whose scalars are emulated as integers.
   if (info.inst == Inst::CompositeConstruct && operands.size() == 1 &&

@@ -105,6 +105,8 @@ private:
   Value translateIntrinsic(LLVM::CallIntrinsicOp call, Type type);
   Value translateInstruction(LLVM::CallIntrinsicOp call, const InstInfo &info,
                              Type type);
+  Value translateOnSignedImage(const InstInfo &info, Type type,
+                               MutableArrayRef<Operand> operands, Type texel);
   Value translateSpecConstant(LLVM::CallIntrinsicOp call, Type type);
   Value translateFloat8Conversion(LLVM::CallIntrinsicOp call, Type format,
                                   Type type);

@@ -52,6 +52,14 @@ static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
   buildShaderValuePipeline(manager, target);
 }
 
+static DebugFormat chooseDebugFormat(const TargetEnv &target) {
+  if (target.getApi() != TargetEnv::Api::Vulkan)
+    return DebugFormat::OpenCL;
+  bool isAllowed = target.getMaxVersion() >= Version::V1_6 ||
+                   target.allows(Extension::SPV_KHR_non_semantic_info);
+  return isAllowed ? DebugFormat::NonSemantic : DebugFormat::Lines;
+}
+
 static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
                           const LLVMToSpvOptions &options) {
   bool isShader = target.getApi() == TargetEnv::Api::Vulkan;
@@ -82,7 +90,8 @@ llvm::cl::ValuesClass getDebugFormatValues() {
       clEnumValN(DebugFormat::Lines, "lines", "Names and lines"),
       clEnumValN(DebugFormat::OpenCL, "opencl", "Also OpenCL.DebugInfo.100"),
       clEnumValN(DebugFormat::NonSemantic, "nonsemantic",
-                 "Also NonSemantic.Shader.DebugInfo.100"));
+                 "Also NonSemantic.Shader.DebugInfo.100"),
+      clEnumValN(DebugFormat::Auto, "auto", "The most that the target takes"));
 }
 
 namespace {
@@ -124,6 +133,15 @@ struct ConvertLLVMToSpvPass
         TargetEnv::parse(options.targetEnv, module);
     if (!target)
       return signalPassFailure();
+    if (options.debugFormat == DebugFormat::Auto)
+      options.debugFormat = chooseDebugFormat(*target);
+    if (options.debugFormat == DebugFormat::OpenCL &&
+        target->getApi() == TargetEnv::Api::Vulkan) {
+      emitError(
+          module.getLoc(),
+          "Vulkan has no OpenCL.DebugInfo.100; use debug-info=nonsemantic");
+      return signalPassFailure();
+    }
 
     OpPassManager stages(mlir::ModuleOp::getOperationName());
     buildPipeline(stages, *target, options);

@@ -94,7 +94,8 @@ Type TypeTranslator::getHandleType(LLVM::LLVMTargetExtType handle) {
   if (!name.consume_front("spirv."))
     return nullptr;
   bool isSampled = name == "SampledImage";
-  if (isSampled || name == "SignedImage")
+  bool isSigned = name == "SignedImage";
+  if (isSampled || isSigned)
     name = "Image";
   const InstInfo *info =
       lookupInstruction(InstructionSet::Core, ("Type" + name).str());
@@ -107,6 +108,10 @@ Type TypeTranslator::getHandleType(LLVM::LLVMTargetExtType handle) {
       parameter = NoneType::get(context);
     if (!isa<NoneType, IntegerType, FloatType>(parameter))
       return nullptr;
+    // Vulkan takes the sign of an image's texels from its type.
+    if (isSigned && isShader && parameter.isInteger())
+      parameter = IntegerType::get(context, parameter.getIntOrFloatBitWidth(),
+                                   IntegerType::Signed);
     operands.emplace_back(parameter);
   }
   for (uint32_t number : handle.getIntParams()) {

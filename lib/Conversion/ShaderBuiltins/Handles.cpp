@@ -6,6 +6,8 @@
 
 #include "Handles.h"
 
+#include "SpvDialect/Conversion/ShaderForm.h"
+
 namespace mlir::spv::shader {
 
 bool Image::isOpenCL(Type type) {
@@ -61,7 +63,7 @@ Value KernelHandles::addArgument(Type type, BlockArgument source,
        {"argument", builder.getI32IntegerAttr(
                         static_cast<int32_t>(source.getArgNumber()))}});
   addedAttributes.push_back(
-      builder.getDictionaryAttr(NamedAttribute("spv.derived", derivation)));
+      builder.getDictionaryAttr(NamedAttribute(kDerivedAttrName, derivation)));
   return kernel.front().addArgument(type, source.getLoc());
 }
 

@@ -15,6 +15,7 @@
 #include "Choices.h"
 #include "Handles.h"
 #include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Conversion/ShaderForm.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::spv {
@@ -40,6 +41,12 @@ static bool isCallOf(Value value, Inst inst, size_t operandCount) {
   auto call = value.getDefiningOp<Call>();
   const InstInfo *info = call ? getCalledInstruction(call) : nullptr;
   return info && info->inst == inst && call.getArgs().size() == operandCount;
+}
+
+static size_t countLanes(Type type) {
+  if (!getScalarType(type).isIntOrFloat())
+    return 0;
+  return isa<VectorType>(type) ? legalize::getMemberCount(type) : 1;
 }
 
 static bool isAccess(const InstInfo &info) {
@@ -212,7 +219,7 @@ Value KernelLowering::loadLiteralSampler(Emitter &e, uint32_t bits) {
                        LLVM::LLVMTargetExtType::get(builder.getContext(),
                                                     "spirv.Sampler", {}, {}),
                        kPrivateSpace, LLVM::Linkage::External);
-    global->setAttr("spv.resource",
+    global->setAttr(kResourceAttrName,
                     builder.getDictionaryAttr(
                         {{"role", builder.getStringAttr("literal-sampler")},
                          {"value", builder.getI32IntegerAttr(
@@ -335,16 +342,9 @@ Value KernelLowering::lowerAccess(Emitter &e, Call call, Inst inst,
         e, type.isStorage() ? Inst::ImageRead : Inst::ImageFetch, vector,
         operands);
   }
-  if (size_t count = std::max<size_t>(legalize::getMemberCount(given), 1);
-      count < 4)
+  if (size_t count = countLanes(given); count < 4)
     result = joinLanes(e, ArrayRef<Value>(e.members(result)).take_front(count));
   return convert(e, result, getScalarType(given), isSigned);
-}
-
-static size_t countLanes(Type type) {
-  if (!getScalarType(type).isIntOrFloat())
-    return 0;
-  return isa<VectorType>(type) ? legalize::getMemberCount(type) : 1;
 }
 
 FailureOr<Value> KernelLowering::lower(Emitter &e, Call call,

@@ -17,6 +17,7 @@
 
 #include "Choices.h"
 #include "SpvDialect/Conversion/ShaderBuiltins/Passes.h"
+#include "SpvDialect/Conversion/ShaderForm.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -223,7 +224,7 @@ void PrintfLowering::finish() {
   if (!buffer)
     return;
   Builder builder(module);
-  buffer->setAttr("spv.resource",
+  buffer->setAttr(kResourceAttrName,
                   builder.getDictionaryAttr(
                       {{"role", builder.getStringAttr("printf")},
                        {"value", builder.getI32IntegerAttr(kBufferSize)},

@@ -72,7 +72,6 @@ static void mapFields(Mapper &m, Argument &argument) {
   m.field("offset", argument.offset);
   m.field("size", argument.size);
   m.field("spec_id", argument.specId);
-  m.field("element_size", argument.elementSize);
   m.field("max_size", argument.maxSize);
   m.field("derivation", argument.derivation);
 }

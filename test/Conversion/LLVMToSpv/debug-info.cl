@@ -6,6 +6,17 @@
 // RUN: spv-compile %t.bc --debug-info=nonsemantic -o %t.spv && spirv-val %t.spv
 // RUN: spirv-dis %t.spv | FileCheck %s -DSET=NonSemantic.Shader.DebugInfo.100
 
+// RUN: spv-compile %t.bc -g --target-env=vulkan -o %t.spv
+// RUN: spirv-val --target-env vulkan1.3 %t.spv
+// RUN: spirv-dis %t.spv | FileCheck %s --check-prefix VULKAN
+// RUN: %clang-cl -g -O2 %s -o - | spv-compile -g --target-env=vulkan -o %t.spv
+// RUN: spirv-val --target-env vulkan1.3 %t.spv
+// RUN: spirv-dis %t.spv | FileCheck %s --check-prefix VULKAN
+// VULKAN: OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
+// VULKAN: DebugFunctionDefinition
+// VULKAN: DebugScope
+// VULKAN: DebugValue
+
 // RUN: spv-compile %t.bc | spirv-dis - | FileCheck %s --check-prefix PLAIN
 // PLAIN: OpEntryPoint
 // PLAIN-NOT: {{OpLine|Debug}}

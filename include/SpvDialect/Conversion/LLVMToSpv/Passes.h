@@ -19,6 +19,8 @@ enum class DebugFormat : uint8_t {
   OpenCL,
   /// Those, and NonSemantic.Shader.DebugInfo.100.
   NonSemantic,
+  /// Whichever of those suits the target.
+  Auto,
 };
 
 /// The spellings of DebugFormat in an option.

@@ -77,10 +77,8 @@ struct Argument {
   /// Where a Value or an Address lies in the argument block.
   uint32_t offset = 0;
   uint32_t size = 0;
-  /// A Local's specialization constant: its bytes over `elementSize`, rounded
-  /// up.
+  /// The specialization constant that holds a Local's bytes.
   uint32_t specId = 0;
-  uint32_t elementSize = 0;
   /// The most bytes that the kernel can address in a Buffer, or 0 for any.
   uint64_t maxSize = 0;
   std::optional<Derivation> derivation;
