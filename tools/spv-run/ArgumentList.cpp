@@ -56,16 +56,42 @@ static Expected<uint64_t> getDerivedValue(const abi::Derivation &derivation,
   return product_of(shape.drop_front(derivation.dimension + 1), uint64_t{1});
 }
 
+/// Makes `image` zeros of the type that the kernel's view of it has.
+static void blank(Argument &image) {
+  if (!image.array)
+    return;
+  NpyArray &array = *image.array;
+  array.data.assign(array.data.size() / array.itemSize * 4, 0);
+  array.kind = image.image.texelKind;
+  array.itemSize = 4;
+  image.isNormalized = false;
+  image.outputPath.clear();
+}
+
+/// The texels go to the view whose type fits them, and the other gets a blank.
+static void addView(const Parameter &parameter, Argument &source,
+                    Argument &view) {
+  view = source;
+  view.slot = parameter.slot;
+  view.image = parameter.image;
+  view.isUnused = parameter.isUnused;
+  if (view.isUnused)
+    view.outputPath.clear();
+  else if (view.getTexelKind() != view.image.texelKind)
+    blank(view);
+  else if (source.image.texelKind)
+    blank(source);
+  else
+    source.outputPath.clear();
+}
+
 static Error derive(const abi::Derivation &derivation,
                     const Parameter &parameter, Argument &source,
                     Argument &argument) {
   argument.label = source.label;
   argument.slot = parameter.slot;
   if (derivation.what == abi::Derivation::What::Alias) {
-    argument.kind = ArgumentKind::Image;
-    argument.isUnused = parameter.isUnused;
-    // The kernel chooses among the texel types as it runs.
-    source.image.texelKind = 0;
+    addView(parameter, source, argument);
     return Error::success();
   }
   Expected<uint64_t> value = getDerivedValue(derivation, source);

@@ -60,6 +60,10 @@ struct Argument {
   /// OpenCL's numbers for the format, such as CL_RGBA and CL_FLOAT.
   uint32_t channelOrder = 0, channelType = 0;
 
+  /// NumPy's letter for the texels as a kernel sees them.
+  char getTexelKind() const {
+    return isNormalized || !array ? 'f' : array->kind;
+  }
   llvm::StringRef getData() const { return array ? array->data : bytes; }
 };
 

@@ -54,6 +54,9 @@ static Error addShaderParameters(const abi::Reflection &reflection,
     parameter.image = descriptor.image;
     parameter.slot = slot;
     parameter.isUnused = !descriptor.kind;
+    // A kernel may compare addresses that it never follows.
+    if (slot.kind == abi::Kind::Address)
+      shader.features.insert("bufferDeviceAddress");
     if (slot.kind == abi::Kind::Address ||
         (slot.kind == abi::Kind::Value && !slot.binding)) {
       shader.pushConstantSize = 0;
@@ -71,8 +74,10 @@ static Error addShaderParameters(const abi::Reflection &reflection,
         alias.isUnused)
       continue;
     Parameter &source = entry.parameters[alias.slot.derivation->argument];
-    source.image = alias.image;
-    source.isUnused = false;
+    if (std::exchange(source.isUnused, false)) {
+      source.image = alias.image;
+      source.image.texelKind = 0;
+    }
   }
   takeDescriptor(kernel.overflow);
   for (uint32_t index : kernel.resources)

@@ -177,32 +177,21 @@ Error Session::createArguments() {
   std::string block = launch.pushConstants;
   block.resize(pushSize + (kernel ? kernel->overflowSize : 0));
 
-  SmallVector<const DeviceArgument *> objectOf(launch.arguments.size());
-  for (auto [index, argument] : enumerate(launch.arguments)) {
+  for (Argument &argument : launch.arguments) {
     const abi::Argument &slot = argument.slot;
     if (slot.kind == abi::Kind::Value && !slot.binding)
       copy(argument.bytes, &block[slot.offset]);
-    bool isAlias = slot.derivation && argument.kind == ArgumentKind::Image;
-    if (slot.kind != abi::Kind::Address && (argument.isUnused || isAlias))
+    if (slot.kind != abi::Kind::Address && argument.isUnused)
       continue;
     // A kernel that comes with a reflection scales its coordinates itself.
     if (!argument.isResource)
       argument.sampler.isNormalized = true;
     if (Error error = add(argument))
       return error;
-    objectOf[index] = &objects.back();
     if (slot.kind == abi::Kind::Address) {
       VkDeviceAddress address = objects.back().getAddress();
       std::memcpy(&block[slot.offset], &address, sizeof(address));
     }
-  }
-  for (const Argument &argument : launch.arguments) {
-    const abi::Argument &slot = argument.slot;
-    if (slot.derivation && slot.binding &&
-        argument.kind == ArgumentKind::Image &&
-        objectOf[slot.derivation->argument])
-      bindings[slot.binding->set].emplace(slot.binding->binding,
-                                          objectOf[slot.derivation->argument]);
   }
 
   pushConstants = block.substr(0, pushSize);

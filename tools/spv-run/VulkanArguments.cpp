@@ -124,7 +124,7 @@ Expected<VkFormat> DeviceArgument::getFormat() const {
   });
   if (format == std::end(formats))
     return makeError("Vulkan has no image format for this dtype");
-  char texelKind = format->isNormalized ? 'f' : format->kind;
+  char texelKind = argument.getTexelKind();
   if (type.texelKind && type.texelKind != texelKind)
     return makeError("the kernel takes an image of " +
                      describeTexels(type.texelKind) + ", not of " +
@@ -326,9 +326,8 @@ void DeviceArgument::recordDownload(VkCommandBuffer commands) const {
 }
 
 VkDeviceAddress DeviceArgument::getAddress() const {
-  // A module that never follows an address need not enable them.
-  if (!argument.array || !context.getBufferAddress)
-    return argument.array ? 1 << 12 : 0;
+  if (!argument.array)
+    return 0;
   auto info = make<VkBufferDeviceAddressInfo>(
       VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
   info.buffer = bufferInfo.buffer;

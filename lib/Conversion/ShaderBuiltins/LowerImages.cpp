@@ -49,6 +49,10 @@ static size_t countLanes(Type type) {
   return isa<VectorType>(type) ? legalize::getMemberCount(type) : 1;
 }
 
+static bool isKernelHandle(Type type) {
+  return Image::isOpenCL(type) || isHandle(type, "Sampler");
+}
+
 static bool isAccess(const InstInfo &info) {
   return llvm::is_contained({Inst::ImageRead, Inst::ImageFetch,
                              Inst::ImageWrite, Inst::ImageSampleExplicitLod},
@@ -401,9 +405,7 @@ void KernelLowering::eraseLeftovers() {
     });
   };
   eraseUnused(Inst::SampledImage);
-  eraseChoices(kernel.getBody(), [](Type type) {
-    return Image::isOpenCL(type) || isHandle(type, "Sampler");
-  });
+  eraseChoices(kernel.getBody(), isKernelHandle);
   eraseUnused(Inst::ConstantSampler);
   kernel.walk([](Operation *op) {
     if (isa<LLVM::UndefOp, LLVM::PoisonOp>(op) && op->use_empty())
@@ -417,11 +419,14 @@ LogicalResult KernelLowering::run() {
     const InstInfo *info = call ? getCalledInstruction(call) : nullptr;
     if (info && (isAccess(*info) || isQuery(*info)))
       return collect(call, *info);
+    if (auto debug = dyn_cast<LLVM::DbgValueOp>(op);
+        debug && isKernelHandle(debug.getValue().getType())) {
+      op->erase();
+      return WalkResult::advance();
+    }
     if (isa<LLVM::SelectOp, BranchOpInterface>(op) ||
         (info && info->inst == Inst::SampledImage) ||
-        llvm::none_of(op->getOperandTypes(), [](Type type) {
-          return Image::isOpenCL(type) || isHandle(type, "Sampler");
-        }))
+        llvm::none_of(op->getOperandTypes(), isKernelHandle))
       return WalkResult::advance();
     return emitError(
         op->getLoc(),

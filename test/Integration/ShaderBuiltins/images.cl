@@ -1,6 +1,6 @@
 // RUN: %clang-cl -cl-std=CL2.0 -O2 %s -o - | %compile-for vulkan
 // RUN: %check-kernel %t.spv %s
-// RUN: %clang-cl -cl-std=CL2.0 -O0 %s -o - | %compile-for vulkan
+// RUN: %clang-cl -cl-std=CL2.0 -O0 -g %s -o - | %compile-for vulkan -g
 // RUN: %check-kernel %t.spv %s
 
 #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable

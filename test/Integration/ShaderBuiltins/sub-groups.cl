@@ -33,3 +33,17 @@ kernel void sub_groups(global const int *in, global int *out) {
 // PY:             np.where(v > 0, v[v > 0].min(initial=99), 0), v[np.arange(v.size) ^ 1], x.max()]
 // PY:   for got, want in zip(out[ids].T, wanted):
 // PY:     expect(got, want)
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+kernel void types(global double *out) {
+  int id = get_local_id(0);
+  out += 5 * id;
+  out[0] = work_group_reduce_add(id + 0x1p-40);
+  out[1] = work_group_scan_inclusive_add((half)id);
+  out[2] = work_group_scan_exclusive_min((float)id);
+  out[3] = sub_group_reduce_min((char)-id);
+  out[4] = sub_group_broadcast((float8)id, 2).s7;
+}
+// PY: expect(launch("types", np.zeros((4, 5)), group_size=4)[0].T,
+// PY:        [[6 + 2**-38] * 4, [0, 1, 3, 6], [np.inf, 0, 0, 0], [-3] * 4, [2] * 4])

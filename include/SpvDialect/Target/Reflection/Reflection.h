@@ -62,7 +62,7 @@ struct Derivation {
     ChannelType,
     /// Of a sampler, as the CLK_ constants of OpenCL C.
     SamplerBits,
-    /// The same image again, which the kernel sees with another texel type.
+    /// An image's place for when it has another type of texel.
     Alias,
   };
   What what = What::Size;
