@@ -6,6 +6,7 @@
 
 #include "Files.h"
 
+#include "Heap.h"
 #include "SpvDialect/Support/Nesting.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
@@ -44,6 +45,7 @@ std::unique_ptr<llvm::MemoryBuffer> spv::readInput(StringRef tool,
   }
   std::unique_ptr<llvm::MemoryBuffer> input = std::move(*opened);
   StringRef bytes = input->getBuffer();
+  prepareHeap(bytes.size());
   if (bytes.consume_front("\xef\xbb\xbf"))
     input = llvm::MemoryBuffer::getMemBufferCopy(bytes,
                                                  input->getBufferIdentifier());

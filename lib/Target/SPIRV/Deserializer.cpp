@@ -388,8 +388,9 @@ LogicalResult Deserializer::readHeader(OwningOpRef<spv::ModuleOp> &module) {
           static_cast<MemoryModel>(operands[1].literal));
   }
   if (!module)
-    return emitError(FileLineColLoc::get(fileName, 0, headerWords),
-                     "the module has no OpMemoryModel");
+    return emitError(
+        FileLineColLoc::get(fileName, 0, locatesEachOp ? headerWords : 0),
+        "the module has no OpMemoryModel");
   module->setRequirementsAttr(
       RequirementsAttr::get(context, raw.version, capabilities, extensions));
   return success();
@@ -422,17 +423,32 @@ OwningOpRef<spv::ModuleOp> Deserializer::run() {
 }
 
 OwningOpRef<spv::ModuleOp>
-spv::deserialize(StringRef bytes, MLIRContext *context, StringRef fileName) {
+spv::deserialize(StringRef bytes, MLIRContext *context, StringRef fileName,
+                 const DeserializationOptions &options) {
   StringAttr file = StringAttr::get(context, fileName);
-  OwningOpRef<spv::ModuleOp> module;
-  if (llvm::Expected<RawModule> raw = RawModule::read(bytes)) {
-    module = Deserializer(*raw, context, file).run();
-  } else {
+  llvm::Expected<RawModule> raw = RawModule::read(bytes);
+  if (!raw) {
     llvm::handleAllErrors(raw.takeError(), [&](const BinaryError &error) {
       emitError(FileLineColLoc::get(file, 0, error.wordOffset), error.cause);
     });
-  }
-  if (!module || failed(verify(*module)))
     return nullptr;
-  return module;
+  }
+  auto read = [&](bool locatesEachOp) {
+    OwningOpRef<spv::ModuleOp> module =
+        Deserializer(*raw, context, file, locatesEachOp).run();
+    if (module && failed(verify(*module)))
+      module = nullptr;
+    return module;
+  };
+  if (!options.locateEachOp) {
+    // Only this module's errors have this location. The second reading places
+    // them.
+    Location whole = FileLineColLoc::get(file, 0, 0);
+    ScopedDiagnosticHandler silence(context, [&](Diagnostic &diagnostic) {
+      return success(diagnostic.getLocation() == whole);
+    });
+    if (OwningOpRef<spv::ModuleOp> module = read(false))
+      return module;
+  }
+  return read(true);
 }

@@ -23,9 +23,11 @@ namespace mlir::spv::detail {
 /// Each function that returns null or failure has reported why.
 class Deserializer {
 public:
-  Deserializer(const RawModule &raw, MLIRContext *context, StringAttr fileName)
+  Deserializer(const RawModule &raw, MLIRContext *context, StringAttr fileName,
+               bool locatesEachOp)
       : raw(raw), context(context), fileName(fileName),
-        builder(UnknownLoc::get(context), context) {}
+        locatesEachOp(locatesEachOp),
+        builder(FileLineColLoc::get(fileName, 0, 0), context) {}
 
   OwningOpRef<spv::ModuleOp> run();
 
@@ -110,7 +112,8 @@ private:
     return entities[&instruction - raw.instructions.data()];
   }
   Location locate(const Raw &instruction) const {
-    return FileLineColLoc::get(fileName, 0, instruction.offset);
+    return locatesEachOp ? FileLineColLoc::get(fileName, 0, instruction.offset)
+                         : builder.getLoc();
   }
   InFlightDiagnostic fail(const Raw &instruction) const {
     return emitError(locate(instruction))
@@ -120,6 +123,7 @@ private:
   const RawModule &raw;
   MLIRContext *context;
   StringAttr fileName;
+  bool locatesEachOp;
   InstructionBuilder builder;
   Block *moduleBody = nullptr;
   LineAttr line;

@@ -59,18 +59,25 @@ void spv::registerBinaryTranslations(
       },
       registerDialects);
 
-  TranslateToMLIRRegistration(
+  // MLIR's own wrapper would verify the module two more times.
+  TranslateRegistration(
       "deserialize-spirv", "Read a SPIR-V binary as an spv.module",
-      [](llvm::SourceMgr &sources,
-         MLIRContext *context) -> OwningOpRef<Operation *> {
+      [](const std::shared_ptr<llvm::SourceMgr> &sources, raw_ostream &out,
+         MLIRContext *context) {
         ScopedDiagnosticHandler sayWhere(context, [](Diagnostic &diagnostic) {
           if (auto place = dyn_cast<FileLineColLoc>(diagnostic.getLocation()))
             diagnostic << " (at word " << place.getColumn() << ")";
           return failure();
         });
         const llvm::MemoryBuffer &input =
-            *sources.getMemoryBuffer(sources.getMainFileID());
-        return deserialize(input.getBuffer(), context,
-                           input.getBufferIdentifier());
+            *sources->getMemoryBuffer(sources->getMainFileID());
+        OpPrintingFlags flags;
+        OwningOpRef<spv::ModuleOp> module =
+            deserialize(input.getBuffer(), context, input.getBufferIdentifier(),
+                        {flags.shouldPrintDebugInfo()});
+        if (!module)
+          return failure();
+        module->print(out, flags.assumeVerified());
+        return success();
       });
 }

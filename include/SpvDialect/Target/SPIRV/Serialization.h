@@ -32,10 +32,17 @@ LogicalResult serialize(ModuleOp module, SmallVectorImpl<uint32_t> &words,
 /// only one. Otherwise reports an error and returns null.
 ModuleOp findModule(Operation *root, StringRef name = {});
 
+struct DeserializationOptions {
+  /// Give each op the location of its own instruction, and not the file's,
+  /// which takes about a quarter longer. An error has its own either way.
+  bool locateEachOp = true;
+};
+
 /// Reads a binary of either byte order into a verified module, or reports an
 /// error and returns null. Locations are `fileName:0:N`, N being a word offset.
 OwningOpRef<ModuleOp> deserialize(StringRef bytes, MLIRContext *context,
-                                  StringRef fileName = "<binary>");
+                                  StringRef fileName = "<binary>",
+                                  const DeserializationOptions &options = {});
 
 /// Registers `--serialize-spirv` and `--deserialize-spirv`. The first loads the
 /// dialects that `registerDialects` adds, for the ops around the module.
