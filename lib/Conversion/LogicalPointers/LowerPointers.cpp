@@ -370,6 +370,19 @@ void Lowering::collectAccesses(ArrayRef<Block *> blocks) {
   }
 }
 
+/// Adds a zero that depends on the invocation. Mesa's lavapipe loads from an
+/// address that all invocations share even in a branch that none takes.
+static Value hideUniformity(Emitter &emit, Value address) {
+  OpBuilder &builder = emit.getBuilder();
+  Value index = emit.create<LLVM::CallIntrinsicOp>(
+                        builder.getI32Type(),
+                        builder.getStringAttr(
+                            getVariableIntrinsicName("LocalInvocationIndex")),
+                        ValueRange())
+                    .getResults();
+  return emit.add(address, emit.resize(emit.lshr(index, 31), 64));
+}
+
 LogicalResult Lowering::rewriteAccess(const Access &access, unsigned space) {
   Operation *op = access.op;
   Emitter emit(op, helpers);
@@ -396,6 +409,9 @@ LogicalResult Lowering::rewriteAccess(const Access &access, unsigned space) {
         position.value =
             emit.bitAnd(emit.resize(address, 32),
                         APInt::getLowBitsSet(32, variables.getTagShift()));
+      if (roots[root].memory == Memory::Device && facts.roots.size() > 1 &&
+          op->getNumResults())
+        position.value = hideUniformity(emit, address);
       FailureOr<Value> value = emitAccess(emit, variables, variables[root],
                                           position, access, operands);
       hasFailed |= failed(value);
