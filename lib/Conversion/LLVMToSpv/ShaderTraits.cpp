@@ -41,6 +41,9 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
         op->getNumResults() &&
         op->getResult(0).getType() ==
             LLVM::LLVMPointerType::get(op->getContext(), kGlobalSpace);
+    for (Type type : op->getResultTypes())
+      if (auto handle = dyn_cast<LLVM::LLVMTargetExtType>(type))
+        usesMatrices |= handle.getExtTypeName() == "spirv.CooperativeMatrixKHR";
     llvm::TypeSwitch<Operation *>(op)
         .Case<LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp, LLVM::FenceOp>(
             [&](auto access) {
@@ -57,7 +60,7 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
           if (!info)
             return;
           usesSubgroups |= info->name.starts_with("Group");
-          usesMatrices |= info->name.starts_with("CooperativeMatrix");
+
           if (info->name.ends_with("Barrier") && !call.getArgs().empty())
             ordersBuffers |= mayOrderBuffers(call.getArgs().back());
         });

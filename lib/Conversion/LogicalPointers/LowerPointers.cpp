@@ -54,6 +54,7 @@ private:
   }
   bool isHandleAddress(Value value) const;
   SmallVector<RootId, 1> getTargets(Value pointer, unsigned space) const;
+  SmallVector<RootId, 1> getAccessed(Value pointer, unsigned space) const;
   Type replacePointers(Type type);
 
   Value toNumber(Emitter &emit, Value pointer);
@@ -104,6 +105,16 @@ SmallVector<RootId, 1> Lowering::getTargets(Value pointer,
   return llvm::filter_to_vector<1>(roots.get(pointer).roots, [&](RootId root) {
     return canPointTo(space, roots[root].memory);
   });
+}
+
+/// An address space only narrows a choice. Front ends with one flat space cast
+/// any pointer to it, and that still points where it did.
+SmallVector<RootId, 1> Lowering::getAccessed(Value pointer,
+                                             unsigned space) const {
+  SmallVector<RootId, 1> targets = getTargets(pointer, space);
+  return targets.empty() || space == kPrivateSpace
+             ? getTargets(pointer, kGenericSpace)
+             : targets;
 }
 
 /// Inside an aggregate, a pointer is its number.
@@ -297,6 +308,7 @@ LogicalResult Lowering::rewrite(Operation *op) {
   } else if (auto gep = dyn_cast<LLVM::GEPOp>(op)) {
     value = rewriteOffset(emit, gep);
   } else if (isa<LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(op)) {
+
     value = convert(emit, op->getOperand(0), roots.get(result));
   } else if (auto select = dyn_cast<LLVM::SelectOp>(op)) {
     Value ifTrue = convert(emit, select.getTrueValue(), roots.get(result));
@@ -364,7 +376,7 @@ void Lowering::collectAccesses(ArrayRef<Block *> blocks) {
                                    uint64_t(1) << roots.get(pointer).granule);
       accesses.push_back(*access);
       accessSpaces[&op] = getSpace(pointer);
-      for (RootId root : getTargets(pointer, getSpace(pointer)))
+      for (RootId root : getAccessed(pointer, getSpace(pointer)))
         variables[root].accesses.push_back(&accesses.back());
     }
   }
@@ -397,7 +409,7 @@ LogicalResult Lowering::rewriteAccess(const Access &access, unsigned space) {
   SmallVector<Value> results;
   if (op->getNumResults())
     results.push_back(emit.poison(op->getResult(0).getType()));
-  SmallVector<RootId, 1> targets = getTargets(pointer, space);
+  SmallVector<RootId, 1> targets = getAccessed(pointer, space);
   bool hasFailed = false;
   for (RootId root : targets) {
     if (roots[root].memory == Memory::Handles)

@@ -26,9 +26,9 @@ bool canPointTo(unsigned space, Memory memory) {
   case Memory::SizedWorkgroup:
     return space == kLocalSpace;
   case Memory::Device:
-  case Memory::StorageBuffer:
     return space != kLocalSpace && space != kPrivateSpace;
   default:
+    // Arguments and variables of the module can have private pointers.
     return space != kLocalSpace;
   }
 }

@@ -9,6 +9,7 @@
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
+#include "SpvDialect/Target/Reflection/Reflection.h"
 #include "TypeRewriter.h"
 
 namespace mlir::spv {
@@ -30,6 +31,13 @@ static bool isDebugInstruction(Operation *op) {
   if (isa<ExtInstOp, GlobalExtInstOp>(op))
     return isShaderDebugInfoImport(op->getAttrOfType<StringAttr>("set"));
   const InstInfo *info = getInfo(op);
+  // A host needs the reflection.
+  SmallVector<Operand, 1> operands;
+  if (isInst(op, Inst::SourceExtension) &&
+      succeeded(getOperands(op, *info, operands)))
+    return !cast<StringAttr>(operands[0].attribute)
+                .getValue()
+                .starts_with(abi::kReflectionPrefix);
   return info &&
          (isDebugInfoSet(info->set) || info->section == Section::Sources ||
           info->section == Section::Processes);

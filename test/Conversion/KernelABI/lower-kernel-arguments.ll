@@ -12,7 +12,7 @@
 ; CHECK-SAME: "name":"plain","arguments":[
 ; CHECK-SAME: {"kind":"buffer","binding":{"set":0,"binding":0}},
 ; CHECK-SAME: {"kind":"value","size":1},{"kind":"value","offset":8,"size":8},
-; CHECK-SAME: {"kind":"local"},
+; CHECK-SAME: {"kind":"local","spec_id":1},
 ; CHECK-SAME: {"kind":"value","offset":16,"size":120},{"kind":"value","offset":136,"size":4},
 ; CHECK-SAME: {"kind":"buffer","binding":{"set":0,"binding":1}}],
 ; CHECK-SAME: "push_constant_size":16,"overflow_size":124,"overflow":{"set":0,"binding":2},
@@ -35,4 +35,4 @@ define spir_kernel void @compares(ptr addrspace(1) %a, ptr addrspace(1) %b) {
   ret void
 }
 
-; CHECK-SAME: "group_size_ids":[1,2,3]
+; CHECK-SAME: "group_size_ids":[2,3,4]

@@ -6,7 +6,7 @@
 
 ;--- forms.ll
 ; Two tiles that one pointer can reach share a variable, of the widest type.
-; CHECK-DAG: !spv.ptr<Workgroup, {{.*}}8 x vector<4xf32>
+; CHECK: !spv.ptr<Workgroup, !spv.array<vector<4xf32>, 8>>
 @left = internal addrspace(3) global [64 x i8] undef, align 16
 @right = internal addrspace(3) global [64 x i8] undef, align 16
 

@@ -3,6 +3,11 @@
 // RUN: spv-compile %t.2.bc --target-env=vulkan --buffers=address --validate -o %t.spv && %check-kernel %t.spv %s
 // RUN: spv-compile %t.2.bc --target-env=vulkan --validate -o %t.spv && %check-kernel %t.spv %s
 
+
+// The reflection outlives MLIR's passes and the removal of debug information.
+// RUN: spv-translate --deserialize-spirv %t.spv | spv-opt --canonicalize --cse --symbol-dce --spv-strip-debug-info \
+// RUN:   | spv-translate --serialize-spirv -o %t.small.spv && %check-kernel %t.small.spv %s
+
 typedef struct {
   char small;
   int table[40];
