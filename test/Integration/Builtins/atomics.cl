@@ -1,5 +1,6 @@
 // RUN: %clang-cl -cl-std=CL2.0 -O0 %s -o - | %compile-and-check
 // RUN: %clang-cl -cl-std=CL2.0 -O2 %s -o - | %compile-and-check
+// RUN: %if vulkan %{ %clang-cl -cl-std=CL2.0 -O0 %s -o - | spv-compile --target-env=vulkan --validate -o %t.spv && %check-kernel %t.spv %s %}
 
 kernel void relaxed(global int *s, global uint *u) {
   int id = get_global_id(0);

@@ -1,5 +1,6 @@
 // RUN: %clang-cl -cl-std=CL2.0 -O0 %s -o - | %compile-and-check
 // RUN: %clang-cl -cl-std=CL2.0 -O2 %s -o - | %compile-and-check
+// RUN: %if vulkan %{ %clang-cl -cl-std=CL2.0 -O0 %s -o - | spv-compile --target-env=vulkan --validate -o %t.spv && %check-kernel %t.spv %s %}
 
 // Each dimension is asked for at run time, the fourth too.
 kernel void grid(global ulong *out, uint dimensions) {

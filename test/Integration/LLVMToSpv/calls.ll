@@ -1,5 +1,6 @@
 ; RUN: spv-compile %s -o %t.spv && spirv-val %t.spv && %check-kernel %t.spv %s
 ; RUN: spv-compile %s -O0 -g -o %t.spv && spirv-val %t.spv && %check-kernel %t.spv %s
+; RUN: %if vulkan %{ spv-compile %s --target-env=vulkan --validate -o %t.spv && %check-kernel %t.spv %s %}
 
 @table = internal addrspace(2) constant [2 x ptr] [ptr @twice, ptr @negate]
 @double = internal alias i32 (i32), ptr @twice

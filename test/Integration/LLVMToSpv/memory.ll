@@ -1,5 +1,6 @@
 ; RUN: spv-compile %s -o %t.spv && spirv-val %t.spv && %check-kernel %t.spv %s
 ; RUN: spv-compile %s -O0 -g -o %t.spv && spirv-val %t.spv && %check-kernel %t.spv %s
+; RUN: %if vulkan %{ spv-compile %s --target-env=vulkan --validate -o %t.spv && %check-kernel %t.spv %s %}
 
 ; This layout aligns i64 to 4 bytes, where a driver would choose 8.
 target datalayout = "e-i64:32"

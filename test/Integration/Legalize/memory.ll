@@ -3,6 +3,7 @@
 ; REQUIRES: opencl, numpy
 ; RUN: spv-compile %s --validate -o %t.spv
 ; RUN: %check-kernel %t.spv %s
+; RUN: %if vulkan %{ spv-compile %s --target-env=vulkan --validate -o %t.spv && %check-kernel %t.spv %s %}
 
 target triple = "spirv64-unknown-unknown"
 target datalayout = "e-i64:64-v24:32-v48:64-v96:128-v192:256-G1"
