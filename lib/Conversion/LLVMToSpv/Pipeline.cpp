@@ -22,11 +22,14 @@
 
 namespace mlir::spv {
 
-static void addKernelStages(OpPassManager &manager,
+static void addKernelStages(OpPassManager &manager, const TargetEnv &target,
                             const LLVMToSpvOptions &options, bool nativeHalf) {
   LegalizeOptions legal;
   legal.nativeHalf = nativeHalf;
+  legal.nativeDouble = target.allows(Capability::Float64);
   buildLegalizeLLVMPipeline(manager, legal);
+  if (!target.allows(Capability::GenericPointer))
+    manager.addPass(createTagGenericPointersPass());
   manager.addPass(createDescribeKernelsPass({!options.reflect}));
   // Legalization makes aggregates of some arguments.
   manager.addPass(createPrepareKernelsPass());
@@ -75,7 +78,7 @@ static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
   if (isShader)
     addShaderStages(manager, target, options);
   else
-    addKernelStages(manager, options, nativeHalf);
+    addKernelStages(manager, target, options, nativeHalf);
   manager.addPass(createSplitBranchesPass());
   manager.addPass(createTranslateToSpvPass(
       {options.targetEnv, options.debugFormat, options.optimize}));

@@ -25,6 +25,7 @@ spv_add_library(SpvLegalizeLLVM
   Rewriting.cpp
   SoftFloat.cpp
   Storage.cpp
+  TagGenericPointers.cpp
   VectorIntrinsics.cpp
   VerifyLegalLLVM.cpp
 

@@ -71,9 +71,10 @@ bool isIllegalInteger(Type type) {
          !isArithmeticWidth(integer.getWidth());
 }
 
-bool isIllegalFloat(Type type, bool nativeHalf) {
+bool isIllegalFloat(Type type, const LegalizeOptions &options) {
   return isa<BFloat16Type, Float128Type>(type) ||
-         (isa<Float16Type>(type) && !nativeHalf);
+         (isa<Float16Type>(type) && !options.nativeHalf) ||
+         (isa<Float64Type>(type) && !options.nativeDouble);
 }
 
 bool isIllegalVector(Type type, unsigned maxLength) {
@@ -89,7 +90,7 @@ bool isIllegalVector(Type type, unsigned maxLength) {
 bool isLegalValueType(Type type, const LegalizeOptions &options) {
   return !isIllegalInteger(type) &&
          !isIllegalVector(type, options.maxVectorLength) &&
-         !isIllegalFloat(getScalarType(type), options.nativeHalf);
+         !isIllegalFloat(getScalarType(type), options);
 }
 
 bool isLegalMemoryType(Type type, const LegalizeOptions &options) {

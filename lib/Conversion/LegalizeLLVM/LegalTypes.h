@@ -50,7 +50,7 @@ bool isArithmeticWidth(unsigned width);
 unsigned getContainerWidth(unsigned width);
 
 bool isIllegalInteger(Type type);
-bool isIllegalFloat(Type type, bool nativeHalf);
+bool isIllegalFloat(Type type, const LegalizeOptions &options);
 
 /// Judges the length and kind of a vector, but not its float format.
 bool isIllegalVector(Type type, unsigned maxLength);

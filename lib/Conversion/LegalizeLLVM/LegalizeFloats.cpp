@@ -141,6 +141,16 @@ static Rewrite rewriteFloatOp(Emitter &emit, const RetypedOp &site) {
   if (std::optional<Rewrite> onBits = rewriteOnBits(emit, site))
     return *onBits;
   Operation *op = site.op;
+  bool losesDouble =
+      site.oldType != site.newType && getScalarType(site.oldType).isF64();
+  for (auto [operand, type] :
+       llvm::zip_equal(op->getOperands(), site.oldOperandTypes))
+    losesDouble |= operand.getType() != type && getScalarType(type).isF64();
+  if (losesDouble)
+    return emitError(
+        op->getLoc(),
+        "computing with double needs the capability Float64, which "
+        "the target lacks; add +Float64 to it, or use float");
   auto isQuad = [](Type type) { return getScalarType(type).isF128(); };
   if (!isLanewise(op))
     return site.refuse();
@@ -179,8 +189,11 @@ struct LegalizeFloats
   using Legalization::Legalization;
 
   Outcome legalize(ModuleOp module) override {
+    LegalizeOptions options;
+    options.nativeHalf = nativeHalf;
+    options.nativeDouble = nativeDouble;
     auto convert = [&](Type type) {
-      return isIllegalFloat(getScalarType(type), nativeHalf)
+      return isIllegalFloat(getScalarType(type), options)
                  ? withIntegerWidth(type, getWidth(type))
                  : type;
     };

@@ -254,7 +254,7 @@ struct LegalizeMemoryTypes
   using Legalization::Legalization;
 
   Outcome legalize(ModuleOp module) override {
-    LegalizeOptions options{nativeHalf, maxVectorLength};
+    LegalizeOptions options{nativeHalf, maxVectorLength, nativeDouble};
     TypeFinder illegal(
         [&](Type type) { return !isLegalMemoryType(type, options); });
     std::optional<MemoryTypeRewriter> rewriter;

@@ -13,7 +13,7 @@ namespace mlir::spv {
 // Each pass may emit anything that a later one removes.
 void buildLegalizeLLVMPipeline(OpPassManager &manager,
                                const LegalizeOptions &options) {
-  auto [nativeHalf, maxVectorLength] = options;
+  auto [nativeHalf, maxVectorLength, nativeDouble] = options;
 
   manager.addPass(createExpandTrapsPass());
   // Freeze looks at the operations as they were written.
@@ -22,9 +22,10 @@ void buildLegalizeLLVMPipeline(OpPassManager &manager,
   manager.addPass(createExpandAtomicsPass());
   manager.addPass(createExpandIntrinsicsPass());
   // From here on no pass accesses memory, so values can change type freely.
-  manager.addPass(createLegalizeMemoryTypesPass({nativeHalf, maxVectorLength}));
+  manager.addPass(createLegalizeMemoryTypesPass(
+      {nativeHalf, maxVectorLength, nativeDouble}));
   // Emulation leaves vectors and bitcasts of integers.
-  manager.addPass(createLegalizeFloatsPass({nativeHalf}));
+  manager.addPass(createLegalizeFloatsPass({nativeHalf, nativeDouble}));
   // A bitcast needs the lanes that the next pass takes apart.
   manager.addPass(createExpandBitcastsPass({maxVectorLength}));
   // The integer passes see only scalars.
@@ -32,7 +33,8 @@ void buildLegalizeLLVMPipeline(OpPassManager &manager,
   manager.addPass(createExpandWideArithmeticPass());
   manager.addPass(createLegalizeIntegersPass());
   manager.addPass(createLegalizeBooleansPass());
-  manager.addPass(createVerifyLegalLLVMPass({nativeHalf, maxVectorLength}));
+  manager.addPass(
+      createVerifyLegalLLVMPass({nativeHalf, maxVectorLength, nativeDouble}));
 }
 
 #define GEN_PASS_REGISTRATION
@@ -46,6 +48,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "max-vector-length",
       llvm::cl::desc("The length of the target's longest vector"),
       llvm::cl::init(LegalizeOptions().maxVectorLength)};
+  Option<bool> nativeDouble{*this, "native-double",
+                            llvm::cl::desc("The target has double values"),
+                            llvm::cl::init(true)};
 };
 } // namespace
 
@@ -54,8 +59,9 @@ void registerLegalizeLLVMPipeline() {
   PassPipelineRegistration<PipelineOptions>(
       "legalize-llvm", "Leaves only the types and operations that SPIR-V has",
       [](OpPassManager &manager, const PipelineOptions &options) {
-        buildLegalizeLLVMPipeline(
-            manager, {options.nativeHalf, options.maxVectorLength});
+        buildLegalizeLLVMPipeline(manager,
+                                  {options.nativeHalf, options.maxVectorLength,
+                                   options.nativeDouble});
       });
 }
 

@@ -22,7 +22,7 @@ struct VerifyLegalLLVM
   Outcome legalize(ModuleOp module) override {
     if (failed(checkTypesAreSupported(module)))
       return Outcome::Failed;
-    LegalizeOptions options{nativeHalf, maxVectorLength};
+    LegalizeOptions options{nativeHalf, maxVectorLength, nativeDouble};
     TypeFinder values(
         [&](Type type) { return !isLegalValueType(type, options); });
     TypeFinder memory(

@@ -155,21 +155,6 @@ static Value raiseByMultiplying(Emitter &emit, Value base, Value exponent) {
   return result;
 }
 
-static LogicalResult checkNoDouble(ModuleOp module) {
-  TypeFinder doubles([](Type type) { return getScalarType(type).isF64(); });
-  // The first operation that makes one is the best place, so functions go last.
-  WalkResult result = module->walk([&](Operation *op) {
-    if (isa<LLVM::ConstantOp, LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(
-            op) ||
-        !doubles.findInValues(op))
-      return WalkResult::advance();
-    emitError(op->getLoc(), "double needs the capability Float64, which the "
-                            "target lacks; add +Float64 to it, or use float");
-    return WalkResult::interrupt();
-  });
-  return failure(result.wasInterrupted());
-}
-
 namespace {
 class LinkLibrary
     : public Legalization<impl::LinkLibraryPassBase<LinkLibrary>> {
@@ -273,9 +258,6 @@ LogicalResult LinkLibrary::link(ModuleOp module) {
 }
 
 Outcome LinkLibrary::legalize(ModuleOp module) {
-  if (!hasDouble && failed(checkNoDouble(module)))
-    return Outcome::Failed;
-
   prefix = "__spv_lib_";
   for (Operation &op : module)
     if (auto name = op.getAttrOfType<StringAttr>("sym_name"))

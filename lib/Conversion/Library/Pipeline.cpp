@@ -29,11 +29,11 @@ void buildShaderLegalizationPipeline(OpPassManager &manager,
                        getMissingWidths(target).empty();
   // Expansions use any types and intrinsics.
   manager.addPass(createExpandInstructionsPass({hasIntegerDot}));
-  buildLegalizeLLVMPipeline(
-      manager, {target.prefers(Capability::Float16), /*maxVectorLength=*/4});
+  buildLegalizeLLVMPipeline(manager, {target.prefers(Capability::Float16),
+                                      /*maxVectorLength=*/4,
+                                      target.allows(Capability::Float64)});
   // Legalization makes math of its own, as for half and for `sincos`.
-  manager.addPass(createLinkLibraryPass({target.allows(Capability::Float64),
-                                         target.prefers(Capability::FMAKHR)}));
+  manager.addPass(createLinkLibraryPass({target.prefers(Capability::FMAKHR)}));
 }
 
 void buildShaderValuePipeline(OpPassManager &manager, const TargetEnv &target) {

@@ -24,6 +24,8 @@ struct LegalizeOptions {
   bool nativeHalf = false;
   /// Vectors of 2, 3, 4, 8 and 16 elements are legal up to this length.
   unsigned maxVectorLength = 16;
+  /// Whether double values may stay. If not, they can only be moved.
+  bool nativeDouble = true;
 };
 
 /// Adds the passes that bring a module into the legal form.

@@ -15,6 +15,8 @@ class LegalizePass<string flag> : Pass<flag, "::mlir::ModuleOp"> {
 
 def NativeHalf : Option<"nativeHalf", "native-half", "bool", "false",
                         "The target has half values">;
+def NativeDouble : Option<"nativeDouble", "native-double", "bool", "true",
+                          "The target has double values">;
 def MaxVectorLength : Option<"maxVectorLength", "max-vector-length", "unsigned",
                              "16", "The length of the target's longest vector">;
 
@@ -75,7 +77,7 @@ def LegalizeMemoryTypesPass : LegalizePass<"legalize-memory-types"> {
     no more bytes than it did. Values are converted next to each access, so
     later passes are free to choose any type for a value.
   }];
-  let options = [NativeHalf, MaxVectorLength];
+  let options = [NativeHalf, MaxVectorLength, NativeDouble];
 }
 
 def LegalizeFloatsPass : LegalizePass<"legalize-floats"> {
@@ -83,11 +85,11 @@ def LegalizeFloatsPass : LegalizePass<"legalize-floats"> {
   let description = [{
     Needs "only native intrinsics" and "legal memory".
 
-    Leaves "legal floats": half (unless native), bfloat and fp128 values become
-    integers that hold their bits. Arithmetic on the first two is done in float
-    and rounded once per operation. Arithmetic on fp128 is refused.
+    Leaves "legal floats": bfloat, fp128 and, unless native, half and double
+    values become integers that hold their bits. Arithmetic on 16 bits is done
+    in float and rounded once per operation. On the others it is refused.
   }];
-  let options = [NativeHalf];
+  let options = [NativeHalf, NativeDouble];
 }
 
 def ExpandBitcastsPass : LegalizePass<"expand-bitcasts"> {
@@ -148,7 +150,19 @@ def VerifyLegalLLVMPass : LegalizePass<"verify-legal-llvm"> {
     traps", "no freeze", "only native atomics", "legal memory", "legal floats",
     "plain bitcasts", "legal vectors", "legal integers" and "logical booleans".
   }];
-  let options = [NativeHalf, MaxVectorLength];
+  let options = [NativeHalf, MaxVectorLength, NativeDouble];
+}
+
+def TagGenericPointersPass : LegalizePass<"tag-generic-pointers"> {
+  let summary = "Emulates generic pointers for a kernel's target that lacks them";
+  let description = [{
+    Needs the legal form, and keeps it.
+
+    Leaves no generic pointer. An access uses the named address space where the
+    pointer's cast is in sight. Any other becomes a global pointer with a tag in
+    its top two bits, on which its accesses branch. Refuses 32-bit pointers that
+    would need a tag.
+  }];
 }
 
 def MissingWidths : ListOption<"missingWidths", "missing-widths", "unsigned",

@@ -42,8 +42,6 @@ def LinkLibraryPass : Pass<"spv-link-library", "::mlir::ModuleOp"> {
     Leaves alone what `lower-shader-operations` replaces.
   }];
   let options = [
-    Option<"hasDouble", "has-double", "bool", "true",
-           "The target has double; if not, any such value is refused">,
     Option<"hasFusedMultiplyAdd", "has-fma", "bool", "false",
            "The target has OpFmaKHR">];
 }
