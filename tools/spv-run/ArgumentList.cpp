@@ -169,7 +169,7 @@ static std::optional<BindingKey> parseBindingKey(StringRef text) {
   return key;
 }
 
-static Error parseDescriptor(StringRef text, Parameter parameter,
+static Error parseDescriptor(StringRef text, const Parameter &parameter,
                              Argument &argument) {
   // A small buffer, such as a cbuffer, is easier given as a value.
   StringRef form = text.split('=').first;

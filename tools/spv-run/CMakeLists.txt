@@ -25,6 +25,7 @@ spv_add_tool(spv-run
   VulkanArguments.cpp
   VulkanDevices.cpp
   VulkanFeatures.cpp
+  VulkanLimits.cpp
   spv-run.cpp
 
   LINK

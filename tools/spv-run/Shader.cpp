@@ -48,7 +48,7 @@ private:
   void addUses(const Instruction &instruction);
   Error addVariable(const Instruction &variable);
 
-  const Instruction &getScalar(const Instruction &type) const {
+  Instruction getScalar(const Instruction &type) const {
     return type.is(Inst::TypeVector) ? ids[type[1]] : type;
   }
 
@@ -268,14 +268,15 @@ Error ShaderScanner::addVariable(const Instruction &variable) {
   }
 
   abi::Kind &kind = descriptor.slot.kind;
-  std::optional<ImageType> image;
+  std::optional<ImageType> image =
+      type->is(Inst::TypeImage) ? ImageType::decode(*type) : std::nullopt;
   if (type->is(Inst::TypeStruct)) {
     bool isUniform = variable[2] == storageUniform &&
                      !ids.getDecoration((*type)[0], decorationBufferBlock);
     kind = isUniform ? abi::Kind::UniformBuffer : abi::Kind::Buffer;
   } else if (type->is(Inst::TypeSampler)) {
     kind = abi::Kind::Sampler;
-  } else if (type->is(Inst::TypeImage) && (image = ImageType::decode(*type))) {
+  } else if (image) {
     if ((*type)[6] == imageIsStorage)
       kind = image->isBuffer ? abi::Kind::StorageTexelBuffer
                              : abi::Kind::StorageImage;

@@ -19,89 +19,6 @@ using namespace mlir::spv;
 using namespace mlir::spv::run;
 using namespace mlir::spv::run::vulkan;
 
-Error Context::open(Features features) {
-  float priority = 1;
-  auto queueInfo =
-      make<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
-  queueInfo.queueFamilyIndex = physical.queueFamily;
-  queueInfo.queueCount = 1;
-  queueInfo.pQueuePriorities = &priority;
-  std::vector<const char *> extensions;
-  extensions.reserve(features.extensions.size());
-  for (const std::string &extension : features.extensions)
-    extensions.push_back(extension.c_str());
-  void *chain = nullptr;
-  for (auto &[type, block] : features.blocks)
-    block.next = std::exchange(chain, &block);
-
-  auto info = make<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
-  info.pNext = chain;
-  info.queueCreateInfoCount = 1;
-  info.pQueueCreateInfos = &queueInfo;
-  info.enabledExtensionCount = extensions.size();
-  info.ppEnabledExtensionNames = extensions.data();
-  if (Error error =
-          check(vk.vkCreateDevice(physical.handle, &info, nullptr, &device),
-                "vkCreateDevice"))
-    return error;
-  vk.vkGetDeviceQueue(device, physical.queueFamily, 0, &queue);
-  if (features.names.count("bufferDeviceAddress"))
-    getBufferAddress = reinterpret_cast<PFN_vkGetBufferDeviceAddress>(
-        vk.vkGetDeviceProcAddr(device, physical.getVersion() >= 2
-                                           ? "vkGetBufferDeviceAddress"
-                                           : "vkGetBufferDeviceAddressKHR"));
-  return Error::success();
-}
-
-Context::~Context() {
-  for (const std::function<void()> &cleanup : reverse(cleanups))
-    cleanup();
-  if (device)
-    vk.vkDestroyDevice(device, nullptr);
-}
-
-static Error checkGrid(const VkPhysicalDeviceLimits &limits,
-                       const Launch &launch) {
-  const Grid &grid = launch.grid;
-  const EntryPoint &entry = launch.entry;
-  auto formatLimit = [](const uint32_t *limit) {
-    return formatExtent({limit[0], limit[1], limit[2]});
-  };
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    if (grid.groups[axis] > limits.maxComputeWorkGroupCount[axis])
-      return makeError("--groups exceeds the device's limit of " +
-                       formatLimit(limits.maxComputeWorkGroupCount));
-    if (grid.groupSize[axis] > limits.maxComputeWorkGroupSize[axis])
-      return makeError("the group size " + formatExtent(grid.groupSize) +
-                       " exceeds the device's limit of " +
-                       formatLimit(limits.maxComputeWorkGroupSize));
-    if (grid.groups[axis] * grid.groupSize[axis] + grid.offset[axis] >
-        uint64_t{1} << 32)
-      return makeError("Vulkan's global ids have only 32 bits");
-    if (!entry.requiredGroupSize && !entry.shader.groupSizeIds[axis] &&
-        grid.groupSize[axis] != entry.defaultGroupSize[axis])
-      return makeError("the shader fixes dimension " + Twine(axis) +
-                       " of its group size at " +
-                       Twine(entry.defaultGroupSize[axis]));
-    if (grid.offset[axis] != 0 && !entry.kernel)
-      return makeError(
-          "--global-offset needs a module with spv-compile's reflection");
-  }
-  if (product_of(grid.groupSize) > limits.maxComputeWorkGroupInvocations)
-    return makeError("the group size " + formatExtent(grid.groupSize) +
-                     " exceeds the device's limit of " +
-                     Twine(limits.maxComputeWorkGroupInvocations) +
-                     " work-items");
-  uint64_t shared = entry.kernel ? entry.kernel->workgroupSize : 0;
-  for (const Argument &argument : launch.arguments)
-    shared = SaturatingAdd(shared, argument.localSize);
-  if (shared > limits.maxComputeSharedMemorySize)
-    return makeError("the kernel needs " + Twine(shared) +
-                     " bytes of workgroup memory, and the device has " +
-                     Twine(limits.maxComputeSharedMemorySize));
-  return Error::success();
-}
-
 namespace {
 /// The objects of one launch, in the order in which they are made.
 class Session {
@@ -123,7 +40,6 @@ private:
   Error add(Argument &argument);
   Argument &makeArgument(StringRef label, abi::Kind kind, abi::Binding binding);
   std::map<uint32_t, std::string> getSpecConstants() const;
-  Error checkSubgroupSize(uint32_t size) const;
   void record(bool isLast) const;
 
   Context &context;
@@ -234,31 +150,6 @@ Error Session::createResources() {
   return Error::success();
 }
 
-static Error
-checkDescriptorCounts(const VkPhysicalDeviceLimits &limits,
-                      std::map<VkDescriptorType, uint32_t> counts) {
-  const std::tuple<StringRef, uint32_t, uint32_t> checks[] = {
-      {"storage buffers", counts[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER],
-       limits.maxPerStageDescriptorStorageBuffers},
-      {"uniform buffers", counts[VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER],
-       limits.maxPerStageDescriptorUniformBuffers},
-      {"samplers", counts[VK_DESCRIPTOR_TYPE_SAMPLER],
-       limits.maxPerStageDescriptorSamplers},
-      {"sampled images",
-       counts[VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE] +
-           counts[VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER],
-       limits.maxPerStageDescriptorSampledImages},
-      {"storage images",
-       counts[VK_DESCRIPTOR_TYPE_STORAGE_IMAGE] +
-           counts[VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER],
-       limits.maxPerStageDescriptorStorageImages}};
-  for (auto [noun, count, limit] : checks)
-    if (count > limit)
-      return makeError("the launch binds " + Twine(count) + " " + noun +
-                       ", and the device takes " + Twine(limit));
-  return Error::success();
-}
-
 Error Session::createDescriptors() {
   if (bindings.empty())
     return Error::success();
@@ -351,21 +242,6 @@ std::map<uint32_t, std::string> Session::getSpecConstants() const {
   return constants;
 }
 
-Error Session::checkSubgroupSize(uint32_t size) const {
-  auto control = make<VkPhysicalDeviceSubgroupSizeControlProperties>(
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
-  auto query = make<VkPhysicalDeviceProperties2>(
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
-  query.pNext = &control;
-  vk.vkGetPhysicalDeviceProperties2(context.physical.handle, &query);
-  if (isPowerOf2_32(size) && size >= control.minSubgroupSize &&
-      size <= control.maxSubgroupSize)
-    return Error::success();
-  return makeError("the kernel requires subgroups of " + Twine(size) +
-                   ", and the device's have " + Twine(control.minSubgroupSize) +
-                   " to " + Twine(control.maxSubgroupSize));
-}
-
 Error Session::createPipeline(bool needsFullSubgroups) {
   VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                static_cast<uint32_t>(pushConstants.size())};
@@ -405,7 +281,8 @@ Error Session::createPipeline(bool needsFullSubgroups) {
   if (kernel && kernel->requiredSubgroupSize) {
     subgroup.requiredSubgroupSize = *kernel->requiredSubgroupSize;
     stage.pNext = &subgroup;
-    if (Error error = checkSubgroupSize(subgroup.requiredSubgroupSize))
+    if (Error error = checkSubgroupSize(vk, context.physical,
+                                        subgroup.requiredSubgroupSize))
       return error;
   }
 

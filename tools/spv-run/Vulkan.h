@@ -11,6 +11,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <cstring>
 #include <functional>
 
 namespace mlir::spv::run::vulkan {
@@ -82,7 +83,8 @@ llvm::Error check(VkResult result, llvm::StringRef call);
 /// Returns a zeroed structure of Vulkan's with its type set.
 template <typename T>
 T make(VkStructureType type) {
-  T structure = {};
+  T structure;
+  std::memset(&structure, 0, sizeof(T));
   structure.sType = type;
   return structure;
 }
@@ -106,6 +108,14 @@ llvm::Expected<Features> chooseFeatures(const Instance &vk,
                                         const PhysicalDevice &device,
                                         const Module &module,
                                         const EntryPoint &entry);
+
+/// These check what a driver would not, against the device's limits.
+llvm::Error checkGrid(const VkPhysicalDeviceLimits &limits,
+                      const Launch &launch);
+llvm::Error checkDescriptorCounts(const VkPhysicalDeviceLimits &limits,
+                                  std::map<VkDescriptorType, uint32_t> counts);
+llvm::Error checkSubgroupSize(const Instance &vk, const PhysicalDevice &device,
+                              uint32_t size);
 
 /// A logical device, and the owner of all that is made on it.
 class Context {

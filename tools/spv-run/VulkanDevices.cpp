@@ -52,6 +52,47 @@ std::string PhysicalDevice::getNewestSPIRV() const {
   return extensions.count("VK_KHR_spirv_1_4") ? "1.4" : "1.3";
 }
 
+Error Context::open(Features features) {
+  float priority = 1;
+  auto queueInfo =
+      make<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
+  queueInfo.queueFamilyIndex = physical.queueFamily;
+  queueInfo.queueCount = 1;
+  queueInfo.pQueuePriorities = &priority;
+  std::vector<const char *> extensions;
+  extensions.reserve(features.extensions.size());
+  for (const std::string &extension : features.extensions)
+    extensions.push_back(extension.c_str());
+  void *chain = nullptr;
+  for (auto &[type, block] : features.blocks)
+    block.next = std::exchange(chain, &block);
+
+  auto info = make<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
+  info.pNext = chain;
+  info.queueCreateInfoCount = 1;
+  info.pQueueCreateInfos = &queueInfo;
+  info.enabledExtensionCount = extensions.size();
+  info.ppEnabledExtensionNames = extensions.data();
+  if (Error error =
+          check(vk.vkCreateDevice(physical.handle, &info, nullptr, &device),
+                "vkCreateDevice"))
+    return error;
+  vk.vkGetDeviceQueue(device, physical.queueFamily, 0, &queue);
+  if (features.names.count("bufferDeviceAddress"))
+    getBufferAddress = reinterpret_cast<PFN_vkGetBufferDeviceAddress>(
+        vk.vkGetDeviceProcAddr(device, physical.getVersion() >= 2
+                                           ? "vkGetBufferDeviceAddress"
+                                           : "vkGetBufferDeviceAddressKHR"));
+  return Error::success();
+}
+
+Context::~Context() {
+  for (const std::function<void()> &cleanup : reverse(cleanups))
+    cleanup();
+  if (device)
+    vk.vkDestroyDevice(device, nullptr);
+}
+
 namespace {
 class VulkanDevice : public Device {
 public:

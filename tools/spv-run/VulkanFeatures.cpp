@@ -77,7 +77,7 @@ static constexpr Extension promotedExtensions[] = {
 };
 
 #define WORD(Struct, name) \
-  (offsetof(VkPhysicalDevice##Struct, name) - sizeof(VkBaseOutStructure)) / 4
+  ((offsetof(VkPhysicalDevice##Struct, name) - sizeof(VkBaseOutStructure)) / 4)
 #define TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 #define FEATURE(name, extension, Struct, type) \
   {#name, extension, TYPE(type), WORD(Struct, name)}
