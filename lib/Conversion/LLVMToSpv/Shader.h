@@ -24,6 +24,10 @@ struct ShaderTraits {
   bool usesVulkanMemoryModel = false;
   /// The widths of the floats whose special values matter, or-ed together.
   unsigned exactFloatWidths = 0;
+  /// The bindings on which some buffer may be written, or may alias. NVIDIA's
+  /// driver applies one variable's promises to all of its binding, even to
+  /// those of other entry points.
+  DenseSet<Attribute> writableBindings, aliasedBindings;
 
   /// Restates the scopes, semantics and memory operands of an instruction, from
   /// OpenCL's rules to Vulkan's. Returns false if nothing is left of it.

@@ -81,11 +81,11 @@ LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
     addDecoration(variable, Decoration::DescriptorSet, {uint32_t(binding[0])});
     addDecoration(variable, Decoration::Binding, {uint32_t(binding[1])});
   }
-  if (space == kStorageBufferSpace) {
-    addDecoration(variable, global->hasAttr(kRestrictAttrName)
-                                ? Decoration::Restrict
-                                : Decoration::Aliased);
-    if (global.getConstant())
+  if (space == kStorageBufferSpace && binding) {
+    addDecoration(variable, shader->aliasedBindings.contains(binding)
+                                ? Decoration::Aliased
+                                : Decoration::Restrict);
+    if (!shader->writableBindings.contains(binding))
       addDecoration(variable, Decoration::NonWritable);
     else if (shader->ordersBuffers && !shader->usesVulkanMemoryModel)
       addDecoration(variable, Decoration::Coherent);

@@ -15,6 +15,7 @@
 
 #include "SpvDialect/Conversion/Builtins/InstructionCall.h"
 #include "SpvDialect/Conversion/LLVMLayout.h"
+#include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Attributes.h"
 #include "SpvDialect/Dialect/IR/Types.h"
 #include "mlir/IR/Matchers.h"
@@ -35,6 +36,13 @@ static bool mayOrderBuffers(Value semantics) {
 }
 
 ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
+  for (auto global : source.getOps<LLVM::GlobalOp>()) {
+    Attribute binding = global->getAttr(kBindingAttrName);
+    if (binding && !global.getConstant())
+      writableBindings.insert(binding);
+    if (binding && !global->hasAttr(kRestrictAttrName))
+      aliasedBindings.insert(binding);
+  }
   bool usesMatrices = false;
   source.walk([&](Operation *op) {
     usesAddresses |=

@@ -152,11 +152,35 @@ static Value convertToHalf(Emitter &emit, Operation *op) {
   return emit.create<LLVM::FPTruncOp>(type, emit.recreate(op, single, source));
 }
 
+/// The bits that a shift or a mask by a constant leaves clear.
+static APInt getClearBits(Value value) {
+  Operation *op = value.getDefiningOp();
+  APInt all = APInt::getAllOnes(getWidth(value));
+  std::optional<APInt> known =
+      isa_and_present<LLVM::ShlOp, LLVM::LShrOp, LLVM::AndOp>(op)
+          ? getConstant(op->getOperand(1))
+          : std::nullopt;
+  if (!known)
+    return ~all;
+  return ~(isa<LLVM::AndOp>(op)   ? *known
+           : isa<LLVM::ShlOp>(op) ? all.shl(*known)
+                                  : all.lshr(*known));
+}
+
+/// NVIDIA's driver gives zero for an `or` that swaps the bytes of an i16. A sum
+/// of the two bytes is the same number, and comes out right.
+static bool joinsTwoBytes(Operation *op) {
+  return isa<LLVM::OrOp, LLVM::XOrOp>(op) && getWidth(op->getResult(0)) == 16 &&
+         (getClearBits(op->getOperand(0)) | getClearBits(op->getOperand(1)))
+             .isAllOnes();
+}
+
 static bool needsLowering(Operation *op) {
   if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
     return comparison.getPredicate() == FloatPredicate::ord ||
            comparison.getPredicate() == FloatPredicate::uno;
-  if (isa<LLVM::SRemOp>(op) || isIndirectHalfConversion(op))
+  if (isa<LLVM::SRemOp>(op) || isIndirectHalfConversion(op) ||
+      joinsTwoBytes(op))
     return true;
   std::optional<Intrinsic> call = Intrinsic::get(op);
   return call && !call->isCall() &&
@@ -175,6 +199,8 @@ Outcome lowerShaderOperations(ModuleOp module, IntegerWidths widths) {
       Value lhs = remainder.getLhs(), rhs = remainder.getRhs();
       return emit.sub(lhs, emit.mul(emit.create<LLVM::SDivOp>(lhs, rhs), rhs));
     }
+    if (joinsTwoBytes(op))
+      return emit.add(op->getOperand(0), op->getOperand(1));
     if (isIndirectHalfConversion(op))
       return convertToHalf(emit, op);
     return lowerIntrinsic(emit, *Intrinsic::get(op), widths);

@@ -1,0 +1,25 @@
+; The forms that docs/vulkan.md says drivers get wrong do not occur.
+; RUN: spv-translate --import-llvm %s | spv-opt --convert-llvm-to-spv=target-env=vulkan | FileCheck %s
+
+; Binding 0 is written by the other kernel. Binding 1 is not.
+; CHECK: @reads.arg0{{.*}}Binding(0), Aliased]
+; CHECK: @reads.arg1{{.*}}Binding(1), Restrict, NonWritable]
+define spir_kernel void @reads(ptr addrspace(1) noalias %a, ptr addrspace(1) noalias %b, ptr addrspace(1) %out) {
+  %x = load i16, ptr addrspace(1) %a
+  %y = load i16, ptr addrspace(1) %b
+  %z = mul i16 %x, %y
+  store i16 %z, ptr addrspace(1) %out
+  ret void
+}
+
+; CHECK-LABEL: spv.Function {{.*}}@swaps
+; CHECK-NOT: BitwiseOr
+; CHECK: spv.IAdd {{.*}} i16
+; CHECK-NOT: BitwiseOr
+; CHECK: spv.Return
+define spir_kernel void @swaps(ptr addrspace(1) %a) {
+  %x = load i16, ptr addrspace(1) %a
+  %y = call i16 @llvm.bswap.i16(i16 %x)
+  store i16 %y, ptr addrspace(1) %a
+  ret void
+}
