@@ -26,6 +26,37 @@ static void dropBundles(Call call) {
   call.removeOpBundleTagsAttr();
 }
 
+/// Invocations may reconverge in the middle of a block, between the last use of
+/// a loop's token and the first of an outer one. Ends the block there.
+static void splitAtOtherTokens(ArrayRef<Operation *> tokens) {
+  DenseMap<Operation *, Operation *> tokenOf;
+  llvm::SetVector<Block *> blocks;
+  for (Operation *token : tokens) {
+    for (Operation *user : token->getUsers()) {
+      if (user->getBlock() != token->getBlock()) {
+        tokenOf[user] = token;
+        blocks.insert(user->getBlock());
+      }
+    }
+  }
+  for (Block *block : blocks) {
+    SmallVector<Operation *> ends;
+    Operation *previous = nullptr;
+    for (Operation &op : *block) {
+      if (!tokenOf.contains(&op))
+        continue;
+      if (previous && tokenOf[previous] != tokenOf[&op])
+        ends.push_back(previous);
+      previous = &op;
+    }
+    for (Operation *end : llvm::reverse(ends)) {
+      Block *rest = block->splitBlock(end->getNextNode());
+      OpBuilder builder = OpBuilder::atBlockEnd(block);
+      LLVM::BrOp::create(builder, end->getLoc(), rest);
+    }
+  }
+}
+
 /// Markers are ordinary ops, so that no later stage has to know of bundles.
 static void addMarkers(Operation *token) {
   OpBuilder builder(token);
@@ -59,8 +90,10 @@ struct DropConvergenceTokensPass
       if (call.getIntrin().starts_with("llvm.experimental.convergence."))
         tokens.push_back(call);
     });
-    if (leaveMarkers)
+    if (leaveMarkers) {
+      splitAtOtherTokens(tokens);
       llvm::for_each(tokens, addMarkers);
+    }
     for (Operation *token : tokens)
       for (Operation *user : llvm::to_vector(token->getUsers()))
         llvm::TypeSwitch<Operation *>(user)

@@ -192,6 +192,8 @@ void Importer::moveToKernel(StringRef listName, const llvm::MDNode &entry) {
 }
 
 void Importer::detachNamedMetadata() {
+  // How constant buffers are addressed depends on the release of clang.
+  bool keepsProducer = module.getNamedMetadata("hlsl.cbs");
   for (llvm::NamedMDNode &list :
        llvm::make_early_inc_range(module.named_metadata())) {
     StringRef name = list.getName();
@@ -200,7 +202,7 @@ void Importer::detachNamedMetadata() {
     if (name == kExecutionModeMetadata || name == "opencl.kernels") {
       for (llvm::MDNode *entry : list.operands())
         moveToKernel(name, *entry);
-    } else if (isKept(name)) {
+    } else if (isKept(name) || (keepsProducer && name == "llvm.ident")) {
       moduleMetadata.set(name, builder.getArrayAttr(llvm::map_to_vector(
                                    list.operands(), [&](llvm::MDNode *node) {
                                      return convert(node);
@@ -289,7 +291,8 @@ void Importer::detach() {
   }
 }
 
-static void addConvergenceBundle(LLVM::CallOp call, Value token) {
+template <typename Call>
+static void addConvergenceBundle(Call call, Value token) {
   Builder builder(call.getContext());
   call.getProperties().operandSegmentSizes[1] = 1;
   call->insertOperands(call->getNumOperands(), token);
@@ -314,12 +317,19 @@ void Importer::finish(llvm::Instruction &instruction,
       conditional.setLoopAnnotationAttr(loop);
   }
 
-  // Upstream keeps the bundles of intrinsics only.
+  // Upstream drops convergence tokens.
+  auto *source = dyn_cast<llvm::CallInst>(&instruction);
+  std::optional<llvm::OperandBundleUse> bundle =
+      source ? source->getOperandBundle(llvm::LLVMContext::OB_convergencectrl)
+             : std::nullopt;
+  if (!bundle)
+    return;
+  Value token = import.lookupValue(bundle->Inputs[0]);
   if (auto call = dyn_cast<LLVM::CallOp>(op))
-    if (auto bundle =
-            cast<llvm::CallInst>(instruction)
-                .getOperandBundle(llvm::LLVMContext::OB_convergencectrl))
-      addConvergenceBundle(call, import.lookupValue(bundle->Inputs[0]));
+    addConvergenceBundle(call, token);
+  else if (auto intrinsic = dyn_cast<LLVM::CallIntrinsicOp>(op);
+           intrinsic && intrinsic.getOpBundleOperands().empty())
+    addConvergenceBundle(intrinsic, token);
 }
 
 void Importer::visitTerminator(Operation *terminator,

@@ -1,4 +1,5 @@
 // RUN: spv-opt %s --spv-drop-convergence-tokens | FileCheck %s
+// RUN: spv-opt %s --spv-drop-convergence-tokens=leave-markers | FileCheck %s --check-prefix=MARK
 
 llvm.func @vote(i32)
 
@@ -8,5 +9,19 @@ llvm.func @controlled(%x: i32) {
   %entry = llvm.call_intrinsic "llvm.experimental.convergence.entry"() : () -> !llvm.token
   %loop = llvm.call_intrinsic "llvm.experimental.convergence.loop"() ["convergencectrl"(%entry : !llvm.token)] : () -> !llvm.token
   llvm.call @vote(%x) ["convergencectrl"(%loop : !llvm.token)] : (i32) -> ()
+  llvm.return
+}
+
+// MARK-LABEL: @marked
+// MARK-NEXT: %[[TOKEN:.*]] = llvm.call_intrinsic "llvm.spv.convergence.define"
+// MARK: ^bb1:
+// MARK-COUNT-1: "llvm.spv.convergence.use"(%[[TOKEN]])
+// MARK-NOT: convergence
+llvm.func @marked(%x: i32) {
+  %entry = llvm.call_intrinsic "llvm.experimental.convergence.entry"() : () -> !llvm.token
+  llvm.br ^next
+^next:
+  llvm.call @vote(%x) ["convergencectrl"(%entry : !llvm.token)] : (i32) -> ()
+  llvm.call @vote(%x) ["convergencectrl"(%entry : !llvm.token)] : (i32) -> ()
   llvm.return
 }

@@ -26,6 +26,8 @@ entry:
   %token = call token @llvm.experimental.convergence.entry()
 ; CHECK: llvm.call @vote() ["convergencectrl"(%[[TOKEN]] : !llvm.token)]
   %x = call float @vote() [ "convergencectrl"(token %token) ]
+; CHECK: "llvm.spv.wave.is.first.lane"() ["convergencectrl"(%[[TOKEN]] : !llvm.token)]
+  %first = call i1 @llvm.spv.wave.is.first.lane() [ "convergencectrl"(token %token) ]
 ; CHECK: llvm.fdiv {{.*}} {spv.metadata = {fpmath = [2.500000e+00 : f32]}}
   %y = fdiv float %x, %x, !fpmath !{float 2.5}
   br label %loop

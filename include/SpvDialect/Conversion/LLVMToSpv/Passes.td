@@ -32,7 +32,8 @@ def DropConvergenceTokensPass : LLVMStage<"spv-drop-convergence-tokens"> {
     Leaves "no tokens". Control flow stays as it is, and OpenCL takes
     convergence from that. A shader needs to know which loops hold each use, so
     `leave-markers` puts one `llvm.spv.convergence.use` in each block that used
-    a token, tied to an `llvm.spv.convergence.define` in the token's place.
+    a token, tied to an `llvm.spv.convergence.define` in the token's place. It
+    splits a block that uses several.
   }];
   let options = [
     Option<"leaveMarkers", "leave-markers", "bool", "false",
