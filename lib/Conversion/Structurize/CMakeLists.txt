@@ -1,4 +1,5 @@
 spv_add_library(SpvStructurize
+  AnalyzeUniformity.cpp
   BuildConstructs.cpp
   ExtendLoops.cpp
   FindLoops.cpp
@@ -13,5 +14,6 @@ spv_add_library(SpvStructurize
 
   LINK
   MLIRPass
+  SpvAnalysis
   SpvDialect
 )

@@ -6,6 +6,7 @@
 
 #include "Graph.h"
 
+#include "SpvDialect/Analysis/Uniformity.h"
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
@@ -23,10 +24,7 @@ Convergence structurize::getConvergence(Operation *op,
   const InstInfo *info = getInfo(op);
   if (!info || !info->is(InstInfo::Convergent))
     return Convergence::None;
-  bool isBarrier = info->inst == Inst::ControlBarrier &&
-                   getIntegerValue(op->getOperand(0)) !=
-                       static_cast<uint64_t>(Scope::Subgroup);
-  return isBarrier ? Convergence::Barrier : Convergence::Subgroup;
+  return isWorkgroupBarrier(op) ? Convergence::Barrier : Convergence::Subgroup;
 }
 
 Loop *structurize::getCommonLoop(Loop *a, Loop *b) {

@@ -9,6 +9,17 @@
 
 include "mlir/Pass/PassBase.td"
 
+def AnalyzeUniformityPass : Pass<"spv-analyze-uniformity"> {
+  let summary = "Marks divergent descriptors and warns of divergent barriers";
+  let description = [{
+    Adds `NonUniform` where invocations may pick different elements of an array
+    of descriptors. Warns of a workgroup barrier that only some may reach.
+
+    Takes any graph, but is more exact before `--spv-structurize`, whose
+    selectors mix the conditions of several branches.
+  }];
+}
+
 def StructurizePass : Pass<"spv-structurize"> {
   let summary = "Gives any control-flow graph the structure that shaders need";
   let description = [{
