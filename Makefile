@@ -10,6 +10,7 @@ FILES ?=
 FUZZ_SECONDS ?= 1200
 FUZZ_CORPUS ?=
 PROGRAMS ?= 2000
+GRAPHS ?= 10000
 SEED ?= 0
 API ?= opencl|vulkan
 export BUILD LLVM_PREFIX DEPS CONDA
@@ -33,7 +34,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-.PHONY: all configure driver demo test differential fuzz scaling lint env clean help
+.PHONY: all configure driver demo test differential differential-cfg fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -62,6 +63,10 @@ test: all driver
 # lit knows the driver and the Python that has NumPy.
 differential: all driver
 	@LIT_OPTS="-a --filter 'Differential/($(API))' --param programs=$(PROGRAMS) --param seed=$(SEED)" \
+	  cmake --build "$(BUILD)" --target check-spv
+
+differential-cfg: all driver
+	@LIT_OPTS="-a --filter Differential/control-flow --param graphs=$(GRAPHS) --param seed=$(SEED)" \
 	  cmake --build "$(BUILD)" --target check-spv
 
 fuzz:
@@ -95,6 +100,7 @@ help:
 	@echo 'make demo   compile an example kernel, run it on OpenCL and Vulkan and check the numbers'
 	@echo 'make test   run every test'
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)] [API=opencl or vulkan]'
+	@echo 'make differential-cfg  run random control-flow graphs on Vulkan [GRAPHS=$(GRAPHS)] [SEED=$(SEED)]'
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make scaling  time the round trip of large modules'
 	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'
