@@ -15,7 +15,7 @@ GRAMMAR_SHA256 = "9ad40b3fd08acfc9c2e6c7ba05a21a263c1367d5a7fea0f720b7fff429af58
 
 config.name = "SpvDialect"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir", ".ll", ".cl", ".spvasm", ".test"]
+config.suffixes = [".mlir", ".ll", ".cl", ".hlsl", ".spvasm", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(Path(config.binary_root, "test"))
@@ -94,6 +94,11 @@ if missing and lit_config.params.get("require-all"):
 config.substitutions += [
     ("%check-kernel", f"{python} {support / 'check_kernel.py'}"),
     ("%clang-cl", f"{clang} -x cl -target spirv64 -emit-llvm -c"),
+    (
+        "%clang-hlsl",
+        f"{clang} -cc1 -x hlsl -triple spirv-unknown-vulkan1.3-compute -w "
+        f"-include {support / 'types.hlsli'} -emit-llvm",
+    ),
     ("%clang", clang or "clang"),
     ("%python", python),
     ("%root", config.source_root),

@@ -48,6 +48,11 @@ inline constexpr StringLiteral kSizeIdAttrName = "spv.size_id";
 /// itself, reads.
 inline constexpr StringLiteral kRestrictAttrName = "spv.restrict";
 
+/// An intrinsic that comes right before each access to an array of storage
+/// buffers, with the index of the buffer. Until the translation, the array is
+/// one global, whose resource has a `count` other than 1.
+inline constexpr StringLiteral kPickBufferIntrinsic = "llvm.spv.pick.buffer";
+
 /// Reports a module that has none, or a malformed one.
 FailureOr<abi::Reflection> getReflection(Operation *module);
 void setReflection(Operation *module, const abi::Reflection &reflection);

@@ -28,6 +28,7 @@ spv_add_library(SpvLLVMToSpv
   LINK
   SpvBuiltins
   SpvDialect
+  SpvHLSL
   SpvKernelABI
   SpvLegalizeLLVM
   SpvLibrary

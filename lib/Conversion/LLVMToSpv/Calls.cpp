@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Conversion/Builtins/InstructionCall.h"
 #include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Conversion/ShaderForm.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -205,6 +206,8 @@ Value FunctionTranslator::translateIntrinsic(LLVM::CallIntrinsicOp call,
         {getReference(FlatSymbolRefAttr::get(variable), variable.getType())});
   }
 
+  if (call.getIntrin() == kPickBufferIntrinsic && call.getArgs().size() == 1)
+    return pickedBuffer = get(call.getArgs()[0]);
   if (std::optional<Value> token = translateMarker(call))
     return *token;
   const InstInfo *info = getCalledInstruction(call);

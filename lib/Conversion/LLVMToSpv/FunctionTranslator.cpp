@@ -139,6 +139,14 @@ Value FunctionTranslator::get(Value value) {
         getPointerType(builder.getI8Type(), StorageClass::Function)));
   }
   Value made = materialize(value.getDefiningOp(), type);
+  auto pointer = dyn_cast<PointerType>(made.getType());
+  if (pickedBuffer && pointer &&
+      pointer.getStorageClass() == StorageClass::StorageBuffer &&
+      isa<ArrayType, RuntimeArrayType>(pointer.getPointeeType()))
+    return emit(Inst::AccessChain,
+                getPointerType(getElementType(pointer.getPointeeType(), 0),
+                               StorageClass::StorageBuffer),
+                {made, pickedBuffer});
   return values[value] = made;
 }
 

@@ -121,6 +121,8 @@ private:
   FunctionOp result;
   InstructionBuilder builder;
   bool hasFailed = false;
+  /// The index that the last `kPickBufferIntrinsic` gave.
+  Value pickedBuffer;
 
   DenseMap<Value, Value> values;
   /// A block can become several; these are the first and the last.

@@ -7,6 +7,7 @@
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Conversion/KernelABI/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
 #include "SpvDialect/Conversion/Library/Passes.h"
@@ -36,10 +37,14 @@ static void addKernelStages(OpPassManager &manager, const TargetEnv &target,
 }
 
 static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
-                            const LLVMToSpvOptions &options) {
+                            const LLVMToSpvOptions &options, bool isFromHLSL) {
   // Most pointers and handles then lead straight to a kernel's argument.
   manager.addPass(createInlinePointerCallsPass());
+  if (isFromHLSL)
+    manager.addPass(createLocalizeHandlesPass());
   manager.addPass(createPromoteAllocasPass());
+  if (isFromHLSL)
+    manager.addPass(createLowerHLSLResourcesPass());
   buildShaderBuiltinsPipeline(manager, target);
   // Legalization emulates the atomics of LLVM, and not instruction calls.
   manager.addPass(createUnifyAtomicsPass({options.targetEnv}));
@@ -64,10 +69,13 @@ static DebugFormat chooseDebugFormat(const TargetEnv &target) {
 }
 
 static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
-                          const LLVMToSpvOptions &options) {
+                          const LLVMToSpvOptions &options, bool isFromHLSL) {
   bool isShader = target.getApi() == TargetEnv::Api::Vulkan;
   bool nativeHalf = target.prefers(Capability::Float16);
 
+  // Only its entry points tell which of HLSL's code is alive.
+  if (isFromHLSL)
+    manager.addPass(createPrepareHLSLPass());
   // Dead code goes first, so that nothing in it is refused.
   manager.addPass(createResolveCallsPass());
   manager.addPass(createDropConvergenceTokensPass({/*leaveMarkers=*/isShader}));
@@ -76,14 +84,17 @@ static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
   // Builtins need the types of the source, and expand to any LLVM operation.
   manager.addPass(createResolveBuiltinsPass({nativeHalf}));
   if (isShader)
-    addShaderStages(manager, target, options);
+    addShaderStages(manager, target, options, isFromHLSL);
   else
     addKernelStages(manager, target, options, nativeHalf);
   manager.addPass(createSplitBranchesPass());
   manager.addPass(createTranslateToSpvPass(
       {options.targetEnv, options.debugFormat, options.optimize}));
-  if (isShader)
+  if (isShader) {
+    // The structurizer's selectors would hide which branches are uniform.
+    manager.addPass(createAnalyzeUniformityPass());
     manager.addPass(createStructurizePass());
+  }
   manager.addPass(createInferRequirementsPass());
 }
 
@@ -130,7 +141,9 @@ struct ConvertLLVMToSpvPass
                                 reflect};
     if (options.targetEnv.empty()) {
       auto stated = module->getAttrOfType<StringAttr>("spv.target_env");
-      options.targetEnv = stated ? stated.str() : "opencl";
+      options.targetEnv = stated           ? stated.str()
+                          : isHLSL(module) ? "vulkan"
+                                           : "opencl";
     }
     std::optional<TargetEnv> target =
         TargetEnv::parse(options.targetEnv, module);
@@ -146,8 +159,16 @@ struct ConvertLLVMToSpvPass
       return signalPassFailure();
     }
 
+    if (isHLSL(module) && target->getApi() != TargetEnv::Api::Vulkan) {
+      emitError(
+          module.getLoc(),
+          "the module's triple is for Vulkan, so it cannot be compiled for '")
+          << options.targetEnv << "'; choose a vulkan target";
+      return signalPassFailure();
+    }
+
     OpPassManager stages(mlir::ModuleOp::getOperationName());
-    buildPipeline(stages, *target, options);
+    buildPipeline(stages, *target, options, isHLSL(module));
     if (failed(runPipeline(stages, module)))
       signalPassFailure();
   }
@@ -180,6 +201,7 @@ createConvertLLVMToSpvPass(const LLVMToSpvOptions &options) {
 
 void registerLLVMToSpvPipeline() {
   registerBuiltinsPasses();
+  registerHLSLStages();
   registerKernelABIStages();
   registerLogicalPointersStages();
   registerLLVMToSpvPasses();

@@ -71,6 +71,11 @@ LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
       : array.getNumElements()
           ? Type(getArrayType(element, array.getNumElements()))
           : RuntimeArrayType::get(global.getContext(), element, nullptr);
+  auto facts = global->getAttrOfType<DictionaryAttr>(kResourceAttrName);
+  if (uint32_t count = facts ? getNumber(facts, "count", 1) : 1;
+      space == kStorageBufferSpace && count != 1)
+    type = count ? Type(getArrayType(type, count))
+                 : RuntimeArrayType::get(global.getContext(), type, nullptr);
   auto variable = GlobalVariableOp::create(builder, global.getSymNameAttr(),
                                            getPointerType(type, *storageClass));
   variable.setPrivate();

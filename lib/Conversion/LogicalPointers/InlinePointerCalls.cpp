@@ -69,7 +69,7 @@ LogicalResult Inliner::study(LLVM::LLVMFuncOp function) {
                      ? op.getOperand(1).getType()
                      : getMovedType(&op);
     own.hidesPointers |=
-        moved ? bool(pointerFinder.findIn(moved))
+        moved ? pointerFinder.findIn(moved) || handleFinder.findIn(moved)
               : isa<LLVM::IntToPtrOp, LLVM::PtrToIntOp>(op) ||
                     (isa<LLVM::InsertValueOp, LLVM::InsertElementOp>(op) &&
                      pointerFinder.findIn(op.getResult(0).getType()));

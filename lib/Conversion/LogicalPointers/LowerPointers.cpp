@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../LegalizeLLVM/Rewriting.h"
 #include "Place.h"
 #include "SpvDialect/Conversion/Builtins/InstructionCall.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
@@ -235,6 +236,13 @@ Value Lowering::rewriteQuery(Emitter &emit, LLVM::CallIntrinsicOp call) {
   if (info->inst == Inst::GenericCastToPtrExplicit && isPointer(result))
     return emit.select(pointsToSpace(emit, pointer, getSpace(result)),
                        toNumber(emit, pointer), 0);
+  if (ArrayRef<RootId> set = roots.get(pointer).roots;
+      info->inst == Inst::ArrayLength && set.size() == 1 &&
+      roots[set[0]].memory == Memory::StorageBuffer)
+    return legalize::callInstruction(
+        emit, "op.ArrayLength", word,
+        {variables.getView(emit, variables[set[0]], word).first,
+         emit.zero(word)});
   if (info->inst != Inst::GenericPtrMemSemantics)
     return nullptr;
   auto choose = [&](unsigned space, MemorySemantics bits, Value otherwise) {

@@ -1,0 +1,53 @@
+//===- HLSL.h - What the stages for HLSL share ------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_HLSL_HLSL_H
+#define SPVDIALECT_LIB_CONVERSION_HLSL_HLSL_H
+
+#include "../LegalizeLLVM/Rewriting.h"
+#include "SpvDialect/Conversion/LLVMLayout.h"
+
+namespace mlir::spv::hlsl {
+
+using legalize::Emitter;
+
+/// Replaces `llvm.spv.resource.`, which `--spv-resolve-builtins` refuses.
+inline constexpr StringLiteral kResourcePrefix = "llvm.hlsl.";
+
+/// On a resource that has no binding yet: `array<i32: set, order>`.
+inline constexpr StringLiteral kImplicitBindingAttrName = "spv.hlsl.implicit";
+
+/// What follows `kResourcePrefix`, or nothing for any other op.
+StringRef getResourceIntrinsic(Operation *op);
+
+bool isHandle(Type type);
+
+/// Where the source puts a resource.
+struct Register {
+  bool isImplicit = false;
+  uint32_t set = 0;
+  /// The binding, or if that is implicit, the order of the declaration.
+  uint32_t number = 0;
+};
+
+/// Reads the operands of an intrinsic that makes a handle.
+FailureOr<Register> getRegister(LLVM::CallIntrinsicOp call);
+
+/// Adds an external global under `name`, or a free name like it.
+LLVM::GlobalOp addResource(SymbolTable &symbols, Location location,
+                           StringRef name, Type type, unsigned space,
+                           Register place, uint32_t count = 1);
+
+/// Keeps the strides apart, since they show how the address is aligned.
+Value emitAddress(Emitter &emit, Value base, const GEPOffset &offset);
+void append(GEPOffset &offset, const GEPOffset &more);
+
+LogicalResult lowerConstantBuffers(mlir::ModuleOp module);
+LogicalResult lowerIntrinsics(mlir::ModuleOp module);
+
+} // namespace mlir::spv::hlsl
+
+#endif // SPVDIALECT_LIB_CONVERSION_HLSL_HLSL_H

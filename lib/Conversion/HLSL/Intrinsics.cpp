@@ -1,0 +1,213 @@
+//===- Intrinsics.cpp - The intrinsics that OpenCL has no builtin for -----===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "HLSL.h"
+
+#include "llvm/IR/Intrinsics.h"
+
+using namespace mlir;
+using namespace mlir::spv;
+using namespace mlir::spv::hlsl;
+using namespace mlir::spv::legalize;
+
+using Call = LLVM::CallIntrinsicOp;
+
+static SmallVector<Value> getLanes(Emitter &emit, Value value) {
+  return isa<VectorType>(value.getType()) ? emit.members(value)
+                                          : SmallVector<Value>{value};
+}
+
+static Value multiply(Emitter &emit, Value lhs, Value rhs) {
+  if (lhs.getType() != rhs.getType())
+    lhs = emit.splat(rhs.getType(), lhs);
+  return emit.create<LLVM::FMulOp>(lhs, rhs);
+}
+
+static Value subtract(Emitter &emit, Value lhs, Value rhs) {
+  return emit.create<LLVM::FSubOp>(lhs, rhs);
+}
+
+static Value dot(Emitter &emit, Value lhs, Value rhs) {
+  Value sum;
+  for (Value product : getLanes(emit, multiply(emit, lhs, rhs)))
+    sum = sum ? emit.create<LLVM::FAddOp>(sum, product) : product;
+  return sum;
+}
+
+static Value isBelowZero(Emitter &emit, Value value) {
+  return emit.compare(FloatPredicate::olt, value, emit.zero(value.getType()));
+}
+
+static Value lowerFaceForward(Emitter &emit, Call call) {
+  ValueRange in = call.getArgs();
+  Value negated = emit.create<LLVM::FNegOp>(in[0]);
+  return emit.create<LLVM::SelectOp>(isBelowZero(emit, dot(emit, in[2], in[1])),
+                                     in[0], negated);
+}
+
+static Value lowerReflect(Emitter &emit, Call call) {
+  Value incident = call.getArgs()[0], normal = call.getArgs()[1];
+  Value cosine = dot(emit, normal, incident);
+  Value twice = emit.create<LLVM::FAddOp>(cosine, cosine);
+  return subtract(emit, incident, multiply(emit, twice, normal));
+}
+
+static Value lowerRefract(Emitter &emit, Call call) {
+  Value incident = call.getArgs()[0], normal = call.getArgs()[1];
+  Value cosine = dot(emit, normal, incident), ratio = call.getArgs()[2];
+  Type scalar = cosine.getType();
+  if (getWidth(ratio) < getWidth(scalar))
+    ratio = emit.create<LLVM::FPExtOp>(scalar, ratio);
+  else if (getWidth(ratio) > getWidth(scalar))
+    ratio = emit.create<LLVM::FPTruncOp>(scalar, ratio);
+
+  Value one = emit.floatConstant(scalar, 1);
+  Value sine = subtract(emit, one, multiply(emit, cosine, cosine));
+  Value k =
+      subtract(emit, one, multiply(emit, multiply(emit, ratio, ratio), sine));
+  Value root = emit.create<LLVM::SqrtOp>(k, LLVM::FastmathFlags::afn);
+  Value factor = emit.create<LLVM::FAddOp>(multiply(emit, ratio, cosine), root);
+  Value along = multiply(emit, ratio, incident);
+  Value bent = subtract(emit, along, multiply(emit, factor, normal));
+  Value none = emit.zero(bent.getType());
+  return emit.create<LLVM::SelectOp>(isBelowZero(emit, k), none, bent);
+}
+
+static Value lowerSign(Emitter &emit, Call call) {
+  Value value = call.getArgs()[0], zero = emit.zero(value.getType());
+  auto isLess = [&](Value lhs, Value rhs) {
+    return emit.resize(isa<FloatType>(getScalarType(value.getType()))
+                           ? emit.compare(FloatPredicate::olt, lhs, rhs)
+                           : emit.compare(Predicate::slt, lhs, rhs),
+                       32);
+  };
+  Value isPositive = isLess(zero, value);
+  return emit.sub(isPositive, isLess(value, zero));
+}
+
+/// Bits count from the least significant, and none is -1.
+static Value findHighBit(Emitter &emit, Value value) {
+  Value zeros =
+      emit.create<LLVM::CountLeadingZerosOp>(value.getType(), value, false);
+  zeros = emit.resize(zeros, 32);
+  return emit.sub(emit.constant(zeros.getType(), getWidth(value) - 1), zeros);
+}
+
+static Value lowerUnsignedHighBit(Emitter &emit, Call call) {
+  return findHighBit(emit, call.getArgs()[0]);
+}
+
+static Value lowerSignedHighBit(Emitter &emit, Call call) {
+  Value value = call.getArgs()[0];
+  return findHighBit(emit,
+                     emit.bitXor(value, emit.ashr(value, getWidth(value) - 1)));
+}
+
+static Value lowerLowBit(Emitter &emit, Call call) {
+  Value value = call.getArgs()[0];
+  return findHighBit(emit, emit.bitAnd(value, emit.negate(value)));
+}
+
+static Value lowerUnpackHalves(Emitter &emit, Call call) {
+  Type halves = VectorType::get(2, emit.getBuilder().getF16Type());
+  return emit.create<LLVM::FPExtOp>(call.getType(0),
+                                    emit.bitcast(call.getArgs()[0], halves));
+}
+
+static Value lowerLaneCount(Emitter &emit, Call call) {
+  return callInstruction(emit, "builtin.SubgroupMaxSize", call.getType(0), {});
+}
+
+namespace {
+struct Formula {
+  StringLiteral name;
+  /// `f` for floats, `i` for integers and `n` for either; the result is first.
+  StringLiteral signature;
+  Value (*lower)(Emitter &, Call);
+};
+} // namespace
+
+static constexpr Formula kFormulas[] = {
+    {"faceforward", "ffff", lowerFaceForward},
+    {"firstbitlow", "ii", lowerLowBit},
+    {"firstbitshigh", "ii", lowerSignedHighBit},
+    {"firstbituhigh", "ii", lowerUnsignedHighBit},
+    {"reflect", "fff", lowerReflect},
+    {"refract", "ffff", lowerRefract},
+    {"sign", "in", lowerSign},
+    {"subgroup.size", "i", lowerLaneCount},
+    {"unpackhalf2x16", "fi", lowerUnpackHalves},
+    {"wave.get.lane.count", "i", lowerLaneCount},
+};
+
+static bool matches(Call call, StringRef signature) {
+  auto types = llvm::to_vector(call.getResultTypes());
+  llvm::append_range(types, call.getArgs().getTypes());
+  return llvm::equal(types, signature, [](Type type, char letter) {
+    type = getScalarType(type);
+    return letter == 'n'   ? type.isIntOrFloat()
+           : letter == 'f' ? isa<FloatType>(type)
+                           : isa<IntegerType>(type);
+  });
+}
+
+static StringRef getBaseName(Call call) {
+  llvm::Intrinsic::ID id = llvm::Intrinsic::lookupIntrinsicID(call.getIntrin());
+  return id ? llvm::Intrinsic::getBaseName(id) : "";
+}
+
+static bool readsLaneIndex(Operation *op) {
+  auto call = dyn_cast<LLVM::CallOp>(op);
+  return call && call.getCallee() == "__hlsl_wave_get_lane_index" &&
+         call.getNumResults() && call.getResult().getType().isInteger(32);
+}
+
+/// After it asks for a structured buffer's size, clang 22 stores the stride to
+/// its 32-bit variable as 64 bits.
+static void narrowStride(Emitter &emit, Operation *query) {
+  constexpr int kMostOpsBetween = 4;
+  Operation *op = query->getNextNode();
+  for (int step = 0; op && step < kMostOpsBetween; ++step) {
+    auto store = dyn_cast<LLVM::StoreOp>(op);
+    if (store && store.getValue().getType().isInteger(64) &&
+        store.getAlignment() == 4 && getConstant(store.getValue()))
+      return store.getValueMutable().assign(emit.resize(store.getValue(), 32));
+    op = op->getNextNode();
+  }
+}
+
+static Rewrite lower(Emitter &emit, Operation *op) {
+  if (readsLaneIndex(op))
+    return callInstruction(emit, "builtin.SubgroupLocalInvocationId",
+                           op->getResult(0).getType(), {});
+  auto call = cast<Call>(op);
+  StringRef name = getBaseName(call);
+  if (name.starts_with("llvm.dx."))
+    return emitError(op->getLoc(), "'")
+           << name << "' is for DirectX, and Vulkan has nothing like it";
+  if (name.consume_front("llvm.spv.resource.")) {
+    if (name == "nonuniformindex" && matches(call, "ii"))
+      return call.getArgs()[0];
+    if (name == "getdimensions.x")
+      narrowStride(emit, call);
+    call.setIntrin((kResourcePrefix + name).str());
+    return Rewrite::keep();
+  }
+  name.consume_front("llvm.spv.");
+  if (name.starts_with("dd") || name == "fwidth" || name == "discard")
+    return emitError(op->getLoc(), "'") << name << "' needs a pixel shader";
+  for (const Formula &formula : kFormulas)
+    if (formula.name == name && matches(call, formula.signature))
+      return formula.lower(emit, call);
+  return Rewrite::keep();
+}
+
+LogicalResult hlsl::lowerIntrinsics(mlir::ModuleOp module) {
+  auto isCandidate = [](Operation *op) {
+    return isa<Call>(op) || readsLaneIndex(op);
+  };
+  return failure(expandOps(module, isCandidate, lower) == Outcome::Failed);
+}
