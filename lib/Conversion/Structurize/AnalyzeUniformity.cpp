@@ -30,9 +30,16 @@ static bool indexesDescriptors(Operation *op) {
                             base.getStorageClass());
 }
 
-/// Vulkan wants the decoration on the operand of the access itself.
+/// Vulkan wants the decoration on the operand of the access itself. Inference,
+/// like some drivers, looks at the index, which may have other uses.
 static void decorateWithDerived(Operation *choice) {
-  SmallVector<Operation *> pending = {choice};
+  if (findDecoration(getAnnotations(choice), Decoration::NonUniform))
+    return;
+  Value index = choice->getOperand(1);
+  index = InstructionBuilder(choice->getLoc(), OpBuilder(choice))
+              .createValue(Inst::CopyObject, index.getType(), {index});
+  choice->setOperand(1, index);
+  SmallVector<Operation *> pending = {index.getDefiningOp()};
   while (!pending.empty()) {
     Operation *op = pending.pop_back_val();
     if (findDecoration(getAnnotations(op), Decoration::NonUniform))

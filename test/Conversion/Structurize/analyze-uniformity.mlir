@@ -103,7 +103,8 @@ spv.Function @indirect() attributes {spv.unstructured} {
 // An invocation keeps the count of the iteration in which it left.
 // CHECK-LABEL: @descriptors
 // CHECK: spv.AccessChain %{{.*}}, %arg0 : {{.*}}>{{$}}
-// CHECK: spv.AccessChain {{.*}} [NonUniform]
+// CHECK: spv.CopyObject {{.*}} [NonUniform]
+// CHECK-NEXT: spv.AccessChain {{.*}} [NonUniform]
 // CHECK-NEXT: spv.Load {{.*}} [NonUniform]
 spv.Function @descriptors(%n: i32) attributes {spv.unstructured} {
   %all = spv.mlir.ref @images : !images
