@@ -91,6 +91,7 @@ double spvlib::roughInverseRoot(double x) {
 #endif
 
 // What NumPy lacks.
+// NOLINTBEGIN(readability-identifier-naming)
 EXPORT(libm_erf, erfl)
 EXPORT(libm_erfc, erfcl)
 EXPORT(libm_lgamma, lgammal)
@@ -98,3 +99,4 @@ EXPORT(libm_tgamma, tgammal)
 EXPORT(libm_remainder, remainderl)
 EXPORT(libm_fma_f32, fmaf)
 EXPORT(libm_fma_f64, +[](double a, double b, double c) { return fma(a, b, c); })
+// NOLINTEND(readability-identifier-naming)
