@@ -164,11 +164,23 @@ def arbitrary_blocks(rng):
     return blocks
 
 
-def random_step(rng, graph, block):
+def ambiguous_blocks(blocks):
+    """Without tokens, what only a loop's early exits lead to counts as inside it."""
+    unsure = set()
+    for header in filter(is_header, blocks):
+        others = set(blocks) - {header}
+        after = header.targets[-1]
+        sure = {blocks[0], *reachable(blocks[0], others), after}
+        sure.update(reachable(after, set(blocks) - set(header.loops)))
+        unsure.update(each for each in others - sure if header not in each.loops)
+    return unsure
+
+
+def random_step(rng, graph, may_ask):
     a, b = rng.randrange(VARIABLES), rng.randrange(VARIABLES)
     choices = [("mix", a, b, rng.getrandbits(31)), ("swap", a, b)]
     choices += [("store", a)] * graph.has_stores
-    choices += [("ask",)] * (block.loops is not None)
+    choices += [("ask",)] * may_ask
     return rng.choice(choices)
 
 
@@ -180,9 +192,11 @@ def generate(seed):
     else:
         blocks = ProgramWriter(rng, has_gotos=kind != "program").blocks
     graph = Graph(f"graph{seed}", blocks, kind != "program", rng.random() < 0.5)
+    unsure = set() if graph.has_tokens else ambiguous_blocks(blocks)
     for block in blocks:
         count = rng.choice([0, 1, 1, 2])
-        block.steps[:0] = [random_step(rng, graph, block) for _ in range(count)]
+        may_ask = block.loops is not None and block not in unsure
+        block.steps[:0] = [random_step(rng, graph, may_ask) for _ in range(count)]
     return graph
 
 

@@ -82,6 +82,7 @@ enum Sign : uint8_t {
   StaysInParent = 8,
   TestsCounter = 16,
   StartsInLoop = 32,
+  CanReturn = 64,
 };
 
 struct NormalExit {
@@ -90,7 +91,23 @@ struct NormalExit {
 };
 } // namespace
 
+/// For each node, whether it may lead to more than a trap or an endless loop.
+static SmallVector<bool> findReturningNodes(Graph &graph) {
+  SmallVector<bool> returns(graph.nodes.size());
+  auto pending = llvm::filter_to_vector(graph.order, [](Node *node) {
+    return node->out.empty() &&
+           !isInst(&node->block->back(), Inst::Unreachable);
+  });
+  while (!pending.empty())
+    if (Node *node = pending.pop_back_val();
+        !std::exchange(returns[node->index], true))
+      for (Edge *edge : node->in)
+        pending.push_back(edge->from);
+  return returns;
+}
+
 static DenseMap<Loop *, NormalExit> findNormalExits(Graph &graph) {
+  SmallVector<bool> returns = findReturningNodes(graph);
   DenseMap<Loop *, NormalExit> exits;
   for (Node *node : graph.order) {
     if (!node->loop->head || node->out.size() < 2)
@@ -108,6 +125,8 @@ static DenseMap<Loop *, NormalExit> findNormalExits(Graph &graph) {
       unsigned signs = target->isReturn        ? 0
                        : target->in.size() > 1 ? GoesOn | MeetsOtherPaths
                                                : GoesOn;
+      if (returns[target->index])
+        signs |= CanReturn;
       for (Loop *loop = node->loop; loop != kept; loop = loop->parent) {
         unsigned all = signs | (loop->parent == kept ? StaysInParent : 0);
         if (loop == node->loop)

@@ -109,6 +109,25 @@ spv.Function @wait() {
   spv.Return
 }
 
+// The exit that never comes back is not the loop's normal end.
+// CHECK-LABEL: @dead_end
+// CHECK: spv.LoopMerge "[[EXIT:.*]]", "
+// CHECK: spv.Label "[[EXIT]]"
+// CHECK: spv.GroupNonUniformIAdd
+spv.Function @dead_end(%c: i1, %d: i1, %x: i32) -> i32 attributes {spv.unstructured} {
+  %subgroup = spv.Constant 3 : i32
+  spv.Branch ^head
+^head:
+  spv.BranchConditional %c, ^after, ^latch
+^latch:
+  spv.BranchConditional %d, ^head, ^spin
+^spin:
+  spv.Branch ^spin
+^after:
+  %sum = spv.GroupNonUniformIAdd %subgroup, Reduce, %x : i32
+  spv.ReturnValue %sum : i32
+}
+
 // CHECK-LABEL: @endless
 // CHECK: spv.LoopMerge
 spv.Function @endless() attributes {spv.unstructured} {
