@@ -11,6 +11,7 @@ spv_add_library(SpvRegistration
 
   LINK
   MLIRDLTIDialect
+  MLIRGPUTransforms
   MLIRLLVMDialect
   MLIRTransforms
   SpvBinary
@@ -19,4 +20,5 @@ spv_add_library(SpvRegistration
   SpvLLVMToSpv
   SpvLLVMTranslations
   SpvShaderBuiltins
+  SpvOffloading
 )

@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Registration.h"
 
+#include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
 #include "SpvDialect/Conversion/Library/Passes.h"
@@ -13,8 +14,10 @@
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
+#include "SpvDialect/Target/Offloading/Target.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -22,6 +25,8 @@ using namespace mlir;
 
 void spv::registerDialects(DialectRegistry &registry) {
   registry.insert<DLTIDialect, LLVM::LLVMDialect, SpvDialect>();
+  registerGPUInputDialects(registry);
+  registerOffloadingTarget(registry);
 }
 
 void spv::registerPasses() {
@@ -31,6 +36,9 @@ void spv::registerPasses() {
   registerLibraryPasses();
   registerLLVMToSpvPipeline();
   registerShaderBuiltins();
+  registerGPUToSpvPipeline();
+  registerGpuKernelOutliningPass();
+  registerGpuModuleToBinaryPass();
 }
 
 void spv::registerTranslations() {

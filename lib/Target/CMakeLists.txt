@@ -1,3 +1,4 @@
 add_subdirectory(LLVMImport)
+add_subdirectory(Offloading)
 add_subdirectory(Reflection)
 add_subdirectory(SPIRV)

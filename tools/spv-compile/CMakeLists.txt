@@ -1,5 +1,6 @@
 spv_add_tool(spv-compile spv-compile.cpp Validator.cpp
-  LINK MLIRParser SpvBinary SpvLLVMImport SpvLLVMToSpv SpvToolFiles
+  LINK MLIRParser SpvBinary SpvLLVMImport SpvLLVMToSpv SpvOffloading
+    SpvToolFiles
     ${CMAKE_DL_LIBS})
 
 # The archive is linked. A shared library is loaded only for --validate, so that

@@ -5,12 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Common/Files.h"
+#include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
+#include "SpvDialect/Target/Offloading/Target.h"
 #include "SpvDialect/Target/Reflection/Reflection.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "Validator.h"
@@ -54,6 +56,12 @@ struct Options {
   cl::opt<std::string> buffers{
       "buffers", cl::init("auto"), cl::value_desc("mode"), cl::cat(category),
       cl::desc("How Vulkan kernels take buffers: auto, descriptor or address")};
+  cl::opt<std::string> gpuModule{
+      "module", cl::cat(category), cl::value_desc("name"),
+      cl::desc("The gpu.module to compile, instead of all")};
+  cl::opt<unsigned> indexBitwidth{
+      "index-bitwidth", cl::cat(category),
+      cl::desc("The bits of an index in GPU kernels, 32 or 64")};
   cl::opt<bool> validate{"validate", cl::cat(category),
                          cl::desc("Check the binary with SPIRV-Tools")};
   cl::opt<bool> debug{"g", cl::cat(category),
@@ -123,6 +131,11 @@ read(const Options &options, llvm::SourceMgr &sources, MLIRContext &context) {
     (void)fail("only LLVM IR can be linked; give one MLIR file at a time");
     return nullptr;
   }
+  // LLVM IR starts up faster without these.
+  DialectRegistry registry;
+  spv::registerGPUInputDialects(registry);
+  spv::registerOffloadingTarget(registry);
+  context.appendDialectRegistry(registry);
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
   if (module && module->getBody()->empty()) {
     emitError(module->getLoc(), "the file is empty");
@@ -131,8 +144,37 @@ read(const Options &options, llvm::SourceMgr &sources, MLIRContext &context) {
   return module;
 }
 
+static spv::ModuleOp lowerKernels(const Options &options, ModuleOp module,
+                                  SmallVector<Operation *> gpuModules) {
+  if (!options.gpuModule.empty())
+    llvm::erase_if(gpuModules, [&](Operation *op) {
+      return SymbolTable::getSymbolName(op) != options.gpuModule;
+    });
+  if (gpuModules.empty()) {
+    emitError(module.getLoc(), "the input holds no gpu.module called @")
+        << options.gpuModule;
+    return nullptr;
+  }
+  ModuleOp lowered =
+      spv::compileGPUModules(gpuModules,
+                             {options.target, options.indexBitwidth,
+                              options.debugFormat, options.level > 0,
+                              options.buffers, !options.reflection.empty()})
+          .release();
+  llvm::BuryPointer(lowered.getOperation());
+  return lowered && succeeded(verify(lowered)) ? spv::findModule(lowered)
+                                               : nullptr;
+}
+
 /// Leaves one verified spv.module with its requirements, and returns it.
 static spv::ModuleOp lower(const Options &options, ModuleOp module) {
+  if (module.getContext()->getLoadedDialect("gpu") &&
+      failed(spv::checkKernelsAreOutlined(module)))
+    return nullptr;
+  if (SmallVector<Operation *> gpuModules = spv::findGPUModules(module);
+      !gpuModules.empty() || !options.gpuModule.empty())
+    return lowerKernels(options, module, std::move(gpuModules));
+
   bool isSpv = module
                    .walk<WalkOrder::PreOrder>([](Operation *op) {
                      if (isa<spv::ModuleOp>(op))
@@ -183,9 +225,14 @@ static LogicalResult compile(const Options &options, MLIRContext &context) {
       failed(spv::serialize(lowered, words, {/*checkRequirements=*/false})))
     return failure();
 
-  if (options.validate)
+  if (options.validate) {
+    // The input may have named the target.
+    StringRef name = lowered.getTargetEnv().value_or(options.target);
+    if (options.target.empty())
+      *target = llvm::cantFail(spv::TargetEnv::parse(name));
     if (llvm::Error error = spv::validate(words, target->getName()))
       return fail(llvm::toString(std::move(error)));
+  }
   if (!options.reflection.empty() &&
       failed(writeReflection(options.reflection, words)))
     return failure();

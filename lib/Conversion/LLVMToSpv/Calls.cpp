@@ -119,6 +119,26 @@ Value FunctionTranslator::translateOnSignedImage(
   return emit(Inst::Bitcast, type, {emit(info.inst, withSign(type), operands)});
 }
 
+/// The two instructions for a vector's lanes also stand for a work-item's share
+/// of a cooperative matrix, which only an access chain can index at run time.
+Value FunctionTranslator::accessMatrixElement(ArrayRef<Operand> operands,
+                                              Type type) {
+  Value matrix = operands[0].value;
+  bool inserts = operands.size() == 3;
+  auto pointerTo = [](Type pointee) {
+    return getPointerType(pointee, StorageClass::Function);
+  };
+  Value variable = emit(Inst::Variable, pointerTo(matrix.getType()),
+                        {StorageClass::Function});
+  emit(Inst::Store, nullptr, {variable, matrix});
+  Value element = emit(Inst::AccessChain,
+                       pointerTo(inserts ? operands[1].value.getType() : type),
+                       {variable, operands.back()});
+  if (inserts)
+    emit(Inst::Store, nullptr, {element, operands[1]});
+  return emit(Inst::Load, type, {inserts ? variable : element});
+}
+
 Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
                                                const InstInfo &info,
                                                Type type) {
@@ -151,6 +171,11 @@ Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
   if (Type texel = operands.empty() ? nullptr : getSignedTexel(operands[0]))
     return translateOnSignedImage(info, type, operands, texel);
 
+  if ((info.inst == Inst::VectorExtractDynamic ||
+       info.inst == Inst::VectorInsertDynamic) &&
+      operands.size() == info.operands.size() &&
+      !isa<VectorType>(operands[0].value.getType()))
+    return accessMatrixElement(operands, type);
   // A matrix keeps a format of floats whose scalars are emulated as integers.
   if (info.inst == Inst::CompositeConstruct && operands.size() == 1 &&
       isa<FloatType>(getScalarType(type)) &&

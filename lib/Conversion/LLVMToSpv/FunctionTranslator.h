@@ -107,6 +107,7 @@ private:
                              Type type);
   Value translateOnSignedImage(const InstInfo &info, Type type,
                                MutableArrayRef<Operand> operands, Type texel);
+  Value accessMatrixElement(ArrayRef<Operand> operands, Type type);
   Value translateSpecConstant(LLVM::CallIntrinsicOp call, Type type);
   Value translateFloat8Conversion(LLVM::CallIntrinsicOp call, Type format,
                                   Type type);

@@ -9,6 +9,7 @@
 #include "OperandLists.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/OpBase.h"
+#include "SpvDialect/Dialect/IR/TargetAttr.h"
 #include "SpvDialect/Dialect/IR/Types.h"
 #include "Syntax.h"
 #include "mlir/IR/DialectImplementation.h"

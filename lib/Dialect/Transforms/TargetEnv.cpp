@@ -115,18 +115,41 @@ bool spv::isPortable(Extension extension) {
   return name.starts_with("SPV_KHR_") || name.starts_with("SPV_EXT_");
 }
 
+/// Reads MxNxK or MxNxK_OPERAND_ACCUMULATOR.
+static std::optional<MatrixShape> parseMatrixShape(StringRef text) {
+  MatrixShape shape;
+  if (text.consumeInteger(10, shape.m) || !text.consume_front("x") ||
+      text.consumeInteger(10, shape.n) || !text.consume_front("x") ||
+      text.consumeInteger(10, shape.k))
+    return std::nullopt;
+  if (text.empty())
+    return shape;
+  if (!text.consume_front("_"))
+    return std::nullopt;
+  auto [operand, accumulator] = text.split('_');
+  if (operand.empty() || accumulator.empty())
+    return std::nullopt;
+  shape.operandType = operand;
+  shape.accumulatorType = accumulator;
+  return shape;
+}
+
 llvm::Expected<TargetEnv> TargetEnv::parse(StringRef text) {
   auto takeWord = [&] {
     StringRef word = text.take_front(text.find_first_of("+-~"));
     text = text.drop_front(word.size());
     return word;
   };
+  ArrayRef<Profile> profiles = getProfiles();
+  auto find = [&](StringRef name) {
+    const Profile *found = llvm::find_if(
+        profiles, [&](const Profile &each) { return each.name == name; });
+    return found == profiles.end() ? nullptr : found;
+  };
   TargetEnv target;
   if (StringRef name = takeWord(); !name.empty()) {
-    ArrayRef<Profile> profiles = getProfiles();
-    target.profile = llvm::find_if(
-        profiles, [&](const Profile &each) { return each.name == name; });
-    if (target.profile == profiles.end())
+    target.profile = find(name);
+    if (!target.profile)
       return llvm::createStringError(
           "unknown target '" + name + "'; the targets are " +
           llvm::join(llvm::map_to_vector(profiles,
@@ -139,7 +162,21 @@ llvm::Expected<TargetEnv> TargetEnv::parse(StringRef text) {
     auto change = static_cast<Change>(text.front());
     text = text.drop_front();
     StringRef name = takeWord();
-    if (std::optional<Capability> capability = symbolizeCapability(name))
+    if (change == Change::Allow && name.consume_front("matrix")) {
+      std::optional<MatrixShape> shape = parseMatrixShape(name);
+      if (!shape)
+        return llvm::createStringError(
+            "'matrix" + name +
+            "' is not a shape like matrix16x8x16 or matrix16x8x16_f16_f32");
+      target.matrixShapes.push_back(std::move(*shape));
+      target.capabilities[static_cast<uint32_t>(C::CooperativeMatrixKHR)] =
+          change;
+      continue;
+    }
+    const Profile *version = find(name);
+    if (change == Change::Allow && version && version->api == Api::Any)
+      target.maxVersion = version->maxVersion;
+    else if (std::optional<Capability> capability = symbolizeCapability(name))
       target.capabilities[static_cast<uint32_t>(*capability)] = change;
     else if (std::optional<Extension> extension = lookupExtension(name))
       target.extensions[static_cast<uint32_t>(*extension)] = change;
@@ -167,11 +204,12 @@ TargetEnv::Api TargetEnv::getApi() const {
 }
 
 Version TargetEnv::getMinVersion() const {
-  return profile ? profile->minVersion : Version::V1_0;
+  return std::min(profile ? profile->minVersion : Version::V1_0,
+                  getMaxVersion());
 }
 
 Version TargetEnv::getMaxVersion() const {
-  return profile ? profile->maxVersion : Version::Latest;
+  return maxVersion.value_or(profile ? profile->maxVersion : Version::Latest);
 }
 
 TargetEnv::Change TargetEnv::getChange(Capability capability) const {

@@ -20,10 +20,20 @@ namespace mlir::spv {
 
 enum class Capability : uint32_t;
 
+/// A matrix multiplication that a device has: (m x k) times (k x n).
+struct MatrixShape {
+  uint32_t m = 0, n = 0, k = 0;
+  /// Types as MLIR spells them, or empty for any.
+  std::string operandType, accumulatorType;
+};
+
 /// A target is a name and any number of changes: `+` allows a capability or an
 /// extension, `-` forbids it, and `~` uses it only where nothing else will do.
 ///
 ///   opencl+Float16-Int64Atomics
+///
+/// `+spv1.4` sets the highest version, and `+matrix16x8x16` or
+/// `+matrix16x8x16_f16_f32` lists a shape of cooperative matrices.
 class TargetEnv {
 public:
   enum class Api : uint8_t { Any, OpenCL, Vulkan };
@@ -54,6 +64,10 @@ public:
   bool requests(Capability capability) const {
     return getChange(capability) == Change::Allow;
   }
+
+  /// Empty if the target does not say.
+  ArrayRef<MatrixShape> getMatrixShapes() const { return matrixShapes; }
+
   bool avoids(Capability capability) const;
   bool avoids(Extension extension) const;
   bool forbids(Extension extension) const;
@@ -68,6 +82,8 @@ private:
 
   const Profile *profile = nullptr;
   llvm::SmallDenseMap<uint32_t, Change> capabilities, extensions;
+  std::optional<Version> maxVersion;
+  std::vector<MatrixShape> matrixShapes;
 };
 
 /// The version, extensions and implied capabilities of a capability.

@@ -1,0 +1,2 @@
+spv_tablegen(SpvGPUToSpvPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name GPUToSpv")

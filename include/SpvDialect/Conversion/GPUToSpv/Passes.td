@@ -1,0 +1,199 @@
+//===- Passes.td - Passes from the GPU dialect to spv ------*- tablegen -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_CONVERSION_GPUTOSPV_PASSES_TD
+#define SPVDIALECT_CONVERSION_GPUTOSPV_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ConvertGPUToSpvPass : Pass<"convert-gpu-to-spv", "::mlir::ModuleOp"> {
+  let summary = "Lowers every gpu.module to a spv.module that is ready to "
+                "serialize";
+  let description = [{
+    A `gpu.module` is replaced by a `spv.module` of its name. One that has
+    targets or that host code refers to stays, and holds the `spv.module`.
+    Leaves alone host code, and a `gpu.module` that holds a `spv.module`.
+  }];
+  let options = [
+    Option<"targetEnv", "target-env", "std::string", "",
+           "The target. By default the one that attributes name, or opencl">,
+    Option<"indexBitwidth", "index-bitwidth", "unsigned", "0",
+           "The bits of an index, 32 or 64. By default 64, or 32 with "
+           "upstream's bindings">,
+    Option<"debugFormat", "debug-info", "::mlir::spv::DebugFormat",
+           "::mlir::spv::DebugFormat::None", "What debug information to give",
+           "::mlir::spv::getDebugFormatValues()">,
+    Option<"optimize", "optimize", "bool", "true",
+           "Do more than validity needs">,
+    Option<"buffers", "buffers", "std::string", [{"auto"}],
+           "How Vulkan kernels take buffers: auto, descriptor or address">,
+    Option<"reflect", "reflect", "bool", "false",
+           "Give an OpenCL module reflection even if no host needs it">,
+    Option<"stopAtLLVM", "stop-at-llvm", "bool", "false",
+           "Give the input of --convert-llvm-to-spv instead">
+  ];
+}
+
+// The stages work on a builtin module of `func.func`s, in which `gpu.kernel`
+// marks the kernels and `spv.target_env` names the target. Pipeline.cpp gives
+// their order.
+class GPUStage<string flag> : Pass<"spv-gpu-" # flag, "::mlir::ModuleOp">;
+
+def CheckDeviceCodePass : GPUStage<"check"> {
+  let summary = "Refuses what no later stage can lower";
+  let description = [{
+    Changes nothing. Each error says what to run first or what to change.
+  }];
+}
+
+def InlineDeviceFunctionsPass : GPUStage<"inline"> {
+  let summary = "Inlines the functions whose lowering depends on their caller";
+  let description = [{
+    Needs no affine ops.
+
+    Leaves no call of a function that takes or returns memrefs or matrices, or
+    that has collectives or workgroup memory of its own. Leaves alone other
+    functions, and refuses recursion among the former.
+  }];
+}
+
+def LowerCollectivesPass : GPUStage<"lower-collectives"> {
+  let summary = "Turns barriers, reductions and shuffles into instruction calls";
+  let description = [{
+    Must run before anything that moves or merges pure ops.
+
+    Leaves no `gpu` op that passes values between work-items. The results are
+    right at any subgroup size, and in partial subgroups.
+  }];
+}
+
+def LowerGPUPrintfPass : GPUStage<"lower-printf"> {
+  let summary = "Turns gpu.printf and cf.assert into OpenCL's printf";
+  let description = [{
+    Rewrites each conversion of the format for the type of its argument.
+  }];
+}
+
+def LowerAllocationsPass : GPUStage<"lower-allocations"> {
+  let summary = "Leaves globals and private allocas as the only storage";
+  let description = [{
+    Workgroup allocations become globals, and copies become loops.
+  }];
+}
+
+def LowerDeviceVectorsPass : GPUStage<"lower-vectors"> {
+  let summary = "Leaves the vector ops that map to the LLVM dialect";
+  let description = [{
+    Transfers, contractions, reductions and the like become loads, stores and
+    arithmetic on one dimension. Sums of 8-bit products become dot products if
+    the target has them.
+  }];
+}
+
+def EmulateSmallFloatsPass : GPUStage<"emulate-small-floats"> {
+  let summary = "Computes floats of 8 bits or fewer in f32";
+  let description = [{
+    Needs lowered vectors.
+
+    Such floats are then only moved and bitcast. Each result is rounded to
+    nearest even, as `APFloat` does it.
+  }];
+}
+
+def LowerDeviceMathPass : GPUStage<"lower-math"> {
+  let summary = "Lowers the math ops that LLVM has no exact intrinsic for";
+  let description = [{
+    They become calls of OpenCL.std instructions, or integer arithmetic.
+  }];
+}
+
+def ExpandViewsPass : GPUStage<"expand-views"> {
+  let summary = "Computes the offsets, sizes and strides of views";
+  let description = [{
+    Leaves `memref.reinterpret_cast` for subviews and reshapes, with affine ops.
+  }];
+}
+
+def SimplifyDeviceCodePass : GPUStage<"simplify"> {
+  let summary = "Canonicalizes, as far as that is safe in a kernel";
+  let description = [{
+    Merges no blocks, which would fuse collectives, and leaves lowered vectors
+    lowered.
+  }];
+}
+
+def NarrowByRangePass : GPUStage<"narrow-by-range"> {
+  let summary = "Computes in 32 bits what ranges show to fit";
+  let description = [{
+    Covers the counters of `scf.for`, and the ops on indices whose low bits
+    depend on high ones, such as comparisons and divisions. What has one value
+    becomes a constant, and signed ops on natural numbers become unsigned.
+  }];
+}
+
+def ConvertDeviceCodePass : GPUStage<"to-llvm"> {
+  let summary = "Converts to the LLVM dialect, and gives kernels their ABI";
+  let description = [{
+    Needs all the stages above, and no affine ops.
+
+    Leaves the LLVM dialect, with memrefs as descriptors whose pointers are all
+    cast to address space 0, and with one address for each sub-byte element.
+  }];
+  let options = [
+    Option<"indexBitwidth", "index-bitwidth", "unsigned", "64",
+           "The bits of an index">
+  ];
+}
+
+def SplitAggregatesPass : GPUStage<"split-aggregates"> {
+  let summary = "Takes descriptors and other aggregate values apart";
+  let description = [{
+    Leaves no aggregate in a block argument or a select, and no block argument
+    that has one value.
+  }];
+}
+
+def AssignAddressSpacesPass : GPUStage<"assign-address-spaces"> {
+  let summary = "Gives each pointer the address space of what it points into";
+  let description = [{
+    Needs split aggregates.
+
+    Leaves no cast to address space 0. A pointer into several spaces is generic.
+  }];
+}
+
+def PackSubByteElementsPass : GPUStage<"pack-sub-bytes"> {
+  let summary = "Packs elements of 2 and 4 bits into bytes";
+  let description = [{
+    Needs assigned address spaces.
+
+    The first element takes the lowest bits. Stores to a part of a byte are
+    atomic, so that work-items may write neighbours.
+  }];
+}
+
+def TuneAccessesPass : GPUStage<"tune-accesses"> {
+  let summary = "States alignments, and computes addresses in 32 bits";
+  let description = [{
+    Needs assigned address spaces.
+
+    Each load and store gets the alignment that its address is known to have.
+    Indices into objects of under 2 GiB are computed in 32 bits, as is any other
+    value of which only 32 bits are used.
+  }];
+}
+
+def RelaxBarriersPass : GPUStage<"relax-barriers"> {
+  let summary = "Drops the fence on global memory where it orders nothing";
+  let description = [{
+    Needs assigned address spaces.
+
+    A barrier keeps that fence if one buffer may be accessed on both of its
+    sides, and written on either.
+  }];
+}
+
+#endif // SPVDIALECT_CONVERSION_GPUTOSPV_PASSES_TD

@@ -1,0 +1,69 @@
+spv_add_precompiled_headers(DeviceDialects
+  mlir/Dialect/Arith/IR/Arith.h mlir/Dialect/Func/IR/FuncOps.h
+  mlir/Dialect/GPU/IR/GPUDialect.h mlir/Dialect/LLVMIR/LLVMDialect.h
+  mlir/Dialect/Math/IR/Math.h mlir/Dialect/MemRef/IR/MemRef.h
+  mlir/Dialect/SCF/IR/SCF.h mlir/Dialect/Vector/IR/VectorOps.h
+  mlir/Pass/Pass.h mlir/Transforms/DialectConversion.h llvm/ADT/TypeSwitch.h)
+
+spv_add_library(SpvGPUToSpv
+  AssignAddressSpaces.cpp
+  Atomics.cpp
+  CheckDeviceCode.cpp
+  Contractions.cpp
+  ConvertDeviceCode.cpp
+  DescriptorBuilder.cpp
+  DeviceBuilder.cpp
+  Dialects.cpp
+  EmulateSmallFloats.cpp
+  ExpandViews.cpp
+  ExtractKernels.cpp
+  InlineDeviceFunctions.cpp
+  KernelABI.cpp
+  LowerAllocations.cpp
+  LowerCollectives.cpp
+  LowerDeviceMath.cpp
+  LowerDeviceVectors.cpp
+  LowerPrintf.cpp
+  Matrices.cpp
+  NarrowByRange.cpp
+  PackSubByteElements.cpp
+  Pipeline.cpp
+  Reductions.cpp
+  RelaxBarriers.cpp
+  SimplifyDeviceCode.cpp
+  SplitAggregates.cpp
+  Storage.cpp
+  TuneAccesses.cpp
+  Uniformity.cpp
+  UpstreamAttributes.cpp
+  ValueFlow.cpp
+  VectorAccesses.cpp
+
+  PCH DeviceDialects
+  DEPENDS SpvDialectIncGen SpvGPUToSpvPassesIncGen SpvLLVMToSpvPassesIncGen
+
+  LINK
+  MLIRAffineToStandard
+  MLIRArithToLLVM
+  MLIRArithTransforms
+  MLIRAsyncDialect
+  MLIRBufferizationDialect
+  MLIRComplexToLLVM
+  MLIRComplexToStandard
+  MLIRControlFlowToLLVM
+  MLIRFuncToLLVM
+  MLIRGPUDialect
+  MLIRIndexToLLVM
+  MLIRLinalgDialect
+  MLIRMathToLLVM
+  MLIRMemRefToLLVM
+  MLIRMemRefTransforms
+  MLIRSCFToControlFlow
+  MLIRSPIRVDialect
+  MLIRTensorDialect
+  MLIRUBToLLVM
+  MLIRVectorToLLVM
+  MLIRVectorToSCF
+  MLIRVectorTransforms
+  SpvLLVMToSpv
+)

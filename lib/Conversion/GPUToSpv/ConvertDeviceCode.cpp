@@ -1,0 +1,234 @@
+//===- ConvertDeviceCode.cpp - Converts kernels to the LLVM dialect -------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "DescriptorBuilder.h"
+#include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Dialect/IR/Enums.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_CONVERTDEVICECODEPASS
+#include "SpvDialect/Conversion/GPUToSpv/Passes.h.inc"
+} // namespace mlir::spv
+
+using namespace mlir;
+using namespace mlir::spv::device;
+
+namespace {
+struct IdOp {
+  StringLiteral name;
+  StringLiteral builtIn;
+};
+} // namespace
+
+static constexpr IdOp kIdOps[] = {
+    {"gpu.block_dim", "WorkgroupSize"},
+    {"gpu.block_id", "WorkgroupId"},
+    {"gpu.global_id", "GlobalInvocationId"},
+    {"gpu.grid_dim", "NumWorkgroups"},
+    {"gpu.lane_id", "SubgroupLocalInvocationId"},
+    {"gpu.num_subgroups", "NumSubgroups"},
+    {"gpu.subgroup_id", "SubgroupId"},
+    // The same in a partial subgroup, so that it is the stride of their ids.
+    {"gpu.subgroup_size", "SubgroupMaxSize"},
+    {"gpu.thread_id", "LocalInvocationId"},
+};
+
+static void lowerIds(ModuleOp module, bool isVulkan) {
+  module.walk([&](Operation *op) {
+    if (!isa<gpu::GPUDialect>(op->getDialect()))
+      return;
+    const IdOp *row = llvm::find_if(kIdOps, [&](const IdOp &each) {
+      return each.name == op->getName().getStringRef();
+    });
+    if (row == std::end(kIdOps))
+      return;
+    DeviceBuilder builder(op);
+    Value id;
+    if (auto axis = op->getAttrOfType<gpu::DimensionAttr>("dimension")) {
+      auto type =
+          VectorType::get(3, builder.getIntegerType(isVulkan ? 32 : 64));
+      id = LLVM::ExtractElementOp::create(
+          builder,
+          builder.call("builtin." + row->builtIn, type, {})->getResult(0),
+          builder.i32(static_cast<int64_t>(axis.getValue())));
+    } else {
+      id = builder.builtIn(row->builtIn);
+    }
+    replaceOp(op, builder.convert(id, builder.getIndexType()));
+  });
+}
+
+static void convertWithUpstream(ModuleOp module,
+                                const LLVMTypeConverter &converter) {
+  MLIRContext *context = module.getContext();
+  RewritePatternSet branches(context), patterns(context);
+  populateSCFToControlFlowConversionPatterns(branches);
+  arith::populateCeilFloorDivExpandOpsPatterns(branches);
+  ConversionTarget flat(*context);
+  flat.markUnknownOpDynamicallyLegal([](Operation *op) {
+    return !isa<scf::SCFDialect>(op->getDialect()) &&
+           !isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(
+               op);
+  });
+  flat.addLegalOp<scf::ConditionOp, scf::InParallelOp, scf::ReduceOp,
+                  scf::ReduceReturnOp, scf::YieldOp>();
+
+  SymbolTableCollection symbols;
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  index::populateIndexToLLVMConversionPatterns(converter, patterns);
+  populateComplexToLLVMConversionPatterns(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns, &symbols);
+  populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
+  populateMathToLLVMConversionPatterns(converter, patterns);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  ConversionTarget llvm(*context);
+  llvm.addLegalDialect<LLVM::LLVMDialect>();
+  llvm.addLegalOp<ModuleOp, UnrealizedConversionCastOp>();
+
+  // The caller reports what is left.
+  if (succeeded(applyPartialConversion(module, flat, std::move(branches))))
+    (void)applyPartialConversion(module, llvm, std::move(patterns));
+  SmallVector<UnrealizedConversionCastOp> casts;
+  module.walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
+  reconcileUnrealizedCasts(casts);
+}
+
+static LogicalResult checkConverted(ModuleOp module) {
+  Operation *left = nullptr;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    // A cast is only the trace of another op.
+    if (op != module && !isa<LLVM::LLVMDialect>(op->getDialect()) &&
+        (!left || isa<UnrealizedConversionCastOp>(left)))
+      left = op;
+  });
+  if (!left)
+    return success();
+  InFlightDiagnostic error = emitError(left->getLoc(), "'")
+                             << left->getName() << "' has no lowering for (";
+  llvm::interleaveComma(left->getOperandTypes(), error);
+  error << ") -> (";
+  llvm::interleaveComma(left->getResultTypes(), error);
+  return error << ") on a device; "
+               << (isa<gpu::GPUDialect>(left->getDialect())
+                       ? "move it to the host, or into a kernel"
+                       : "restate it on scalars, or on vectors of one "
+                         "dimension and memrefs with a last stride of 1");
+}
+
+/// Upstream keeps the attribute of a constant whose type it converts.
+static void retypeConstant(LLVM::ConstantOp op) {
+  Type element = op.getType();
+  while (auto array = dyn_cast<LLVM::LLVMArrayType>(element))
+    element = array.getElementType();
+  auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(element));
+  auto resize = [&](const APInt &bits) {
+    return bits.sextOrTrunc(integer.getWidth());
+  };
+  Attribute value = op.getValue();
+  if (auto dense = dyn_cast<DenseElementsAttr>(value)) {
+    if (integer && isa<FloatType>(dense.getElementType()))
+      dense = dense.bitcast(integer);
+    if (integer && dense.getElementType() != integer)
+      dense = cast<DenseIntElementsAttr>(dense).mapValues(integer, resize);
+    auto vector = dyn_cast<VectorType>(op.getType());
+    value = vector ? dense.reshape(vector) : dense;
+  } else if (auto number = dyn_cast<FloatAttr>(value); number && integer) {
+    value = IntegerAttr::get(integer, number.getValue().bitcastToAPInt());
+  } else if (auto whole = dyn_cast<IntegerAttr>(value); whole && integer) {
+    value = IntegerAttr::get(integer, resize(whole.getValue()));
+  }
+  op.setValueAttr(value);
+}
+
+static void finishFunction(LLVM::LLVMFuncOp function) {
+  if (function.isPrivate() && !function.isExternal())
+    function.setLinkage(LLVM::Linkage::Internal);
+  function->removeAttr(kGridSizeAttrName);
+  auto blockSize = dyn_cast_or_null<DenseI32ArrayAttr>(
+      function->removeAttr(kBlockSizeAttrName));
+  if (!function->removeAttr(gpu::GPUDialect::getKernelFuncAttrName()))
+    return;
+  function.setCConv(LLVM::CConv::SPIR_KERNEL);
+  if (blockSize)
+    function.setReqdWorkGroupSizeAttr(blockSize);
+  if (auto size = dyn_cast_or_null<IntegerAttr>(
+          function->removeAttr(kSubgroupSizeAttrName)))
+    function.setIntelReqdSubGroupSizeAttr(size);
+}
+
+/// Asks for OpenCL's accuracy, which costs a GPU one instruction where LLVM's
+/// costs Vulkan a long routine.
+static void relaxAccuracy(Operation *op, const spv::TargetEnv &target) {
+  if (isa<LLVM::FMAOp>(op) && !target.requests(spv::Capability::FMAKHR)) {
+    DeviceBuilder builder(op);
+    return replaceOp(op, builder.make<LLVM::FMulAddOp>(op->getResultTypes(),
+                                                       op->getOperands(),
+                                                       op->getAttrs()));
+  }
+  if (isa<LLVM::FDivOp, LLVM::SqrtOp>(op) &&
+      getElementTypeOrSelf(op->getResult(0)).isF32())
+    spv::appendMetadata(
+        op, "fpmath",
+        Builder(op).getF32FloatAttr(isa<LLVM::FDivOp>(op) ? 2.5 : 3));
+}
+
+namespace {
+struct ConvertDeviceCodePass
+    : Stage<spv::impl::ConvertDeviceCodePassBase<ConvertDeviceCodePass>> {
+  using Stage::Stage;
+
+  LogicalResult run(ModuleOp module) override {
+    FailureOr<spv::TargetEnv> target = getTarget(module);
+    if (failed(target))
+      return failure();
+    bool isVulkan = target->getApi() == spv::TargetEnv::Api::Vulkan;
+    LowerToLLVMOptions options(&getContext());
+    options.overrideIndexBitwidth(indexBitwidth);
+    LLVMTypeConverter converter(&getContext(), options);
+    converter.addConversion(convertMatrixType);
+    converter.addTypeAttributeConversion([](BaseMemRefType type, Attribute) {
+      return Builder(type.getContext()).getI64IntegerAttr(0);
+    });
+
+    for (auto function : module.getOps<func::FuncOp>())
+      if (gpu::GPUDialect::isKernel(function) && !function.isExternal() &&
+          failed(applyKernelABI(function, converter)))
+        return failure();
+    if (failed(lowerStorage(module, converter)) ||
+        failed(lowerAtomics(module, converter)) ||
+        failed(lowerMatrices(module, *target, converter)))
+      return failure();
+    lowerIds(module, isVulkan);
+    convertWithUpstream(module, converter);
+    if (failed(checkConverted(module)))
+      return failure();
+
+    module.walk([&](Operation *op) {
+      if (auto constant = dyn_cast<LLVM::ConstantOp>(op))
+        retypeConstant(constant);
+      else if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
+        finishFunction(function);
+      else if (isVulkan)
+        relaxAccuracy(op, *target);
+    });
+    return success();
+  }
+};
+} // namespace

@@ -1,0 +1,257 @@
+//===- DeviceBuilder.cpp - What the stages for GPU kernels share ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "DeviceBuilder.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::spv::device;
+using mlir::spv::TargetEnv;
+
+FailureOr<TargetEnv> spv::device::getTarget(ModuleOp module) {
+  auto name = module->getAttrOfType<StringAttr>(kTargetAttrName);
+  std::optional<TargetEnv> target =
+      TargetEnv::parse(name ? name.getValue() : "opencl", module);
+  if (!target)
+    return failure();
+  return std::move(*target);
+}
+
+bool spv::device::isNative(const TargetEnv &target, Capability capability) {
+  return target.getApi() == TargetEnv::Api::Vulkan
+             ? target.prefers(capability)
+             : target.requests(capability);
+}
+
+void spv::device::applyPatterns(Operation *root, RewritePatternSet &&patterns) {
+  GreedyRewriteConfig config;
+  config.setUseTopDownTraversal();
+  config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
+  // An op that is left gets its own error later.
+  (void)applyPatternsGreedily(root, std::move(patterns), config);
+}
+
+void spv::device::replaceOp(Operation *op, ValueRange values) {
+  op->replaceAllUsesWith(values);
+  op->erase();
+}
+
+void spv::device::setPointee(LLVM::CallIntrinsicOp call, Type pointee) {
+  Builder builder(call);
+  SmallVector<Attribute> all(call.getArgs().size(),
+                             builder.getDictionaryAttr({}));
+  all[0] = builder.getDictionaryAttr(builder.getNamedAttr(
+      LLVM::LLVMDialect::getElementTypeAttrName(), TypeAttr::get(pointee)));
+  call.setArgAttrsAttr(builder.getArrayAttr(all));
+}
+
+Type spv::device::withElement(Type type, Type element) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
+bool spv::device::isSmallFloat(Type type) {
+  auto number = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+  return number && number.getWidth() <= 8;
+}
+
+unsigned spv::device::getPackedWidth(Type element) {
+  unsigned width = element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 0;
+  return width == 2 || width == 4 ? width : 0;
+}
+
+std::optional<int64_t> spv::device::getSpan(MemRefType type) {
+  constexpr uint64_t kLimit = INT32_MAX;
+  // The dynamic values are negative.
+  auto isSmall = [](int64_t n) { return static_cast<uint64_t>(n) <= kLimit; };
+  if (!llvm::all_of(type.getShape(), isSmall))
+    return std::nullopt;
+  if (llvm::is_contained(type.getShape(), 0))
+    return 0;
+  auto [strides, last] = type.getStridesAndOffset();
+  for (auto [size, stride] : llvm::zip_equal(type.getShape(), strides)) {
+    if (!isSmall(last) || !isSmall(stride))
+      return std::nullopt;
+    last += (size - 1) * stride;
+  }
+  return isSmall(last) ? std::optional(last + 1) : std::nullopt;
+}
+
+std::optional<uint64_t> spv::device::getKnownGroupSize(Operation *op) {
+  auto sizes = op->getParentOfType<FunctionOpInterface>()
+                   ->getAttrOfType<DenseI32ArrayAttr>(kBlockSizeAttrName);
+  if (!sizes)
+    return std::nullopt;
+  uint64_t product = 1;
+  for (int32_t size : sizes.asArrayRef())
+    product = llvm::SaturatingMultiply<uint64_t>(product, size);
+  return product;
+}
+
+Value DeviceBuilder::makeNamed(StringRef name, ValueRange operands) {
+  return OpBuilder::create(getLoc(), getStringAttr(name), operands,
+                           operands.front().getType())
+      ->getResult(0);
+}
+
+Value DeviceBuilder::constant(Type type, int64_t value) {
+  Type element = getElementTypeOrSelf(type);
+  unsigned width = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+  TypedAttr number = getIntegerAttr(
+      element, APInt(width, value, /*isSigned=*/true, /*implicitTrunc=*/true));
+  if (auto vector = dyn_cast<VectorType>(type))
+    number = DenseElementsAttr::get(vector, number);
+  return arith::ConstantOp::create(*this, number);
+}
+
+Value DeviceBuilder::convert(Value value, Type element, bool isSigned) {
+  Type from = getElementTypeOrSelf(value);
+  Type type = withElement(value.getType(), element);
+  if (from == element)
+    return value;
+  if (from.isIndex() || element.isIndex())
+    return isSigned ? make<arith::IndexCastOp>(type, value)
+                    : make<arith::IndexCastUIOp>(type, value);
+  bool narrows = element.getIntOrFloatBitWidth() < from.getIntOrFloatBitWidth();
+  if (isa<FloatType>(from))
+    return narrows ? make<arith::TruncFOp>(type, value)
+                   : make<arith::ExtFOp>(type, value);
+  if (narrows)
+    return make<arith::TruncIOp>(type, value);
+  return isSigned ? make<arith::ExtSIOp>(type, value)
+                  : make<arith::ExtUIOp>(type, value);
+}
+
+Value DeviceBuilder::bitcast(Value value, Type element) {
+  Type type = withElement(value.getType(), element);
+  return type == value.getType() ? value : make<arith::BitcastOp>(type, value);
+}
+
+Value DeviceBuilder::toBits(Value value) {
+  return bitcast(
+      value,
+      getIntegerType(getElementTypeOrSelf(value).getIntOrFloatBitWidth()));
+}
+
+Value DeviceBuilder::retype(Value value, Type type) {
+  if (value.getType() == type)
+    return value;
+  return UnrealizedConversionCastOp::create(*this, type, value).getResult(0);
+}
+
+Value DeviceBuilder::mapLanes(ValueRange operands,
+                              function_ref<Value(ValueRange)> apply) {
+  auto shape = dyn_cast<VectorType>(operands.front().getType());
+  if (!shape)
+    return apply(operands);
+  SmallVector<int64_t> strides = computeStrides(shape.getShape());
+  Value result;
+  for (int64_t lane = 0; lane < shape.getNumElements(); ++lane) {
+    SmallVector<int64_t> position = delinearize(lane, strides);
+    Value scalar = apply(llvm::map_to_vector(operands, [&](Value operand) {
+      return make<vector::ExtractOp>(operand, position);
+    }));
+    result = result ? make<vector::InsertOp>(scalar, result, position)
+                    : make<vector::BroadcastOp>(shape.clone(scalar.getType()),
+                                                scalar);
+  }
+  return result;
+}
+
+LLVM::CallIntrinsicOp DeviceBuilder::call(const Twine &name, Type type,
+                                          ValueRange operands) {
+  return LLVM::CallIntrinsicOp::create(
+      *this, type ? TypeRange(type) : TypeRange(),
+      getStringAttr("llvm.spv." + name), operands, LLVM::FastmathFlagsAttr());
+}
+
+void DeviceBuilder::barrier(uint32_t memory) {
+  Value scope = i32(kWorkgroupScope);
+  call("op.ControlBarrier", nullptr,
+       {scope, scope, i32(kAcquireRelease | memory)});
+}
+
+void DeviceBuilder::ifThen(Value condition, function_ref<void()> body) {
+  auto branch = scf::IfOp::create(*this, condition, /*withElseRegion=*/false);
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(branch.thenBlock());
+  body();
+}
+
+Value DeviceBuilder::choose(Value condition, function_ref<Value()> ifTrue,
+                            function_ref<Value()> ifFalse) {
+  auto fill = [&](function_ref<Value()> branch) {
+    Value value = branch();
+    scf::YieldOp::create(*this, value ? ValueRange(value) : ValueRange());
+  };
+  auto branch = scf::IfOp::create(
+      *this, getLoc(), condition, [&](OpBuilder &, Location) { fill(ifTrue); },
+      [&](OpBuilder &, Location) { fill(ifFalse); });
+  return branch.getNumResults() ? branch.getResult(0) : Value();
+}
+
+Value DeviceBuilder::loop(Value begin, Value end, Value step, Value state,
+                          function_ref<Value(Value, Value)> body) {
+  auto loop = scf::ForOp::create(*this, begin, end, step,
+                                 state ? ValueRange(state) : ValueRange());
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(loop.getBody());
+  Value next =
+      body(loop.getInductionVar(), state ? loop.getRegionIterArg(0) : Value());
+  if (!state)
+    return nullptr;
+  scf::YieldOp::create(*this, next);
+  return loop.getResult(0);
+}
+
+ValueRange
+DeviceBuilder::repeat(ValueRange initial,
+                      function_ref<Value(MutableArrayRef<Value>)> body) {
+  TypeRange types = initial.getTypes();
+  SmallVector<Location> places(types.size(), getLoc());
+  auto loop = scf::WhileOp::create(*this, types, initial);
+  InsertionGuard guard(*this);
+  SmallVector<Value> state(
+      createBlock(&loop.getBefore(), {}, types, places)->getArguments());
+  Value again = body(state);
+  scf::ConditionOp::create(*this, again, state);
+  Block *after = createBlock(&loop.getAfter(), {}, types, places);
+  scf::YieldOp::create(*this, after->getArguments());
+  return loop.getResults();
+}
+
+ValueRange DeviceBuilder::execute(Region &region, ValueRange arguments,
+                                  TypeRange results) {
+  auto copy = scf::ExecuteRegionOp::create(*this, results);
+  IRMapping mapping;
+  mapping.map(region.getArguments(), arguments);
+  region.cloneInto(&copy.getRegion(), mapping);
+  for (Block &block : copy.getRegion()) {
+    Operation *exit = block.getTerminator();
+    if (!exit->hasTrait<OpTrait::ReturnLike>() &&
+        !isa<memref::AtomicYieldOp>(exit))
+      continue;
+    DeviceBuilder builder(exit);
+    scf::YieldOp::create(builder, exit->getOperands());
+    exit->erase();
+  }
+  return copy.getResults();
+}
+
+Value DeviceBuilder::makeWorkgroupVariable(SymbolTable &symbols,
+                                           MemRefType type, const Twine &name) {
+  OpBuilder detached(getContext());
+  auto variable =
+      memref::GlobalOp::create(detached, getLoc(), name.str(),
+                               getStringAttr("private"), type, getUnitAttr(),
+                               /*constant=*/false, /*alignment=*/nullptr);
+  StringAttr symbol =
+      symbols.insert(variable, symbols.getOp()->getRegion(0).front().begin());
+  return memref::GetGlobalOp::create(*this, type, symbol);
+}

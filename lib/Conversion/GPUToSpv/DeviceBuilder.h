@@ -1,0 +1,183 @@
+//===- DeviceBuilder.h - What the stages for GPU kernels share --*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_GPUTOSPV_DEVICEBUILDER_H
+#define SPVDIALECT_LIB_CONVERSION_GPUTOSPV_DEVICEBUILDER_H
+
+#include "SpvDialect/Conversion/GPUToSpv/Passes.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::spv::device {
+
+inline constexpr StringLiteral kTargetAttrName = "spv.target_env";
+inline constexpr StringLiteral kBlockSizeAttrName = "gpu.known_block_size";
+inline constexpr StringLiteral kGridSizeAttrName = "gpu.known_grid_size";
+inline constexpr StringLiteral kSubgroupSizeAttrName = "spv.subgroup_size";
+/// On a kernel's pointer: the bytes of its buffer.
+inline constexpr StringLiteral kSizeAttrName = "spv.buffer_size";
+
+/// SPIR-V's numbers.
+enum Scope : uint8_t { kWorkgroupScope = 2, kSubgroupScope = 3 };
+enum Semantics : uint16_t {
+  kAcquireRelease = 0x8,
+  kWorkgroupMemory = 0x100,
+  kGlobalMemory = 0x200,
+};
+
+/// The target that `module` names. Reports a malformed one.
+FailureOr<TargetEnv> getTarget(mlir::ModuleOp module);
+
+/// The capability's instructions are the best way on this target. OpenCL
+/// drivers seldom have the optional ones, so there it must have been asked for.
+bool isNative(const TargetEnv &target, Capability capability);
+
+/// A pass on a builtin module that reports through its result.
+template <typename Base>
+class Stage : public Base {
+public:
+  using Base::Base;
+
+private:
+  virtual LogicalResult run(mlir::ModuleOp module) = 0;
+
+  void getDependentDialects(DialectRegistry &registry) const final {
+    registerGPUToSpvDependencies(registry);
+  }
+  void runOnOperation() final {
+    if (failed(run(this->getOperation())))
+      this->signalPassFailure();
+  }
+};
+
+/// The ops of these kinds in `root`, inner ones first.
+template <typename... Ops>
+SmallVector<Operation *> collect(Operation *root) {
+  SmallVector<Operation *> found;
+  root->walk([&](Operation *op) {
+    if (isa<Ops...>(op))
+      found.push_back(op);
+  });
+  return found;
+}
+
+/// Rewrites greedily, but merges no blocks, which would fuse collectives.
+void applyPatterns(Operation *root, RewritePatternSet &&patterns);
+
+void replaceOp(Operation *op, ValueRange values);
+
+/// States what the first operand of an instruction points to.
+void setPointee(LLVM::CallIntrinsicOp call, Type pointee);
+
+/// `type` with other elements if it is a vector, or else `element`.
+Type withElement(Type type, Type element);
+
+/// Floats of 8 bits or fewer, which travel as integers.
+bool isSmallFloat(Type type);
+
+/// The bits of an element that shares a byte with its neighbours, or else 0.
+unsigned getPackedWidth(Type element);
+
+/// The elements from the start of a memref's buffer to its end, if that is a
+/// constant below 2^31.
+std::optional<int64_t> getSpan(MemRefType type);
+
+/// The number of work-items in a group of the kernel around `op`, if known.
+std::optional<uint64_t> getKnownGroupSize(Operation *op);
+
+/// Builds `arith`, `scf` and instruction calls at the place of an op.
+class DeviceBuilder : public ImplicitLocOpBuilder {
+public:
+  using Predicate = arith::CmpIPredicate;
+
+  explicit DeviceBuilder(Operation *before)
+      : ImplicitLocOpBuilder(before->getLoc(), before) {}
+  DeviceBuilder(Location location, Block *start)
+      : ImplicitLocOpBuilder(location, start, start->begin()) {}
+
+  template <typename Op, typename... Args>
+  Value make(Args &&...args) {
+    return createOrFold<Op>(std::forward<Args>(args)...);
+  }
+  /// An op without attributes, whose result has the type of its first operand.
+  Value makeNamed(StringRef name, ValueRange operands);
+
+  /// An integer or an index, or a vector that repeats one.
+  Value constant(Type type, int64_t value);
+  Value constantLike(Value other, int64_t value) {
+    return constant(other.getType(), value);
+  }
+  Value i32(int64_t value) { return constant(getI32Type(), value); }
+  Value index(int64_t value) { return constant(getIndexType(), value); }
+
+  Value add(Value lhs, Value rhs) { return make<arith::AddIOp>(lhs, rhs); }
+  Value sub(Value lhs, Value rhs) { return make<arith::SubIOp>(lhs, rhs); }
+  Value mul(Value lhs, Value rhs) { return make<arith::MulIOp>(lhs, rhs); }
+  Value bitAnd(Value lhs, Value rhs) { return make<arith::AndIOp>(lhs, rhs); }
+  Value bitOr(Value lhs, Value rhs) { return make<arith::OrIOp>(lhs, rhs); }
+  Value bitXor(Value lhs, Value rhs) { return make<arith::XOrIOp>(lhs, rhs); }
+  Value shl(Value lhs, Value rhs) { return make<arith::ShLIOp>(lhs, rhs); }
+  Value lshr(Value lhs, Value rhs) { return make<arith::ShRUIOp>(lhs, rhs); }
+  Value compare(Predicate predicate, Value lhs, Value rhs) {
+    return make<arith::CmpIOp>(predicate, lhs, rhs);
+  }
+  Value eq(Value lhs, Value rhs) { return compare(Predicate::eq, lhs, rhs); }
+  Value ult(Value lhs, Value rhs) { return compare(Predicate::ult, lhs, rhs); }
+  Value select(Value condition, Value ifTrue, Value ifFalse) {
+    return make<arith::SelectOp>(condition, ifTrue, ifFalse);
+  }
+
+  /// Converts between integers and indices, or between floats, lane by lane.
+  Value convert(Value value, Type element, bool isSigned = false);
+  /// Reads each lane's bits as an `element` of the same width.
+  Value bitcast(Value value, Type element);
+  Value toBits(Value value);
+  /// A cast that the conversion to the LLVM dialect makes an identity.
+  Value retype(Value value, Type type);
+
+  /// Applies `apply` to the scalars at each position of vectors of one shape,
+  /// or to the operands themselves if they are scalars.
+  Value mapLanes(ValueRange operands, function_ref<Value(ValueRange)> apply);
+
+  /// Calls `llvm.spv.NAME`, as in "op.ControlBarrier". `type` may be null.
+  LLVM::CallIntrinsicOp call(const Twine &name, Type type, ValueRange operands);
+  /// Calls a core instruction that has a result.
+  Value instruction(const Twine &name, Type type, ValueRange operands) {
+    return call("op." + name, type, operands)->getResult(0);
+  }
+  /// Reads a built-in variable of one word.
+  Value builtIn(StringRef name) {
+    return call("builtin." + name, getI32Type(), {})->getResult(0);
+  }
+  void barrier(uint32_t memory);
+
+  void ifThen(Value condition, function_ref<void()> body);
+  /// Runs one of two branches, which both give a value or both null.
+  Value choose(Value condition, function_ref<Value()> ifTrue,
+               function_ref<Value()> ifFalse);
+  /// Runs `body` on each step, threading `state`, which may be null.
+  Value loop(Value begin, Value end, Value step, Value state,
+             function_ref<Value(Value counter, Value state)> body);
+  /// Runs `body`, which updates the state, until it returns false.
+  ValueRange repeat(ValueRange initial,
+                    function_ref<Value(MutableArrayRef<Value> state)> body);
+  /// Runs a copy of `region`, which may have several blocks.
+  ValueRange execute(Region &region, ValueRange arguments, TypeRange results);
+
+  /// A new variable in workgroup memory.
+  Value makeWorkgroupVariable(SymbolTable &symbols, MemRefType type,
+                              const Twine &name);
+};
+
+} // namespace mlir::spv::device
+
+#endif // SPVDIALECT_LIB_CONVERSION_GPUTOSPV_DEVICEBUILDER_H

@@ -1,0 +1,46 @@
+//===- Dialects.cpp - The dialects of files with GPU kernels --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "DeviceBuilder.h"
+#include "SpvDialect/Dialect/IR/Dialect.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Async/IR/Async.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Dialect/Index/IR/IndexDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+
+using namespace mlir;
+
+void spv::registerGPUToSpvDependencies(DialectRegistry &registry) {
+  registry.insert<affine::AffineDialect, arith::ArithDialect,
+                  cf::ControlFlowDialect, DLTIDialect, func::FuncDialect,
+                  gpu::GPUDialect, LLVM::LLVMDialect, math::MathDialect,
+                  memref::MemRefDialect, scf::SCFDialect, SpvDialect,
+                  ub::UBDialect, vector::VectorDialect>();
+  createConvertLLVMToSpvPass()->getDependentDialects(registry);
+}
+
+void spv::loadGPUToSpvDependencies(MLIRContext *context) {
+  DialectRegistry dependencies;
+  registerGPUToSpvDependencies(dependencies);
+  for (StringRef name : dependencies.getDialectNames())
+    dependencies.getDialectAllocator(name)(context);
+}
+
+void spv::registerGPUInputDialects(DialectRegistry &registry) {
+  registerGPUToSpvDependencies(registry);
+  registry.insert<async::AsyncDialect, bufferization::BufferizationDialect,
+                  complex::ComplexDialect, index::IndexDialect,
+                  linalg::LinalgDialect, spirv::SPIRVDialect,
+                  tensor::TensorDialect>();
+}

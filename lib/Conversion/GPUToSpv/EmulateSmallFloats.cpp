@@ -1,0 +1,199 @@
+//===- EmulateSmallFloats.cpp - Computes small floats in f32 --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The conversions follow from a format's `fltSemantics`, so that one pair of
+// formulas serves every format of 4, 6 and 8 bits.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Atomics.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_EMULATESMALLFLOATSPASS
+#include "SpvDialect/Conversion/GPUToSpv/Passes.h.inc"
+} // namespace mlir::spv
+
+using namespace mlir;
+using namespace mlir::spv::device;
+
+namespace {
+struct Format {
+  explicit Format(Type type)
+      : semantics(
+            cast<FloatType>(getElementTypeOrSelf(type)).getFloatSemantics()),
+        width(APFloat::semanticsSizeInBits(semantics)),
+        fraction(APFloat::semanticsPrecision(semantics) - 1),
+        bias(1 - APFloat::semanticsMinExponent(semantics)),
+        largest(getBits(APFloat::getLargest(semantics))),
+        hasInfinity(APFloat::semanticsHasInf(semantics)) {
+    if (APFloat::semanticsHasNaN(semantics))
+      nan = getBits(APFloat::getQNaN(semantics));
+  }
+  static int64_t getBits(const APFloat &number) {
+    return static_cast<int64_t>(number.bitcastToAPInt().getZExtValue());
+  }
+  int64_t getMagnitudeMask() const { return llvm::maxIntN(width); }
+  /// Such formats spend the negative zero on their only NaN.
+  bool hasOneZero() const { return nan > getMagnitudeMask(); }
+
+  const llvm::fltSemantics &semantics;
+  int64_t width, fraction, bias, largest;
+  bool hasInfinity;
+  std::optional<int64_t> nan;
+};
+} // namespace
+
+/// `value` times 2 to the `power`.
+static Value scale(DeviceBuilder &b, Value value, int64_t power) {
+  TypedAttr factor = b.getFloatAttr(getElementTypeOrSelf(value),
+                                    std::ldexp(1.0, static_cast<int>(power)));
+  if (auto vector = dyn_cast<VectorType>(value.getType()))
+    factor = DenseElementsAttr::get(vector, factor);
+  return b.make<arith::MulFOp>(value, arith::ConstantOp::create(b, factor));
+}
+
+static Value decode(DeviceBuilder &b, Value small) {
+  Format from(small.getType()), to(b.getF32Type());
+  Value bits = b.convert(b.toBits(small), b.getI32Type());
+  auto c = [&](int64_t number) { return b.constantLike(bits, number); };
+  Value magnitude = b.bitAnd(bits, c(from.getMagnitudeMask()));
+  Value normal = b.add(b.shl(magnitude, c(to.fraction - from.fraction)),
+                       c((to.bias - from.bias) << to.fraction));
+  Value units = b.make<arith::UIToFPOp>(
+      withElement(bits.getType(), b.getF32Type()), magnitude);
+  Value result = b.select(
+      b.ult(magnitude, c(int64_t{1} << from.fraction)),
+      b.toBits(scale(b, units, 1 - from.bias - from.fraction)), normal);
+  if (from.nan)
+    result = b.select(from.hasOneZero() ? b.eq(bits, c(*from.nan))
+                                        : b.ult(c(from.largest), magnitude),
+                      c(*to.nan), result);
+  if (from.hasInfinity)
+    result = b.select(b.eq(magnitude, c(from.largest + 1)), c(to.largest + 1),
+                      result);
+  Value sign = b.shl(b.bitXor(bits, magnitude), c(to.width - from.width));
+  return b.bitcast(b.bitOr(result, sign), b.getF32Type());
+}
+
+/// Rounds an f32 or f64 to nearest even.
+static Value encode(DeviceBuilder &b, Value wide, Type element) {
+  Format from(wide.getType()), to(element);
+  Value bits = b.toBits(wide);
+  auto c = [&](int64_t number) { return b.constantLike(bits, number); };
+  Value magnitude = b.bitAnd(bits, c(from.getMagnitudeMask()));
+  int64_t dropped = from.fraction - to.fraction;
+  Value rebased = b.sub(magnitude, c((from.bias - to.bias) << from.fraction));
+  Value odd = b.bitAnd(b.lshr(rebased, c(dropped)), c(1));
+  Value normal =
+      b.lshr(b.add(b.add(rebased, odd), c((int64_t{1} << (dropped - 1)) - 1)),
+             c(dropped));
+
+  Value isSubnormal =
+      b.ult(magnitude, c((from.bias - to.bias + 1) << from.fraction));
+  Value tiny = b.bitcast(b.select(isSubnormal, magnitude, c(0)),
+                         getElementTypeOrSelf(wide));
+  Value units =
+      b.make<math::RoundEvenOp>(scale(b, tiny, to.bias - 1 + to.fraction));
+  Value result = b.select(
+      isSubnormal, b.make<arith::FPToUIOp>(bits.getType(), units), normal);
+
+  int64_t nan = to.nan.value_or(to.largest);
+  result = b.select(b.ult(c(to.largest), result),
+                    c(to.hasInfinity ? to.largest + 1 : nan), result);
+  if (to.hasInfinity)
+    result = b.select(b.ult(c(from.largest + 1), magnitude), c(nan), result);
+  Value withSign = b.bitOr(
+      result, b.lshr(b.bitXor(bits, magnitude), c(from.width - to.width)));
+  if (to.hasOneZero())
+    withSign = b.select(b.eq(result, c(0)), result, withSign);
+  return b.bitcast(b.convert(withSign, b.getIntegerType(to.width)), element);
+}
+
+static bool hasSmallFloats(Operation *op) {
+  return llvm::any_of(op->getOperandTypes(), isSmallFloat) ||
+         llvm::any_of(op->getResultTypes(), isSmallFloat);
+}
+
+static bool computes(Operation *op) {
+  return isa<vector::FMAOp, vector::ReductionOp>(op) ||
+         (isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
+          !isa<arith::BitcastOp, arith::ConstantOp, arith::ExtFOp,
+               arith::SelectOp, arith::TruncFOp, math::IsNormalOp>(op));
+}
+
+static void computeInF32(Operation *op) {
+  auto masking = dyn_cast<vector::MaskOp>(op->getParentOp());
+  Operation *outer = masking ? masking.getOperation() : op;
+  DeviceBuilder builder(outer);
+  Type f32 = builder.getF32Type();
+  for (OpOperand &operand : op->getOpOperands())
+    if (isSmallFloat(operand.get().getType()))
+      operand.set(builder.convert(operand.get(), f32));
+  builder.setInsertionPointAfter(outer);
+  for (OpResult result : outer->getResults()) {
+    Type type = result.getType();
+    if (!isSmallFloat(type))
+      continue;
+    result.setType(withElement(type, f32));
+    op->getResult(result.getResultNumber()).setType(result.getType());
+    auto rounded = arith::TruncFOp::create(builder, type, result);
+    result.replaceAllUsesExcept(rounded, rounded);
+  }
+}
+
+static LogicalResult lowerConversion(Operation *op) {
+  DeviceBuilder builder(op);
+  Value value = op->getOperand(0);
+  Type element = getElementTypeOrSelf(op->getResult(0));
+  if (auto truncation = dyn_cast<arith::TruncFOp>(op))
+    if (truncation.getRoundingmode().value_or(
+            arith::RoundingMode::to_nearest_even) !=
+        arith::RoundingMode::to_nearest_even)
+      return emitError(op->getLoc(), "a conversion to ")
+             << element << " can only round to nearest even";
+  if (isSmallFloat(value.getType()))
+    value = decode(builder, value);
+  else if (!getElementTypeOrSelf(value).isF64())
+    value = builder.convert(value, builder.getF32Type());
+  replaceOp(op, isSmallFloat(element) ? encode(builder, value, element)
+                                      : builder.convert(value, element));
+  return success();
+}
+
+namespace {
+struct EmulateSmallFloatsPass
+    : Stage<spv::impl::EmulateSmallFloatsPassBase<EmulateSmallFloatsPass>> {
+  LogicalResult run(ModuleOp module) override {
+    auto find = [&](function_ref<bool(Operation *)> test) {
+      SmallVector<Operation *> found;
+      module.walk([&](Operation *op) {
+        if (hasSmallFloats(op) && test(op))
+          found.push_back(op);
+      });
+      return found;
+    };
+    if (find([](Operation *) { return true; }).empty())
+      return success();
+
+    for (Operation *op : find(llvm::IsaPred<memref::AtomicRMWOp>))
+      makeGeneric(cast<memref::AtomicRMWOp>(op));
+    RewritePatternSet scaling(&getContext()), powers(&getContext());
+    arith::populateExpandScalingExtTruncPatterns(scaling);
+    applyPatterns(module, std::move(scaling));
+    for (Operation *op : find(computes))
+      computeInF32(op);
+    // This format has neither a sign nor a fraction.
+    arith::populateExpandF8E8M0Patterns(powers);
+    applyPatterns(module, std::move(powers));
+    for (Operation *op : find(llvm::IsaPred<arith::ExtFOp, arith::TruncFOp>))
+      if (failed(lowerConversion(op)))
+        return failure();
+    return success();
+  }
+};
+} // namespace

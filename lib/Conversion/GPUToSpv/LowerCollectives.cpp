@@ -1,0 +1,154 @@
+//===- LowerCollectives.cpp - Barriers, reductions and shuffles -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Reductions.h"
+#include "Uniformity.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_LOWERCOLLECTIVESPASS
+#include "SpvDialect/Conversion/GPUToSpv/Passes.h.inc"
+} // namespace mlir::spv
+
+using namespace mlir;
+using namespace mlir::spv::device;
+
+/// Reads `value` from the lane `source`, and replaces a shuffle or a rotation.
+static void replaceWithShuffle(CollectiveBuilder &builder, Operation *op,
+                               Value source, Value width, Value native = {}) {
+  Value lane = builder.getLane();
+  Value isValid = op->getResult(1), exists;
+  if (!isValid.use_empty() || !builder.isVulkan())
+    exists = builder.ult(source, builder.getLaneCount());
+  if (!isValid.use_empty())
+    isValid.replaceAllUsesWith(
+        builder.bitAnd(exists, builder.bitAnd(builder.ult(lane, width),
+                                              builder.ult(source, width))));
+  // OpenCL drivers on a CPU index an array with the lane.
+  if (!builder.isVulkan())
+    source = builder.select(exists, source, lane);
+  op->getResult(0).replaceAllUsesWith(
+      native ? native : builder.exchange("Shuffle", op->getOperand(0), source));
+  op->erase();
+}
+
+static void lowerShuffle(CollectiveBuilder &builder, gpu::ShuffleOp shuffle) {
+  Value source = shuffle.getOffset(), native;
+  switch (shuffle.getMode()) {
+  case gpu::ShuffleMode::XOR:
+    if (builder.isVulkan())
+      native = builder.exchange("ShuffleXor", shuffle.getValue(), source);
+    source = builder.bitXor(builder.getLane(), source);
+    break;
+  case gpu::ShuffleMode::UP:
+    source = builder.sub(builder.getLane(), source);
+    break;
+  case gpu::ShuffleMode::DOWN:
+    source = builder.add(builder.getLane(), source);
+    break;
+  case gpu::ShuffleMode::IDX:
+    break;
+  }
+  replaceWithShuffle(builder, shuffle, source, shuffle.getWidth(), native);
+}
+
+static void lowerRotation(CollectiveBuilder &builder, gpu::RotateOp rotation) {
+  int64_t mask = int64_t{rotation.getWidth()} - 1;
+  Value lane = builder.getLane();
+  Value turned = builder.bitAnd(
+      builder.add(lane, builder.i32(rotation.getOffset())), builder.i32(mask));
+  Value source =
+      builder.bitOr(turned, builder.bitAnd(lane, builder.i32(~mask)));
+  replaceWithShuffle(builder, rotation, source, builder.i32(mask + 1));
+}
+
+namespace {
+class Lowering {
+public:
+  Lowering(ModuleOp module, const spv::TargetEnv &target)
+      : module(module), target(target), symbols(module) {}
+  LogicalResult run();
+
+private:
+  LogicalResult lower(Operation *op, bool isConvergent);
+
+  ModuleOp module;
+  const spv::TargetEnv &target;
+  SymbolTable symbols;
+  /// The reductions of a function share their workgroup memory.
+  DenseMap<std::pair<Operation *, Type>, Value> scratches;
+};
+
+struct LowerCollectivesPass
+    : Stage<spv::impl::LowerCollectivesPassBase<LowerCollectivesPass>> {
+  LogicalResult run(ModuleOp module) override {
+    FailureOr<spv::TargetEnv> target = getTarget(module);
+    return failed(target) ? failure() : Lowering(module, *target).run();
+  }
+};
+} // namespace
+
+LogicalResult Lowering::lower(Operation *op, bool isConvergent) {
+  CollectiveBuilder builder(op, target);
+  if (isa<gpu::BarrierOp>(op)) {
+    builder.barrier(kWorkgroupMemory | kGlobalMemory);
+    op->erase();
+  } else if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op)) {
+    lowerShuffle(builder, shuffle);
+  } else if (auto rotation = dyn_cast<gpu::RotateOp>(op)) {
+    lowerRotation(builder, rotation);
+  } else if (auto reduction = dyn_cast<gpu::SubgroupReduceOp>(op)) {
+    replaceOp(op, builder.reduceSubgroup(reduction, isConvergent));
+  } else if (auto broadcast = dyn_cast<gpu::SubgroupBroadcastOp>(op)) {
+    if (!getElementTypeOrSelf(broadcast.getType()).isIntOrIndexOrFloat() ||
+        isa<MemRefType>(broadcast.getType()))
+      return emitError(op->getLoc(), "a subgroup cannot broadcast ")
+             << broadcast.getType() << "; broadcast the numbers it is made of";
+    Value lane = broadcast.getLane();
+    if (!lane && isConvergent && !builder.isVulkan())
+      lane = builder.i32(0);
+    replaceOp(op, builder.exchange(lane ? "Shuffle" : "BroadcastFirst",
+                                   broadcast.getSrc(), lane));
+  } else {
+    if (!isConvergent)
+      return emitError(op->getLoc(),
+                       "'gpu.all_reduce' needs all the work-items of a group, "
+                       "but only some may reach this one; mark it 'uniform' if "
+                       "all do, or else reduce a neutral value in the others");
+    auto function = op->getParentOfType<FunctionOpInterface>();
+    auto findScratch = [&](MemRefType type) {
+      Value &scratch = scratches[{function, type}];
+      if (!scratch)
+        scratch = DeviceBuilder(op->getLoc(), &function.front())
+                      .makeWorkgroupVariable(symbols, type,
+                                             function.getName() + "_reduction");
+      return scratch;
+    };
+    replaceOp(op,
+              builder.reduceWorkgroup(cast<gpu::AllReduceOp>(op), findScratch));
+  }
+  return success();
+}
+
+LogicalResult Lowering::run() {
+  SmallVector<Operation *> ops =
+      collect<gpu::AllReduceOp, gpu::BarrierOp, gpu::RotateOp, gpu::ShuffleOp,
+              gpu::SubgroupBroadcastOp, gpu::SubgroupReduceOp>(module);
+  std::optional<Uniformity> inGroup, inSubgroup;
+  SmallVector<bool> isConvergent = llvm::map_to_vector(ops, [&](Operation *op) {
+    if (op->hasAttr("uniform") ||
+        isa<gpu::BarrierOp, gpu::RotateOp, gpu::ShuffleOp>(op))
+      return true;
+    bool isGroup = isa<gpu::AllReduceOp>(op);
+    std::optional<Uniformity> &analysis = isGroup ? inGroup : inSubgroup;
+    if (!analysis)
+      analysis.emplace(module, isGroup ? kWorkgroupScope : kSubgroupScope);
+    return analysis->isConvergent(op);
+  });
+  for (auto [op, convergent] : llvm::zip_equal(ops, isConvergent))
+    if (failed(lower(op, convergent)))
+      return failure();
+  return success();
+}

@@ -1,0 +1,111 @@
+//===- LowerDeviceMath.cpp - Math that LLVM has no intrinsic for ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "DeviceBuilder.h"
+#include "mlir/Conversion/ArithCommon/AttrToLLVMConverter.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_LOWERDEVICEMATHPASS
+#include "SpvDialect/Conversion/GPUToSpv/Passes.h.inc"
+} // namespace mlir::spv
+
+using namespace mlir;
+using namespace mlir::spv::device;
+
+/// Named alike in the math dialect and in OpenCL.std. Upstream would restate
+/// some of them in formulas that lose precision.
+static constexpr StringLiteral kOpenCLFunctions[] = {"acosh", "asinh", "atanh",
+                                                     "cbrt",  "erf",   "erfc",
+                                                     "expm1", "log1p", "rsqrt"};
+
+static Value callOpenCL(DeviceBuilder &builder, Operation *op, StringRef name,
+                        ValueRange operands) {
+  return builder.mapLanes(operands, [&](ValueRange lane) {
+    SmallVector<Value> scalars(lane);
+    Type type = lane[0].getType();
+    if (type.getIntOrFloatBitWidth() < 32)
+      scalars[0] = builder.convert(lane[0], builder.getF32Type());
+    LLVM::CallIntrinsicOp call =
+        builder.call("ocl." + name, scalars[0].getType(), scalars);
+    if (auto flags =
+            cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr())
+      call.setFastmathFlagsAttr(arith::convertArithFastMathAttrToLLVM(flags));
+    return builder.convert(call->getResult(0), type);
+  });
+}
+
+/// Squares and multiplies. A negative power is 0, except of 1 and -1.
+static Value raiseInteger(DeviceBuilder &b, Value base, Value power) {
+  Value zero = b.constantLike(base, 0), one = b.constantLike(base, 1);
+  Value isNegative = b.compare(DeviceBuilder::Predicate::slt, power, zero);
+  Value result =
+      b.repeat({one, base, power}, [&](MutableArrayRef<Value> state) {
+        Value isEven = b.eq(b.bitAnd(state[2], one), zero);
+        state[0] = b.select(isEven, state[0], b.mul(state[0], state[1]));
+        state[1] = b.mul(state[1], state[1]);
+        state[2] = b.lshr(state[2], one);
+        return b.ult(zero, state[2]);
+      })[0];
+  Value isUnit = b.bitOr(b.eq(base, one), b.eq(base, b.constantLike(base, -1)));
+  return b.select(isNegative, b.select(isUnit, result, zero), result);
+}
+
+/// The exponent in 32 bits. Beyond them only its parity matters to an f32.
+static Value narrowExponent(DeviceBuilder &b, Value power) {
+  if (getElementTypeOrSelf(power).getIntOrFloatBitWidth() > 32) {
+    Value clamped = b.make<arith::MaxSIOp>(
+        b.make<arith::MinSIOp>(power, b.constantLike(power, INT32_MAX - 1)),
+        b.constantLike(power, INT32_MIN));
+    power = b.bitOr(clamped, b.bitAnd(power, b.constantLike(power, 1)));
+  }
+  return b.convert(power, b.getI32Type(), /*isSigned=*/true);
+}
+
+/// Null for an op that upstream converts.
+static Value lower(Operation *op) {
+  DeviceBuilder builder(op);
+  if (StringRef name = op->getName().stripDialect();
+      llvm::is_contained(kOpenCLFunctions, name))
+    return callOpenCL(builder, op, name, op->getOperands());
+  if (auto clamp = dyn_cast<math::ClampFOp>(op))
+    return builder.make<arith::MaximumFOp>(
+        builder.make<arith::MinimumFOp>(clamp.getValue(), clamp.getMax()),
+        clamp.getMin());
+  if (isa<math::IsNormalOp>(op) && !isSmallFloat(op->getOperandTypes()[0]))
+    return builder.mapLanes(op->getOperands(), [&](ValueRange lane) {
+      return builder.make<LLVM::IsFPClass>(builder.getI1Type(), lane[0],
+                                           llvm::fcNormal);
+    });
+  if (isa<math::IPowIOp>(op))
+    return builder.mapLanes(op->getOperands(), [&](ValueRange lane) {
+      return raiseInteger(builder, lane[0], lane[1]);
+    });
+  auto power = dyn_cast<math::FPowIOp>(op);
+  if (!power)
+    return nullptr;
+  if (getElementTypeOrSelf(power.getLhs()).isF64() &&
+      getElementTypeOrSelf(power.getRhs()).getIntOrFloatBitWidth() > 32)
+    return builder.make<math::PowFOp>(
+        power.getLhs(),
+        builder.make<arith::SIToFPOp>(power.getType(), power.getRhs()));
+  return callOpenCL(builder, op, "pown",
+                    {power.getLhs(), narrowExponent(builder, power.getRhs())});
+}
+
+namespace {
+struct LowerDeviceMathPass
+    : Stage<spv::impl::LowerDeviceMathPassBase<LowerDeviceMathPass>> {
+  LogicalResult run(ModuleOp module) override {
+    module.walk([](Operation *op) {
+      if (isa<math::MathDialect>(op->getDialect()))
+        if (Value result = lower(op))
+          replaceOp(op, result);
+    });
+    return success();
+  }
+};
+} // namespace

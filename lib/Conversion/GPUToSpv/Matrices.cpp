@@ -1,0 +1,237 @@
+//===- Matrices.cpp - gpu.subgroup_mma_* as cooperative matrices ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "DescriptorBuilder.h"
+#include "SpvDialect/Dialect/IR/Enums.h"
+#include "mlir/Support/DebugStringHelper.h"
+
+using namespace mlir;
+using namespace mlir::spv::device;
+using gpu::MMAMatrixType;
+using Elementwise = gpu::MMAElementwiseOp;
+
+static constexpr std::pair<Elementwise, StringLiteral> kInstructions[] = {
+    {Elementwise::ADDF, "FAdd"},       {Elementwise::ADDI, "IAdd"},
+    {Elementwise::DIVF, "FDiv"},       {Elementwise::DIVS, "SDiv"},
+    {Elementwise::DIVU, "UDiv"},       {Elementwise::EXTF, "FConvert"},
+    {Elementwise::MULF, "FMul"},       {Elementwise::MULI, "IMul"},
+    {Elementwise::NEGATEF, "FNegate"}, {Elementwise::NEGATES, "SNegate"},
+    {Elementwise::SUBF, "FSub"},       {Elementwise::SUBI, "ISub"},
+};
+
+static Type getSignless(MMAMatrixType type) {
+  Type element = type.getElementType();
+  return isa<IntegerType>(element)
+             ? IntegerType::get(type.getContext(),
+                                element.getIntOrFloatBitWidth())
+             : element;
+}
+
+/// SPIR-V's CooperativeMatrixUse: A, B or the accumulator.
+static unsigned getUse(MMAMatrixType type) {
+  return type.getOperand() == "AOp" ? 0 : type.getOperand() == "BOp" ? 1 : 2;
+}
+
+Type spv::device::convertMatrixType(MMAMatrixType type) {
+  return LLVM::LLVMTargetExtType::get(
+      type.getContext(), "spirv.CooperativeMatrixKHR", getSignless(type),
+      {kSubgroupScope, static_cast<unsigned>(type.getShape()[0]),
+       static_cast<unsigned>(type.getShape()[1]), getUse(type)});
+}
+
+static bool isPartOf(MMAMatrixType type, const spv::MatrixShape &shape) {
+  unsigned use = getUse(type);
+  StringRef element = use == 2 ? shape.accumulatorType : shape.operandType;
+  return type.getShape()[0] == (use == 1 ? shape.k : shape.m) &&
+         type.getShape()[1] == (use == 0 ? shape.k : shape.n) &&
+         (element.empty() || element == debugString(getSignless(type)));
+}
+
+static LogicalResult checkTypes(Operation *op, const spv::TargetEnv &target) {
+  SmallVector<MMAMatrixType> types;
+  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
+    if (auto matrix = dyn_cast<MMAMatrixType>(value.getType()))
+      types.push_back(matrix);
+  auto require = [&](spv::Capability capability) -> LogicalResult {
+    if (target.allows(capability))
+      return success();
+    StringRef name = stringifyCapability(capability);
+    return emitError(op->getLoc(), "'")
+           << op->getName() << "' needs the capability " << name
+           << ", which the target lacks; add '+" << name << "' to it";
+  };
+  if (failed(require(spv::Capability::CooperativeMatrixKHR)))
+    return failure();
+  for (MMAMatrixType type : types)
+    if (type.getElementType().isF16() &&
+        failed(require(spv::Capability::Float16)))
+      return failure();
+
+  ArrayRef<spv::MatrixShape> shapes = target.getMatrixShapes();
+  // The matrices of a product must belong to one shape.
+  size_t together = isa<gpu::SubgroupMmaComputeOp>(op) ? types.size() : 1;
+  ArrayRef<MMAMatrixType> checked = ArrayRef(types).take_back(together);
+  if (shapes.empty() ||
+      llvm::any_of(shapes, [&](const spv::MatrixShape &shape) {
+        return llvm::all_of(checked,
+                            [&](auto type) { return isPartOf(type, shape); });
+      }))
+    return success();
+  InFlightDiagnostic error = emitError(op->getLoc(), "the target has no ");
+  if (together == 1)
+    error << checked[0];
+  else
+    error << "product of " << checked[0] << " and " << checked[1] << " into "
+          << checked[2];
+  error << "; tile to one of its shapes (M x N x K): ";
+  llvm::interleaveComma(shapes, error, [&](const spv::MatrixShape &shape) {
+    error << shape.m << "x" << shape.n << "x" << shape.k;
+    if (!shape.operandType.empty())
+      error << " of " << shape.operandType << " into " << shape.accumulatorType;
+  });
+  return error;
+}
+
+/// A load, or a store of `matrix`. The stride counts the memref's elements.
+template <typename Op>
+static Value access(DescriptorBuilder &builder, Op op, Value memref, Type type,
+                    Value matrix) {
+  SmallVector<Value> operands = {builder.getAddress(memref, op.getIndices())};
+  if (matrix)
+    operands.push_back(builder.toLLVM(matrix));
+  Value isColumnMajor = builder.i32(op.getTranspose().value_or(false));
+  operands.append(
+      {isColumnMajor, builder.i32(op.getLeadDimension().getSExtValue())});
+  LLVM::CallIntrinsicOp call = builder.call(
+      matrix ? "op.CooperativeMatrixStoreKHR" : "op.CooperativeMatrixLoadKHR",
+      type, operands);
+  setPointee(call, builder.convertType(
+                       cast<MemRefType>(memref.getType()).getElementType()));
+  return matrix ? Value() : call->getResult(0);
+}
+
+static Value multiply(DescriptorBuilder &builder, gpu::SubgroupMmaComputeOp op,
+                      Type type) {
+  SmallVector<Value> operands;
+  // One bit each says that A, B, C and the result are signed.
+  int64_t signs = 0;
+  for (OpOperand &operand : op->getOpOperands()) {
+    operands.push_back(builder.toLLVM(operand.get()));
+    if (cast<MMAMatrixType>(operand.get().getType())
+            .getElementType()
+            .isSignedInteger())
+      signs |= int64_t{1} << operand.getOperandNumber();
+  }
+  if (signs)
+    operands.push_back(builder.i32(signs | 0b1100));
+  return builder.instruction("CooperativeMatrixMulAddKHR", type, operands);
+}
+
+static Value applyElementwise(DescriptorBuilder &builder,
+                              gpu::SubgroupMmaElementwiseOp op, Type type) {
+  SmallVector<Value> operands = llvm::map_to_vector(
+      op.getArgs(), [&](Value each) { return builder.toLLVM(each); });
+  Elementwise kind = op.getOpType();
+  size_t arity =
+      llvm::is_contained(
+          {Elementwise::EXTF, Elementwise::NEGATEF, Elementwise::NEGATES}, kind)
+          ? 1
+          : 2;
+  Type element = getSignless(cast<MMAMatrixType>(op.getType()));
+  if (operands.size() != arity ||
+      gpu::stringifyMMAElementwiseOp(kind).ends_with("f") !=
+          isa<FloatType>(element) ||
+      (kind == Elementwise::EXTF) == (operands[0].getType() == type)) {
+    emitError(op.getLoc(), "the operands or the result do not suit '")
+        << gpu::stringifyMMAElementwiseOp(kind) << "'";
+    return nullptr;
+  }
+  for (auto [known, name] : kInstructions)
+    if (known == kind)
+      return builder.instruction(name, type, operands);
+
+  // No instruction takes the maximum of matrices. Each lane does its own share.
+  Value length = builder.instruction("CooperativeMatrixLengthKHR",
+                                     builder.getI32Type(), operands[0]);
+  return builder.loop(
+      builder.i32(0), length, builder.i32(1), operands[0],
+      [&](Value index, Value result) {
+        SmallVector<Value> pair =
+            llvm::map_to_vector(operands, [&](Value each) {
+              return builder.instruction("VectorExtractDynamic", element,
+                                         {each, index});
+            });
+        Value chosen = builder.makeNamed(
+            kind == Elementwise::MAXF ? "arith.maximumf" : "arith.minimumf",
+            pair);
+        return builder.instruction("VectorInsertDynamic", type,
+                                   {result, chosen, index});
+      });
+}
+
+/// Extracts from `operands[0]`, or inserts `operands[1]` into it.
+static Value accessElement(DescriptorBuilder &builder, Type type,
+                           SmallVector<Value> operands, ValueRange indices) {
+  if (indices.size() != 1) {
+    emitError(builder.getLoc(), "a lane's share of a matrix takes one index");
+    return nullptr;
+  }
+  for (Value &operand : operands)
+    operand = builder.toLLVM(operand);
+  bool inserts = operands.size() == 2;
+  operands.push_back(builder.convert(indices[0], builder.getI32Type()));
+  return builder.instruction(
+      inserts ? "VectorInsertDynamic" : "VectorExtractDynamic", type, operands);
+}
+
+LogicalResult spv::device::lowerMatrices(ModuleOp module,
+                                         const TargetEnv &target,
+                                         const LLVMTypeConverter &converter) {
+  using namespace gpu;
+  for (Operation *op :
+       collect<SubgroupMmaComputeOp, SubgroupMmaConstantMatrixOp,
+               SubgroupMmaElementwiseOp, SubgroupMmaExtractThreadLocalOp,
+               SubgroupMmaInsertThreadLocalOp, SubgroupMmaLoadMatrixOp,
+               SubgroupMmaStoreMatrixOp>(module)) {
+    if (failed(checkTypes(op, target)))
+      return failure();
+    DescriptorBuilder builder(converter, op);
+    if (auto store = dyn_cast<SubgroupMmaStoreMatrixOp>(op)) {
+      access(builder, store, store.getDstMemref(), nullptr, store.getSrc());
+      op->erase();
+      continue;
+    }
+    Type type = builder.convertType(op->getResultTypes()[0]);
+    Value result =
+        llvm::TypeSwitch<Operation *, Value>(op)
+            .Case([&](SubgroupMmaLoadMatrixOp load) {
+              return access(builder, load, load.getSrcMemref(), type, nullptr);
+            })
+            .Case([&](SubgroupMmaComputeOp product) {
+              return multiply(builder, product, type);
+            })
+            .Case([&](SubgroupMmaElementwiseOp elementwise) {
+              return applyElementwise(builder, elementwise, type);
+            })
+            .Case([&](SubgroupMmaExtractThreadLocalOp read) {
+              return accessElement(builder, type, {read.getMatrix()},
+                                   read.getIndices());
+            })
+            .Case([&](SubgroupMmaInsertThreadLocalOp write) {
+              return accessElement(builder, type,
+                                   {write.getMatrix(), write.getValue()},
+                                   write.getIndices());
+            })
+            .Default([&](Operation *splat) {
+              return builder.instruction("CompositeConstruct", type,
+                                         builder.toLLVM(splat->getOperand(0)));
+            });
+    if (!result)
+      return failure();
+    replaceOp(op, builder.retype(result, op->getResultTypes()[0]));
+  }
+  return success();
+}

@@ -1,0 +1,64 @@
+//===- Reductions.h - Shuffles and reductions -------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_GPUTOSPV_REDUCTIONS_H
+#define SPVDIALECT_LIB_CONVERSION_GPUTOSPV_REDUCTIONS_H
+
+#include "DeviceBuilder.h"
+
+namespace mlir::spv::device {
+
+/// Builds collectives from the instructions that a target has.
+class CollectiveBuilder : public DeviceBuilder {
+public:
+  using Kind = gpu::AllReduceOperation;
+  /// Gives an array of this type in workgroup memory.
+  using ScratchFinder = function_ref<Value(MemRefType)>;
+
+  CollectiveBuilder(Operation *op, const TargetEnv &target)
+      : DeviceBuilder(op), target(target), op(op) {}
+
+  bool isVulkan() const { return target.getApi() == TargetEnv::Api::Vulkan; }
+  Value getLane();
+  /// The lanes of this subgroup, which are fewer if it is a partial one.
+  Value getLaneCount() { return builtIn("SubgroupSize"); }
+
+  /// Moves a value of any number type with GroupNonUniform`name`, in words.
+  /// `operand` may be null.
+  Value exchange(StringRef name, Value value, Value operand);
+
+  /// `isConvergent` says that every lane of the subgroup takes part.
+  Value reduceSubgroup(gpu::SubgroupReduceOp reduction, bool isConvergent);
+  Value reduceWorkgroup(gpu::AllReduceOp reduction, ScratchFinder findScratch);
+
+private:
+  struct Cluster {
+    /// 0 for the whole subgroup.
+    uint32_t size = 0;
+    uint32_t stride = 1;
+  };
+  using Combine = function_ref<Value(Value, Value)>;
+
+  Value inNativeType(Kind kind, Value value,
+                     function_ref<Value(Kind, Value)> reduce);
+  Value combine(Kind kind, Value lhs, Value rhs);
+  /// Null if the target has no instruction for it.
+  Value reduceNonUniform(Kind kind, Value value, uint32_t clusterSize);
+  Value reduceUniform(Kind kind, Value value, Scope scope);
+  Value getClusterStart(Value lane, Cluster cluster);
+  Value reduceByTree(Kind kind, Value value, Cluster cluster);
+  Value reduceActiveLanes(Kind kind, Value value, Cluster cluster);
+  Value getScratch(Type element, uint64_t capacity, ScratchFinder findScratch);
+  Value combineSubgroups(Kind kind, Value partial, ScratchFinder findScratch);
+  Value reduceInMemory(Value value, Combine combine, ScratchFinder findScratch);
+
+  const TargetEnv &target;
+  Operation *op;
+};
+
+} // namespace mlir::spv::device
+
+#endif // SPVDIALECT_LIB_CONVERSION_GPUTOSPV_REDUCTIONS_H

@@ -1,0 +1,215 @@
+// RUN: spv-opt --convert-gpu-to-spv --split-input-file --verify-diagnostics %s
+
+gpu.module @m {
+  gpu.func @k(%x: memref<4xf32>, %v: f32) kernel {
+    // expected-error @+1 {{'linalg.fill' cannot run on a device: run --convert-linalg-to-loops first}}
+    linalg.fill ins(%v : f32) outs(%x : memref<4xf32>)
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{a device has no 'tensor<4xf32>': run --one-shot-bufferize first}}
+  gpu.func @k(%x: tensor<4xf32>) kernel { gpu.return }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{give the memref a rank}}
+  gpu.func @k(%x: memref<*xf32>) kernel { gpu.return }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{run --normalize-memrefs first}}
+  gpu.func @k(%x: memref<8xf32, affine_map<(i) -> (i floordiv 2, i mod 2)>>) kernel { gpu.return }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{use global, workgroup or private memory}}
+  gpu.func @k(%x: memref<8xf32, 77>) kernel { gpu.return }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{a vector has at most 4096 elements}}
+  gpu.func @k(%x: vector<4096x4096xf32>) kernel { gpu.return }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{a host cannot pass private memory}}
+  gpu.func @k(%x: memref<8xf32, #gpu.address_space<private>>) kernel { gpu.return }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k() kernel {
+    // expected-error @+1 {{it has no heap}}
+    %x = memref.alloc() : memref<4xf32>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%n: index) kernel {
+    // expected-error @+1 {{its size must be known at compile time}}
+    %x = memref.alloca(%n) : memref<?xf32>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{workgroup memory has no initial value}}
+  memref.global @g : memref<i32, 3> = dense<1>
+  gpu.func @k(%v: i32) kernel {
+    %g = memref.get_global @g : memref<i32, 3>
+    memref.store %v, %g[] : memref<i32, 3>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%y: memref<index>) kernel {
+    %c0 = arith.constant 0 : index
+    %x = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+    // expected-error @+1 {{not told the size of its dynamic shared memory}}
+    %n = memref.dim %x, %c0 : memref<?xi8, #gpu.address_space<workgroup>>
+    memref.store %n, %y[] : memref<index>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%v: f32, %n: index) kernel {
+    %i = gpu.thread_id x
+    %inside = arith.cmpi ult, %i, %n : index
+    scf.if %inside {
+      // expected-error @+1 {{only some may reach this one; mark it 'uniform'}}
+      %sum = gpu.all_reduce add %v {} : (f32) -> f32
+    }
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  func.func @f(%x: memref<4xf32>) {
+    // expected-error @+1 {{this call of @f is recursive}}
+    func.call @f(%x) : (memref<4xf32>) -> ()
+    return
+  }
+  gpu.func @k(%x: memref<4xf32>) kernel {
+    func.call @f(%x) : (memref<4xf32>) -> ()
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%v: i32) kernel {
+    // expected-error @+1 {{the conversion '%f' cannot print a value of type 'i32'}}
+    gpu.printf "%f", %v : i32
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%v: i32) kernel {
+    // expected-error @+1 {{more conversions than the 1 values}}
+    gpu.printf "%d %d", %v : i32
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%x: memref<i4>, %v: i4) kernel {
+    // expected-error @+1 {{a device has no atomics on 'i4'}}
+    %old = memref.atomic_rmw addi %v, %x[] : (i4, memref<i4>) -> i4
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%x: memref<f8E5M2>, %v: f32) kernel {
+    // expected-error @+1 {{can only round to nearest even}}
+    %small = arith.truncf %v upward : f32 to f8E5M2
+    memref.store %small, %x[] : memref<f8E5M2>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m [#spv.target<"vulkan+matrix8x8x8+matrix16x8x16_f16_f32">] {
+  gpu.func @k(%x: memref<16x16xf32>, %i: index) kernel {
+    // expected-error @+1 {{tile to one of its shapes (M x N x K): 8x8x8, 16x8x16 of f16 into f32}}
+    %c = gpu.subgroup_mma_load_matrix %x[%i, %i] {leadDimension = 16 : index} : memref<16x16xf32> -> !gpu.mma_matrix<16x16xf32, "COp">
+    gpu.subgroup_mma_store_matrix %c, %x[%i, %i] {leadDimension = 16 : index} : !gpu.mma_matrix<16x16xf32, "COp">, memref<16x16xf32>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m [#spv.target<"vulkan1.3">] {
+  gpu.func @k(%x: memref<16x16xf32>, %i: index) kernel {
+    // expected-error @+1 {{add '+CooperativeMatrixKHR' to it}}
+    %c = gpu.subgroup_mma_load_matrix %x[%i, %i] {leadDimension = 16 : index} : memref<16x16xf32> -> !gpu.mma_matrix<16x16xf32, "COp">
+    gpu.subgroup_mma_store_matrix %c, %x[%i, %i] {leadDimension = 16 : index} : !gpu.mma_matrix<16x16xf32, "COp">, memref<16x16xf32>
+    gpu.return
+  }
+}
+
+// -----
+
+// expected-error @+1 {{'matrix8x8' is not a shape}}
+gpu.module @m [#spv.target<"vulkan+matrix8x8">] {}
+
+// -----
+
+// expected-error @+1 {{an index has 32 or 64 bits, not 16}}
+gpu.module @m [#spv.target<"vulkan", index_bitwidth = 16>] {}
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{give different sizes}}
+  gpu.func @k() kernel attributes {known_block_size = array<i32: 8, 1, 1>,
+      spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [4, 1, 1]>} { gpu.return }
+}
+
+// -----
+
+func.func @host(%n: index) {
+  // expected-error @+1 {{run --gpu-kernel-outlining first}}
+  gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n) threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) {
+    gpu.terminator
+  }
+  return
+}

@@ -1,0 +1,23 @@
+// RUN: spv-opt --convert-gpu-to-spv=stop-at-llvm %s | FileCheck %s
+
+gpu.module @m {
+  // CHECK: llvm.func spir_kernelcc @k(
+  // CHECK-SAME: %arg0: !llvm.ptr<1> {llvm.align = 16 : i64, llvm.noalias, spv.buffer_size = 128 : i64},
+  // CHECK-SAME: %arg1: i64,
+  // CHECK-SAME: %arg2: !llvm.ptr<1> {llvm.align = 16 : i64},
+  // CHECK-SAME: %arg3: i64 {spv.derived = {argument = 2 : i32, dimension = 1 : i32, what = "size"}},
+  // CHECK-SAME: %arg4: i64 {spv.derived = {argument = 2 : i32, dimension = 0 : i32, what = "stride"}},
+  // CHECK-SAME: %arg5: i64 {spv.derived = {argument = 2 : i32, dimension = 0 : i32, what = "offset"}},
+  // CHECK-SAME: %arg6: !llvm.ptr<3> {llvm.align = 16 : i64})
+  // CHECK-SAME: reqd_work_group_size = array<i32: 4, 2, 1>
+  // CHECK-NOT: struct
+  // CHECK-NOT: addrspacecast
+  gpu.func @k(%fixed: memref<4x8xf32> {llvm.noalias}, %i: index,
+              %view: memref<2x?xi8, strided<[?, 1], offset: ?>>) kernel
+      attributes {known_block_size = array<i32: 4, 2, 1>} {
+    %shared = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+    %v = memref.load %view[%i, %i] : memref<2x?xi8, strided<[?, 1], offset: ?>>
+    memref.store %v, %shared[%i] : memref<?xi8, #gpu.address_space<workgroup>>
+    gpu.return
+  }
+}

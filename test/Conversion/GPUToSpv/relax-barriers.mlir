@@ -1,0 +1,36 @@
+// RUN: spv-opt --convert-gpu-to-spv=stop-at-llvm %s | FileCheck %s
+
+// 264 orders workgroup memory, and 776 global memory too.
+gpu.module @m {
+  // CHECK-LABEL: @may_alias
+  // CHECK: %[[ALL:.*]] = llvm.mlir.constant(776 : i32)
+  // CHECK: ControlBarrier"(%{{.*}}, %{{.*}}, %[[ALL]])
+  gpu.func @may_alias(%x: memref<f32>, %y: memref<f32>) kernel {
+    %v = memref.load %x[] : memref<f32>
+    gpu.barrier
+    memref.store %v, %y[] : memref<f32>
+    gpu.return
+  }
+
+  // CHECK-LABEL: @apart
+  // CHECK: %[[SHARED:.*]] = llvm.mlir.constant(264 : i32)
+  // CHECK: ControlBarrier"(%{{.*}}, %{{.*}}, %[[SHARED]])
+  gpu.func @apart(%x: memref<f32>, %y: memref<f32> {llvm.noalias}) kernel {
+    %v = memref.load %x[] : memref<f32>
+    gpu.barrier
+    memref.store %v, %y[] : memref<f32>
+    gpu.return
+  }
+
+  // The next iteration comes after the barrier.
+  // CHECK-LABEL: @looping
+  // CHECK: %[[ALL:.*]] = llvm.mlir.constant(776 : i32)
+  // CHECK: ControlBarrier"(%{{.*}}, %{{.*}}, %[[ALL]])
+  gpu.func @looping(%y: memref<f32> {llvm.noalias}, %v: f32) kernel {
+    affine.for %i = 0 to 4 {
+      memref.store %v, %y[] : memref<f32>
+      gpu.barrier
+    }
+    gpu.return
+  }
+}
