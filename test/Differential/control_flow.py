@@ -11,10 +11,9 @@ from pathlib import Path
 
 import numpy as np
 from check_kernel import launch
+from differential import ToolError, run
 from graph_text import kernel_text
 from graphs import OUTPUT_WORDS, expected_rows, generate
-
-from differential import ToolError, run
 
 LANES = 16
 

@@ -100,8 +100,10 @@ static void appendNamedMembers(LLVM::GEPOp gep, BlockLayout::Access &access) {
   Type type = gep.getElemType();
   for (unsigned position = 1; position < gep.getIndices().size(); ++position) {
     int64_t index = getConstantIndex(gep, position).value_or(0);
+    // clang steps to an array's element as if to that element's first member,
+    // so the last index into a struct is the one that counts.
     if (isa<LLVM::LLVMStructType>(type))
-      access.named.emplace_back(type, index);
+      access.named.insert(access.named.begin(), {type, index});
     type = getMemberType(type, index);
   }
 }
