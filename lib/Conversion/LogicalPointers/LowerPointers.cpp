@@ -408,6 +408,14 @@ LogicalResult Lowering::rewriteAccess(const Access &access, unsigned space) {
   Emitter emit(op, helpers);
   Value pointer = op->getOperand(access.operand), address = lowered.at(pointer);
   const Pointer &facts = roots.get(pointer);
+  if (llvm::any_of(facts.roots, [&](RootId root) {
+        return roots[root].memory == Memory::Foreign;
+      }))
+    return emitError(
+        op->getLoc(),
+        "this pointer comes from outside the kernel, so it must be a device "
+        "address: global or generic, of 64 bits, with buffers=auto or address, "
+        "on a target with +PhysicalStorageBufferAddresses");
   SmallVector<Value> operands(op->getOperands());
   for (auto [index, operand] : llvm::enumerate(operands))
     if (index != access.operand && lowered.contains(operand))
@@ -478,6 +486,24 @@ LogicalResult Lowering::run(ArrayRef<SmallVector<Block *>> bodies,
   return success();
 }
 
+static LogicalResult checkIsLegal(LLVM::LLVMFuncOp function) {
+  auto isPointerVector = [](Type type) {
+    return isa<VectorType>(type) &&
+           isa<LLVM::LLVMPointerType>(legalize::getScalarType(type));
+  };
+  for (Operation &op : function.getOps()) {
+    Type moved = getMovedType(&op);
+    if (llvm::any_of(op.getResultTypes(), isPointerVector) ||
+        llvm::any_of(op.getOperandTypes(), isPointerVector) ||
+        (moved && (legalize::isAggregate(moved) ||
+                   !legalize::isLegalMemoryType(moved, {true, 4}))))
+      return emitError(op.getLoc(),
+                       "this needs --legalize-llvm=max-vector-length=4 and "
+                       "--spv-split-accesses first");
+  }
+  return success();
+}
+
 static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target) {
   FailureOr<abi::Reflection> reflection = getReflection(module);
   if (failed(reflection))
@@ -494,7 +520,7 @@ static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target) {
                                           "--spv-lower-kernel-arguments first");
     bodies.push_back(getLiveBlocks(function));
     simplifyValues(bodies.back());
-    if (failed(checkAllocasInLoops(function)))
+    if (failed(checkIsLegal(function)) || failed(checkAllocasInLoops(function)))
       return failure();
   }
 

@@ -16,8 +16,8 @@ namespace mlir::spv::pointers {
 constexpr uint64_t kMaxInlineConstant = 4096, kMaxInlineConstants = 32768;
 
 bool canPointTo(unsigned space, Memory memory) {
-  if (memory == Memory::Null || space == kGenericSpace)
-    return memory != Memory::Null;
+  if (memory >= Memory::Null || space == kGenericSpace)
+    return memory < Memory::Null;
   switch (memory) {
   case Memory::Private:
   case Memory::Handles:
@@ -69,6 +69,7 @@ bool onlyTestsAlignment(LLVM::PtrToIntOp cast) {
 
 Roots::Roots(CallGraph &graph, LLVMLayout &layout)
     : graph(graph), layout(layout), null(add(Memory::Null, nullptr, 0, 1)),
+      foreign(add(Memory::Foreign, nullptr, 0, 1)),
       device(add(Memory::Device, nullptr, 0, 1)) {}
 
 //===----------------------------------------------------------------------===//
@@ -317,7 +318,7 @@ LogicalResult Roots::visit(Operation *op, FunctionFacts &facts) {
   return success();
 }
 
-LogicalResult Roots::resolveUnknowns(LLVM::LLVMFuncOp kernel) {
+void Roots::resolveUnknowns(LLVM::LLVMFuncOp kernel) {
   SmallVector<OpOperand *> escapes;
   SmallVector<Value> unknowns;
   for (LLVM::LLVMFuncOp function : graph.getReachable(kernel)) {
@@ -325,7 +326,7 @@ LogicalResult Roots::resolveUnknowns(LLVM::LLVMFuncOp kernel) {
     llvm::append_range(unknowns, functionFacts[function].unknowns);
   }
   if (unknowns.empty())
-    return success();
+    return;
 
   auto isFromHost = [&](Value address) {
     return llvm::any_of(get(address).roots, [&](RootId root) {
@@ -353,18 +354,11 @@ LogicalResult Roots::resolveUnknowns(LLVM::LLVMFuncOp kernel) {
         addRoot(node, root, 0);
     auto load = unknown.getDefiningOp<LLVM::LoadOp>();
     bool isForeign = nodes[node].pointer.roots.empty() ||
-                     (load && !storesToBuffer && isFromHost(load.getAddr()));
-    if (isForeign && !usesAddresses &&
-        canPointTo(getSpace(unknown), Memory::Device))
-      return emitError(unknown.getLoc(),
-                       "this pointer comes from outside the kernel, so it must "
-                       "be a device address; that needs 64-bit pointers, "
-                       "buffers=address or auto, and a target with "
-                       "+PhysicalStorageBufferAddresses");
-    // It may hold any number, and must keep it.
-    addRoot(node, null, 0);
+                     (load && !usesAddresses && !storesToBuffer &&
+                      isFromHost(load.getAddr()));
+    // Either way it may hold any number, and must keep it.
+    addRoot(node, isForeign ? foreign : null, 0);
   }
-  return success();
 }
 
 void Roots::markTags() {
@@ -432,8 +426,7 @@ LogicalResult Roots::analyze(ArrayRef<SmallVector<Block *>> bodies) {
                                roots[root].memory))
           include(escapedForGood, root);
   for (LLVM::LLVMFuncOp kernel : graph.getKernels())
-    if (failed(resolveUnknowns(kernel)))
-      return failure();
+    resolveUnknowns(kernel);
   propagate();
   markTags();
   return success();

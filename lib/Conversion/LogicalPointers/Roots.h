@@ -37,6 +37,8 @@ enum class Memory : uint8_t {
   /// Images and samplers.
   Handles,
   Null,
+  /// What a number from outside the kernel points to, which it cannot reach.
+  Foreign,
 };
 
 /// Whether a pointer in address space `space` can point to `memory`.
@@ -121,7 +123,7 @@ private:
   FailureOr<Memory> chooseMemory(LLVM::GlobalOp global, uint64_t size);
   RootId add(Memory memory, Operation *definition, uint64_t size,
              uint64_t alignment);
-  LogicalResult resolveUnknowns(LLVM::LLVMFuncOp kernel);
+  void resolveUnknowns(LLVM::LLVMFuncOp kernel);
   void markTags();
 
   CallGraph &graph;
@@ -129,7 +131,7 @@ private:
   SmallVector<Root> roots;
   SmallVector<RootId> leaders;
   DenseMap<Operation *, RootId> rootIds;
-  RootId null, device;
+  RootId null, foreign, device;
   std::optional<RootId> globals;
   uint64_t constantBytes = 0;
 

@@ -31,8 +31,8 @@ define spir_kernel void @typed(ptr addrspace(1) %data, i32 %i, i32 %which) {
 
 ;--- foreign.ll
 define spir_kernel void @chase(ptr addrspace(1) %list) {
-; CHECK: foreign.ll:[[#@LINE+1]]:{{.*}} must be a device address{{.*}}+PhysicalStorageBufferAddresses
   %next = load ptr addrspace(1), ptr addrspace(1) %list
+; CHECK: foreign.ll:[[#@LINE+1]]:{{.*}} must be a device address{{.*}}+PhysicalStorageBufferAddresses
   store i32 1, ptr addrspace(1) %next
   ret void
 }
