@@ -11,8 +11,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
 
 EXAMPLES = Path(__file__).resolve().parent
 RANDOM = np.random.default_rng(0)
@@ -24,8 +28,8 @@ class Case:
     entry: str
     groups: str
     # Arrays, or values as spv-run spells them. The result is one more, at the end.
-    inputs: list[np.ndarray | str]
-    expected: np.ndarray
+    inputs: list[Array | str]
+    expected: Array
 
 
 def show(*command: str | Path) -> None:
@@ -35,12 +39,12 @@ def show(*command: str | Path) -> None:
         sys.exit(1)
 
 
-def draw(*shape: int) -> np.ndarray:
+def draw(*shape: int) -> Array:
     return RANDOM.standard_normal(shape, np.float32)
 
 
-def softmax_of(x: np.ndarray) -> np.ndarray:
-    powers: np.ndarray = np.exp(x - x.max(-1, keepdims=True), dtype=np.float64)
+def softmax_of(x: Array) -> Array:
+    powers: Array = np.exp(x - x.max(-1, keepdims=True), dtype=np.float64)
     powers /= powers.sum(-1, keepdims=True)
     return powers
 

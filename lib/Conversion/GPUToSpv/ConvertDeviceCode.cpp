@@ -102,8 +102,16 @@ static void convertWithUpstream(ModuleOp module,
   llvm.addLegalDialect<LLVM::LLVMDialect>();
   llvm.addLegalOp<ModuleOp, UnrealizedConversionCastOp>();
 
+  // Each split of a block moves all that follows, so the last op goes first.
+  SmallVector<Operation *> lastFirst;
+  for (auto function : module.getOps<FunctionOpInterface>())
+    for (Block &block : function.getFunctionBody())
+      for (Operation &op : llvm::reverse(block))
+        if (flat.isIllegal(&op) || op.getNumRegions())
+          lastFirst.push_back(&op);
+
   // The caller reports what is left.
-  if (succeeded(applyPartialConversion(module, flat, std::move(branches))))
+  if (succeeded(applyPartialConversion(lastFirst, flat, std::move(branches))))
     (void)applyPartialConversion(module, llvm, std::move(patterns));
   SmallVector<UnrealizedConversionCastOp> casts;
   module.walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });

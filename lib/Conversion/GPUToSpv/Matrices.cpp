@@ -97,8 +97,8 @@ static LogicalResult checkTypes(Operation *op, const spv::TargetEnv &target) {
 
 /// A load, or a store of `matrix`. The stride counts the memref's elements.
 template <typename Op>
-static Value access(DescriptorBuilder &builder, Op op, Value memref, Type type,
-                    Value matrix) {
+static Value accessMemory(DescriptorBuilder &builder, Op op, Value memref,
+                          Type type, Value matrix) {
   SmallVector<Value> operands = {builder.getAddress(memref, op.getIndices())};
   if (matrix)
     operands.push_back(builder.toLLVM(matrix));
@@ -200,7 +200,8 @@ LogicalResult spv::device::lowerMatrices(ModuleOp module,
       return failure();
     DescriptorBuilder builder(converter, op);
     if (auto store = dyn_cast<SubgroupMmaStoreMatrixOp>(op)) {
-      access(builder, store, store.getDstMemref(), nullptr, store.getSrc());
+      accessMemory(builder, store, store.getDstMemref(), nullptr,
+                   store.getSrc());
       op->erase();
       continue;
     }
@@ -208,7 +209,8 @@ LogicalResult spv::device::lowerMatrices(ModuleOp module,
     Value result =
         llvm::TypeSwitch<Operation *, Value>(op)
             .Case([&](SubgroupMmaLoadMatrixOp load) {
-              return access(builder, load, load.getSrcMemref(), type, nullptr);
+              return accessMemory(builder, load, load.getSrcMemref(), type,
+                                  nullptr);
             })
             .Case([&](SubgroupMmaComputeOp product) {
               return multiply(builder, product, type);

@@ -128,8 +128,10 @@ LogicalResult spv::device::lowerStorage(ModuleOp module,
   llvm::StringMap<LLVM::GlobalOp> globals;
   for (auto op :
        llvm::make_early_inc_range(module.getOps<memref::GlobalOp>())) {
-    if (!(globals[op.getSymName()] = lowerGlobal(op, converter)))
+    LLVM::GlobalOp global = lowerGlobal(op, converter);
+    if (!global)
       return failure();
+    globals[op.getSymName()] = global;
     op.erase();
   }
 
