@@ -222,6 +222,9 @@ static int runIsolated(function_ref<Error()> work) {
     return report(makeError("cannot start a process: " + sys::StrError()));
   if (WIFEXITED(status))
     return WEXITSTATUS(status) == 0 ? 0 : 1;
+  // Whoever read the output has had enough.
+  if (WTERMSIG(status) == SIGPIPE)
+    return 1;
   return report(makeError(
       Twine("the driver died (") + strsignal(WTERMSIG(status)) +
       "); check that the kernel stays within its buffers and that the module "

@@ -25,7 +25,8 @@ right:
   ret ptr addrspace(1) %next
 }}""")
 for name, first in (("first", "%a"), ("second", "%b")):
-    print(f"""define spir_kernel void @{name}(ptr addrspace(1) %a, ptr addrspace(1) %b) {{
+    print(f"""
+define spir_kernel void @{name}(ptr addrspace(1) %a, ptr addrspace(1) %b) {{
   %count = alloca i32
   store i32 0, ptr %count
   %end = call ptr addrspace(1) @f{depth}(ptr addrspace(1) {first}, ptr %count, i32 0)

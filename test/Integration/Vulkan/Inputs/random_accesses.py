@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[3] / "Support"))
-from check_kernel import expect, launch, local  # noqa: E402
+from check_kernel import expect, launch, local
 
 SIZE = 64
 SCALARS = {"i8": 1, "i16": 2, "half": 2, "i32": 4, "float": 4, "i64": 8}
