@@ -94,7 +94,9 @@ private:
 
   Type chooseWord();
   void writePart(Type word, Value bits, uint64_t size, uint64_t offset);
-  Value updateUnshared(ArrayRef<Value> operands);
+  Value combine(Value old, ArrayRef<Value> operands);
+  Value getResult(Value old, ArrayRef<Value> operands);
+  Value updateHalfOfUnit(ArrayRef<Value> operands);
 
   Emitter &emit;
   Variables &variables;
@@ -297,14 +299,15 @@ void Place::store(Value value) {
 // Atomics and instructions
 //===----------------------------------------------------------------------===//
 
-/// Vulkan has no atomics on private memory, which needs none.
-Value Place::updateUnshared(ArrayRef<Value> operands) {
-  Value old = load(), value = operands.back();
-  if (auto exchange = dyn_cast<LLVM::AtomicCmpXchgOp>(access.op)) {
-    Value matches = emit.eq(old, operands[1]);
-    store(emit.select(matches, value, old));
-    return emit.compose(exchange.getType(), {old, matches});
-  }
+/// What an atomic leaves in memory that held `old`.
+Value Place::combine(Value old, ArrayRef<Value> operands) {
+  if (!access.writes)
+    return old;
+  if (isa<LLVM::StoreOp>(access.op))
+    return operands[0];
+  Value value = operands.back();
+  if (isa<LLVM::AtomicCmpXchgOp>(access.op))
+    return emit.select(emit.eq(old, operands[1]), value, old);
   using Update = LLVM::AtomicBinOp;
   static constexpr std::pair<Update, legalize::Predicate> kChoices[] = {
       {Update::min, legalize::Predicate::slt},
@@ -315,11 +318,41 @@ Value Place::updateUnshared(ArrayRef<Value> operands) {
   const auto *choice = llvm::find_if(
       kChoices, [&](const auto &each) { return each.first == update; });
   if (choice != std::end(kChoices))
-    value = emit.pick(choice->second, old, value);
-  else if (update != Update::xchg)
-    value = emit.createNamed(stringifyAtomicBinOp(update).ltrim('_'),
-                             access.type, {old, value});
-  store(value);
+    return emit.pick(choice->second, old, value);
+  if (update == Update::xchg)
+    return value;
+  return emit.createNamed(stringifyAtomicBinOp(update).ltrim('_'), access.type,
+                          {old, value});
+}
+
+/// What an atomic gives that found `old`.
+Value Place::getResult(Value old, ArrayRef<Value> operands) {
+  if (auto exchange = dyn_cast<LLVM::AtomicCmpXchgOp>(access.op))
+    return emit.compose(exchange.getType(), {old, emit.eq(old, operands[1])});
+  return access.op->getNumResults() ? old : Value();
+}
+
+/// A 32-bit atomic in a variable that 64-bit ones have given its unit. Gives
+/// the old value.
+Value Place::updateHalfOfUnit(ArrayRef<Value> operands) {
+  Value shift = getShift(variable.unit, 0), old;
+  Ordering ordering = llvm::TypeSwitch<Operation *, Ordering>(access.op)
+                          .Case<LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp>(
+                              [](auto op) { return op.getOrdering(); })
+                          .Default([](auto) { return Ordering::acq_rel; });
+  // The first guess is as good as any, since a failure gives the true one.
+  emit.repeatUntil(emit.zero(variable.unit), [&](MutableArrayRef<Value> unit) {
+    old = emit.resize(emit.lshr(unit[0], shift), 32);
+    Value change = emit.resize(emit.bitXor(combine(old, operands), old), 64);
+    Value desired = emit.bitXor(unit[0], emit.shl(change, shift));
+    SmallVector<Value> outcome =
+        emit.members(emit.create<LLVM::AtomicCmpXchgOp>(
+            getPointer(variable.unit, 0), unit[0], desired,
+            std::max(ordering, Ordering::monotonic), Ordering::monotonic,
+            "device"));
+    unit[0] = outcome[0];
+    return outcome[1];
+  });
   return old;
 }
 
@@ -336,10 +369,14 @@ FailureOr<Value> Place::atomic(ArrayRef<Value> given) {
   bool isReadOnly = variable.memory == Memory::UniformBuffer ||
                     variable.memory == Memory::PushConstants;
   if (variable.isUnshared() || isReadOnly) {
-    if (!type)
-      store(operands[0]);
-    else
-      result = access.writes ? updateUnshared(operands) : load();
+    // Vulkan has no atomics on such memory, which needs none.
+    Value old = load();
+    if (access.writes)
+      store(combine(old, operands));
+    result = getResult(old, operands);
+  } else if (variable.unit && variable.unit != access.type) {
+    result = getResult(updateHalfOfUnit(operands), operands);
+
   } else if (access.type.isInteger(64) &&
              !variables.target.allows(Capability::Int64Atomics)) {
     return emitError(op->getLoc(), "a 64-bit atomic needs the capability "

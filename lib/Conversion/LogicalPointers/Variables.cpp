@@ -136,13 +136,9 @@ LogicalResult Variables::chooseUnit(Variable &variable) {
                              legalize::getStoreSize(access->type, layout)));
   }
   for (const Access *access : variable.accesses) {
-    if (variable.isUnshared() || !access->isAtomic)
-      continue;
-    if (atomic && atomic->type != access->type)
-      return emitError(access->op->getLoc(),
-                       "Vulkan cannot mix 32-bit and 64-bit atomics in one "
-                       "workgroup variable; give each width its own");
-    atomic = access;
+    if (!variable.isUnshared() && access->isAtomic &&
+        (!atomic || access->type.isInteger(64)))
+      atomic = access;
   }
   Type narrow = builder.getIntegerType(8 * size);
   variable.unit = atomic                              ? atomic->type
