@@ -43,9 +43,10 @@ LogicalResult TranslateToSpvPass::translate(ModuleOp source) {
              << "' is neither a function nor a global of the LLVM dialect";
   if (failed(spv::LLVMLayout::verify(source)))
     return failure();
-  llvm::Expected<spv::TargetEnv> target = spv::TargetEnv::parse(targetEnv);
+  std::optional<spv::TargetEnv> target =
+      spv::TargetEnv::parse(targetEnv, source);
   if (!target)
-    return emitError(source.getLoc(), llvm::toString(target.takeError()));
+    return failure();
 
   TranslationOptions options;
   options.target = *target;
