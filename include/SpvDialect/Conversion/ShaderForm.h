@@ -29,6 +29,11 @@ enum ShaderAddressSpace : unsigned {
 
 /// `array<i32: set, binding>`, on a kernel's argument or a global.
 inline constexpr StringLiteral kBindingAttrName = "spv.binding";
+/// On a kernel's value or buffer that comes in a uniform buffer: its bytes, or
+/// 0 if they are not known.
+inline constexpr StringLiteral kUniformAttrName = "spv.uniform";
+/// On a kernel's value that must be among the first push constants.
+inline constexpr StringLiteral kPushedAttrName = "spv.pushed";
 /// A dictionary on a global that is a descriptor of the whole module.
 inline constexpr StringLiteral kResourceAttrName = "spv.resource";
 /// A dictionary on an argument that follows from another one.

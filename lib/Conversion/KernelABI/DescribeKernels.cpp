@@ -53,7 +53,8 @@ describeArgument(LLVM::LLVMFuncOp kernel, unsigned index, LLVMLayout &layout) {
     return emitError(kernel.getLoc())
            << kDerivedAttrName << " on argument " << index
            << " needs a known 'what' and the index of an 'argument'";
-  argument.derivation = {*what, from, getNumber(derived, "dimension", 0)};
+  argument.derivation = {*what, from, getNumber(derived, "dimension", 0),
+                         getNumber(derived, "element_bits", 0)};
   return argument;
 }
 

@@ -62,6 +62,7 @@ static void mapFields(Mapper &m, Derivation &derivation) {
   m.always("what", derivation.what);
   m.always("argument", derivation.argument);
   m.field("dimension", derivation.dimension);
+  m.field("element_bits", derivation.elementBits);
 }
 
 template <typename Mapper>

@@ -36,6 +36,7 @@ struct Binding {
 enum class Kind {
   /// A storage buffer on Vulkan; a memory object on OpenCL.
   Buffer,
+  /// One with a `size` holds a value of that many bytes.
   UniformBuffer,
   /// A buffer's device address, as 8 bytes of the argument block.
   Address,
@@ -68,6 +69,9 @@ struct Derivation {
   What what = What::Size;
   uint32_t argument = 0;
   uint32_t dimension = 0;
+  /// Of a Size or a Stride whose elements are not the array's items, but parts
+  /// of bytes or vectors: the bits of one. A Size that has it is the last.
+  uint32_t elementBits = 0;
 };
 
 struct Argument {
