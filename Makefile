@@ -30,11 +30,11 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_CXX_COMPILER="$(LLVM_PREFIX)/bin/clang++" \
   -DCMAKE_CXX_COMPILER_LAUNCHER="env;CCACHE_SLOPPINESS=$(sloppiness);ccache" \
   -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" \
-  -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld \
+  $(foreach kind,EXE SHARED MODULE,-DCMAKE_$(kind)_LINKER_FLAGS=-fuse-ld=lld) \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-.PHONY: all configure driver demo test differential differential-cfg fuzz scaling lint env clean help
+.PHONY: all configure driver demo test differential differential-cfg sanitize fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -69,12 +69,19 @@ differential-cfg: all driver
 	@LIT_OPTS="-a --filter Differential/control-flow --param graphs=$(GRAPHS) --param seed=$(SEED)" \
 	  cmake --build "$(BUILD)" --target check-spv
 
+# The tests and the fuzzer share one instrumented build.
+sanitized := BUILD="$(BUILD)-sanitize" \
+  CMAKE_FLAGS=-DSPV_SANITIZE=address,undefined,fuzzer-no-link
+
+sanitize:
+	@utils/install-deps.sh sanitize
+	@$(MAKE) --no-print-directory test $(sanitized)
+
 fuzz:
-	@utils/install-deps.sh fuzz
-	@$(MAKE) --no-print-directory configure BUILD="$(BUILD)-fuzz" \
-	  CMAKE_FLAGS=-DSPV_SANITIZE=address,undefined,fuzzer-no-link
-	@cmake --build "$(BUILD)-fuzz" --target spv-reader-fuzzer
-	@utils/fuzz.sh "$(BUILD)-fuzz" $(FUZZ_SECONDS) $(FUZZ_CORPUS)
+	@utils/install-deps.sh sanitize
+	@$(MAKE) --no-print-directory configure $(sanitized)
+	@cmake --build "$(BUILD)-sanitize" --target spv-reader-fuzzer
+	@utils/fuzz.sh "$(BUILD)-sanitize" $(FUZZ_SECONDS) $(FUZZ_CORPUS)
 
 scaling: all
 	@bench/scaling.py
@@ -101,6 +108,7 @@ help:
 	@echo 'make test   run every test'
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)] [API=opencl or vulkan]'
 	@echo 'make differential-cfg  run random control-flow graphs on Vulkan [GRAPHS=$(GRAPHS)] [SEED=$(SEED)]'
+	@echo 'make sanitize  run every test under ASan and UBSan'
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make scaling  time the round trip of large modules'
 	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'

@@ -8,8 +8,8 @@ endif()
 
 set(components
   LLVMAnalysis LLVMAsmParser LLVMBitReader LLVMBitWriter LLVMCore LLVMDemangle
-  LLVMFrontendOpenMP LLVMIRReader LLVMLinker LLVMSupport LLVMTargetParser
-  LLVMTransformUtils)
+  LLVMFrontendOpenMP LLVMIRReader LLVMLinker LLVMSupport LLVMSupportLSP
+  LLVMTargetParser LLVMTransformUtils)
 
 add_library(SpvLLVM INTERFACE IMPORTED GLOBAL)
 if(TARGET LLVM AND LLVM_LINK_LLVM_DYLIB

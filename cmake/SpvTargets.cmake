@@ -78,6 +78,10 @@ function(spv_add_tool name)
     # A fixed address spares every start the relocation of a thousand vtables.
     target_link_options(${name} PRIVATE -Wl,--gc-sections,--as-needed -no-pie)
   endif()
+  if(SPV_SANITIZE)
+    target_sources(${name} PRIVATE
+      "${PROJECT_SOURCE_DIR}/tools/Common/SanitizerOptions.cpp")
+  endif()
   set_property(GLOBAL APPEND PROPERTY SPV_TOOLS ${name})
 endfunction()
 

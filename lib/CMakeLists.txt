@@ -1,5 +1,6 @@
 add_subdirectory(Dialect)
 add_subdirectory(Analysis)
+add_subdirectory(Compiler)
 add_subdirectory(Conversion)
 add_subdirectory(Support)
 add_subdirectory(Target)
@@ -15,6 +16,7 @@ spv_add_library(SpvRegistration
   MLIRLLVMDialect
   MLIRTransforms
   SpvBinary
+  SpvCompiler
   SpvLegalizeLLVM
   SpvLibrary
   SpvLLVMToSpv

@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Registration.h"
 
+#include "SpvDialect/Compiler/Compiler.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
@@ -37,6 +38,7 @@ void spv::registerPasses() {
   registerLLVMToSpvPipeline();
   registerShaderBuiltins();
   registerGPUToSpvPipeline();
+  registerConvertToSpv();
   registerGpuKernelOutliningPass();
   registerGpuModuleToBinaryPass();
 }

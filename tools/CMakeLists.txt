@@ -1,5 +1,6 @@
 add_subdirectory(Common)
 add_subdirectory(spv-compile)
+add_subdirectory(spv-lsp-server)
 add_subdirectory(spv-opt)
 add_subdirectory(spv-reader-fuzzer)
 add_subdirectory(spv-run)

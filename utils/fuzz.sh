@@ -10,8 +10,5 @@ mkdir -p "$folder/corpus"
 for seed in "$root"/test/Target/SPIRV/*.spvasm; do
   spirv-as "$seed" -o "$folder/corpus/$(basename "$seed" .spvasm).spv"
 done
-# LLVM's own libraries are not instrumented, so they do not undo the poisoning
-# that its headers do in our code.
-ASAN_OPTIONS=allow_user_poisoning=0:detect_container_overflow=0 \
-  "$folder/bin/spv-reader-fuzzer" -max_total_time="$seconds" -max_len=16384 \
+"$folder/bin/spv-reader-fuzzer" -max_total_time="$seconds" -max_len=16384 \
   -timeout=20 -artifact_prefix="$folder/" "$folder/corpus" "$@"

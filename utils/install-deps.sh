@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing for `build`, `driver`, `fuzz` or `lint`. The Makefile calls
-# this, and sets LLVM_PREFIX, DEPS and CONDA.
+# Installs what is missing for `build`, `driver`, `sanitize` or `lint`. The
+# Makefile calls this, and sets LLVM_PREFIX, DEPS and CONDA.
 set -euo pipefail
 : "${LLVM_PREFIX:?}" "${DEPS:?}" "${CONDA=}"
 
@@ -113,8 +113,8 @@ driver)
     install_debian_packages
   fi
   ;;
-fuzz)
-  need libclang-rt-22-dev "clang's libFuzzer" \
+sanitize)
+  need libclang-rt-22-dev "clang's sanitizers and libFuzzer" \
     compgen -G "$LLVM_PREFIX/lib/clang/22/lib/*/libclang_rt.fuzzer*"
   install_debian_packages
   ;;
@@ -128,6 +128,6 @@ lint)
   install_conda_packages lint python=3.11 ruff=0.16 mypy=2.3 numpy
   ;;
 *)
-  fail "usage: $0 build|driver|fuzz|lint"
+  fail "usage: $0 build|driver|sanitize|lint"
   ;;
 esac

@@ -1,1 +1,3 @@
-spv_add_library(SpvSupport Nesting.cpp)
+spv_add_library(SpvSupport Nesting.cpp Recovery.cpp Version.cpp)
+set_source_files_properties(Version.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPV_VERSION="${PROJECT_VERSION}")

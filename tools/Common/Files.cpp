@@ -14,8 +14,6 @@
 
 using namespace mlir;
 
-static constexpr unsigned maxBracketDepth = 2048;
-
 static LogicalResult fail(const Twine &prefix, const Twine &message) {
   llvm::WithColor::error(llvm::errs(), prefix.str()) << message << '\n';
   return failure();
@@ -25,18 +23,18 @@ static bool isText(StringRef bytes) {
   return !bytes.take_front(64).contains('\0');
 }
 
-static LogicalResult checkNesting(const llvm::MemoryBuffer &input) {
+static LogicalResult checkDepth(const llvm::MemoryBuffer &input) {
   std::optional<size_t> line = spv::findDeepNesting(
-      input.getBuffer(), spv::Syntax::MLIR, maxBracketDepth);
+      input.getBuffer(), spv::Syntax::MLIR, spv::kMaxMLIRBracketDepth);
   if (!line)
     return success();
   return fail(input.getBufferIdentifier() + ":" + Twine(*line),
               "brackets nest deeper than the limit of " +
-                  Twine(maxBracketDepth));
+                  Twine(spv::kMaxMLIRBracketDepth));
 }
 
-std::unique_ptr<llvm::MemoryBuffer> spv::readInput(StringRef tool,
-                                                   StringRef path) {
+std::unique_ptr<llvm::MemoryBuffer>
+spv::readInput(StringRef tool, StringRef path, bool checkNesting) {
   auto opened = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!opened) {
     (void)fail(tool,
@@ -58,7 +56,7 @@ std::unique_ptr<llvm::MemoryBuffer> spv::readInput(StringRef tool,
     fault = "the file is UTF-16 text; save it as UTF-8";
   if (fault)
     (void)fail(input->getBufferIdentifier(), fault);
-  if (fault || (isText(bytes) && failed(checkNesting(*input))))
+  if (fault || (checkNesting && isText(bytes) && failed(checkDepth(*input))))
     return nullptr;
   return input;
 }

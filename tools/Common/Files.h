@@ -17,8 +17,10 @@
 namespace mlir::spv {
 
 /// Reads a file, or standard input for "-". Text loses its byte-order mark.
-/// Returns null for a file that is empty, or nested too deeply to parse.
-std::unique_ptr<llvm::MemoryBuffer> readInput(StringRef tool, StringRef path);
+/// Returns null for a file that is empty, or with `checkNesting` too deep for
+/// MLIR to parse.
+std::unique_ptr<llvm::MemoryBuffer> readInput(StringRef tool, StringRef path,
+                                              bool checkNesting = true);
 
 /// Writes all of `bytes`, or leaves an existing file as it was.
 LogicalResult writeOutput(StringRef tool, StringRef path, StringRef bytes);

@@ -1,10 +1,8 @@
-spv_add_tool(spv-compile spv-compile.cpp Validator.cpp
-  LINK MLIRParser SpvBinary SpvLLVMImport SpvLLVMToSpv SpvOffloading
-    SpvToolFiles
-    ${CMAKE_DL_LIBS})
+spv_add_tool(spv-compile spv-compile.cpp SPIRVTools.cpp
+  LINK SpvRegistration SpvToolFiles ${CMAKE_DL_LIBS})
 
-# The archive is linked. A shared library is loaded only for --validate, so that
-# the tool starts quickly and runs where that library is missing.
+# The archive is linked. A shared library is loaded only for --validate and -S,
+# so that the tool starts quickly and runs where that library is missing.
 find_library(SPV_TOOLS_LIBRARY NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR)
 if(SPV_TOOLS_LIBRARY)
   get_filename_component(folder "${SPV_TOOLS_LIBRARY}" DIRECTORY)
@@ -12,7 +10,7 @@ if(SPV_TOOLS_LIBRARY)
     HINTS "${folder}/../include" "${folder}/../../include" NO_CMAKE_PATH)
 endif()
 if(NOT SPV_TOOLS_LIBRARY OR NOT SPV_TOOLS_INCLUDE_DIR)
-  message(STATUS "No SPIRV-Tools library: spv-compile will refuse --validate")
+  message(STATUS "No SPIRV-Tools library: spv-compile will refuse --validate and -S")
   return()
 endif()
 
@@ -22,7 +20,10 @@ if(EXISTS "${archive}")
   target_link_libraries(spv-compile PRIVATE "${archive}")
   set(definition SPV_TOOLS_LINKED)
 else()
-  set(definition SPV_TOOLS_PATH="${SPV_TOOLS_LIBRARY}")
+  file(RELATIVE_PATH private "${CMAKE_INSTALL_FULL_BINDIR}"
+    "${CMAKE_INSTALL_FULL_LIBDIR}/SpvDialect")
+  set(definition SPV_TOOLS_PATH="${SPV_TOOLS_LIBRARY}"
+    SPV_PRIVATE_LIBRARIES="${private}")
 endif()
-set_source_files_properties(Validator.cpp PROPERTIES
+set_source_files_properties(SPIRVTools.cpp PROPERTIES
   COMPILE_DEFINITIONS "${definition}")

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Common/Files.h"
+#include "Common/Help.h"
 #include "SpvDialect/Registration.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -13,16 +14,29 @@
 
 using namespace mlir;
 
+static constexpr StringLiteral kExamples = R"(
+  spv-opt kernel.mlir --convert-llvm-to-spv=target-env=vulkan
+  spv-opt host.mlir --gpu-kernel-outlining --convert-gpu-to-spv
+  spv-opt shader.mlir --canonicalize --cse --spv-infer-requirements
+  spv-opt --list-passes
+)";
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   DialectRegistry registry;
   spv::registerDialects(registry);
   spv::registerPasses();
-  std::string help = registerCLIOptions("SPIR-V optimizer driver\n", registry);
+  registerCLIOptions("", registry);
   // Printing the op would put a whole function or module under each error.
   llvm::cl::getRegisteredOptions()["mlir-print-op-on-diagnostic"]
       ->addOccurrence(0, "", "false");
-  auto [inputPath, outputPath] = parseCLIOptions(argc, argv, help);
+  spv::describeTool("spv-opt", kExamples,
+                    {"o", "pass-pipeline", "list-passes", "show-dialects",
+                     "verify-each", "emit-bytecode", "mlir-print-ir-after-all",
+                     "mlir-print-debuginfo", "mlir-timing",
+                     "mlir-pass-pipeline-crash-reproducer", "run-reproducer"});
+  auto [inputPath, outputPath] = parseCLIOptions(
+      argc, argv, "Runs passes on MLIR. Each pass is also a flag.\n");
 
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (config.shouldShowDialects() || config.shouldListPasses())

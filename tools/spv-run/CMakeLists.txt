@@ -38,6 +38,10 @@ target_include_directories(spv-run SYSTEM PRIVATE "${SPV_VULKAN_INCLUDE_DIR}")
 target_compile_definitions(spv-run PRIVATE
   CL_TARGET_OPENCL_VERSION=300 VK_NO_PROTOTYPES SPV_VERSION="${PROJECT_VERSION}")
 
+if(SPV_SANITIZE)
+  target_compile_definitions(spv-run PRIVATE SPV_LOADS_DRIVERS)
+endif()
+
 # A driver may bring a newer libstdc++ than the system's, and fails to load into
 # a process that already has the older one.
 check_linker_flag(CXX -static-libstdc++ SPV_HAVE_STATIC_LIBSTDCXX)

@@ -10,7 +10,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Common/Files.h"
+#include "Common/Help.h"
 #include "SpvDialect/Registration.h"
+#include "SpvDialect/Support/Recovery.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Support/ToolUtilities.h"
@@ -21,12 +23,21 @@
 using namespace mlir;
 namespace cl = llvm::cl;
 
+static constexpr StringLiteral kExamples = R"(
+  spv-translate --import-llvm kernel.bc -o kernel.mlir
+  spv-translate --deserialize-spirv shader.spv -o shader.mlir
+  spv-translate --serialize-spirv shader.mlir -o shader.spv
+)";
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  llvm::install_fatal_error_handler(spv::handleFatalError);
   spv::registerTranslations();
   registerAsmPrinterCLOptions();
   registerMLIRContextCLOptions();
   registerTranslationCLOptions();
+  spv::describeTool("spv-translate", kExamples,
+                    {"spv-module", "mlir-print-debuginfo"});
   cl::opt<const Translation *, false, TranslationParser> translation(
       "", cl::desc("The translation to make"), cl::Required);
   cl::opt<std::string> inputPath(cl::Positional, cl::desc("<input file>"),
@@ -41,7 +52,8 @@ int main(int argc, char **argv) {
   cl::opt<bool> verifyDiagnostics(
       "verify-diagnostics",
       cl::desc("Check the diagnostics against the expected-* comments"));
-  cl::ParseCommandLineOptions(argc, argv, "SPIR-V translation driver\n");
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Converts between MLIR, LLVM IR and SPIR-V\n");
 
   auto translate = [&](std::unique_ptr<llvm::MemoryBuffer> part,
                        raw_ostream &stream) {

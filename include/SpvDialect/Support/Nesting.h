@@ -18,6 +18,8 @@
 
 namespace mlir::spv {
 
+constexpr unsigned kMaxMLIRBracketDepth = 2048;
+
 /// They differ in where a string ends.
 enum class Syntax : uint8_t { MLIR, LLVM };
 

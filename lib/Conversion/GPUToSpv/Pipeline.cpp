@@ -4,6 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Conversion/GPUToSpv/Pipeline.h"
+
 #include "ExtractKernels.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
@@ -154,6 +156,12 @@ OwningOpRef<ModuleOp> spv::compileGPUModules(ArrayRef<Operation *> gpuModules,
   return compile(gpuModules, options, [](PassManager &manager, auto module) {
     return manager.run(module);
   });
+}
+
+OwningOpRef<ModuleOp> spv::compileGPUModules(
+    ArrayRef<Operation *> gpuModules, const Options &options,
+    function_ref<LogicalResult(OpPassManager &, mlir::ModuleOp)> run) {
+  return compile(gpuModules, options, run);
 }
 
 SmallVector<Operation *> spv::findGPUModules(Operation *root) {

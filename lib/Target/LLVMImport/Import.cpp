@@ -18,6 +18,7 @@
 
 #include "ImportDetail.h"
 #include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Support/Recovery.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/Verifier.h"
@@ -25,6 +26,7 @@
 #include "mlir/Target/LLVMIR/ModuleImport.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -378,12 +380,25 @@ OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
   context->loadDialect<DLTIDialect, LLVM::LLVMDialect>();
   context->getLoadedDialect<BuiltinDialect>()->addInterfaces<TerminatorHook>();
 
-  llvm::LLVMContext llvmContext;
+  auto llvmContext = std::make_unique<llvm::LLVMContext>();
   SourcePlaces places(
       FileLineColLoc::get(context, inputs[0].getBufferIdentifier(), 0, 0));
-  std::unique_ptr<llvm::Module> module =
-      readModules(inputs, llvmContext, places);
-  if (!module || failed(normalizeModule(*module, places)))
+  std::unique_ptr<llvm::Module> module;
+  // LLVM trusts its input, and may crash even in freeing what it half read.
+  if (llvm::Error error = runWithRecovery([&] {
+        module = readModules(inputs, *llvmContext, places);
+        if (module && succeeded(normalizeModule(*module, places)))
+          return;
+        module.reset();
+        llvmContext.reset();
+      })) {
+    llvm::BuryPointer(std::move(module));
+    llvm::BuryPointer(std::move(llvmContext));
+    emitError(places.get(), "LLVM cannot read this file")
+        << (inputs.size() > 1 ? " or a later one: " : ": ")
+        << llvm::toString(std::move(error));
+  }
+  if (!module)
     return nullptr;
   if (!options.debugInfo && !module->debug_compile_units().empty())
     llvm::StripDebugInfo(*module);

@@ -21,7 +21,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Linker/Linker.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -163,22 +162,13 @@ std::unique_ptr<llvm::Module> Reader::parseText() {
 }
 
 std::unique_ptr<llvm::Module> Reader::parseBitcode() {
-  std::unique_ptr<llvm::Module> module;
-  std::string problem = "it is damaged";
   // Nothing reads the names of local values, which only text needs.
   llvmContext.setDiscardValueNames(true);
   llvm::scope_exit restore([&] { llvmContext.setDiscardValueNames(false); });
-  // The reader trusts its input. Recovery works in tools that enable it.
-  llvm::CrashRecoveryContext().RunSafely([&] {
-    llvm::Expected<std::unique_ptr<llvm::Module>> parsed =
-        readBitcode(input, llvmContext);
-    if (parsed)
-      module = std::move(*parsed);
-    else
-      problem = llvm::toString(parsed.takeError());
-  });
-  if (!module)
-    emitError(getPlace(), "cannot read the bitcode: ") << problem;
+  std::unique_ptr<llvm::Module> module;
+  if (llvm::Error error = readBitcode(input, llvmContext).moveInto(module))
+    emitError(getPlace(), "cannot read the bitcode: ")
+        << llvm::toString(std::move(error));
   return module;
 }
 

@@ -14,7 +14,6 @@
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -24,7 +23,6 @@ void spv::registerLLVMIRTranslations() {
       "import-llvm", "Translate LLVM IR, text or bitcode, to the LLVM dialect",
       [](llvm::SourceMgr &sources,
          MLIRContext *context) -> OwningOpRef<Operation *> {
-        llvm::CrashRecoveryContext::Enable();
         llvm::MemoryBufferRef input =
             *sources.getMemoryBuffer(sources.getMainFileID());
         return importLLVMIR(input, context).release().getOperation();

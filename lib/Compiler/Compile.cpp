@@ -1,0 +1,107 @@
+//===- Compile.cpp - Lowers a module and serializes it --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CompilerDetail.h"
+#include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "SpvDialect/Target/SPIRV/Serialization.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/BuryPointer.h"
+
+using namespace mlir;
+using spv::CompiledModule;
+using spv::CompileOptions;
+using spv::detail::Content;
+
+/// A wrong target is no fault of the input, so it has no place.
+static LogicalResult checkTarget(MLIRContext *context, StringRef name) {
+  llvm::Expected<spv::TargetEnv> target = spv::TargetEnv::parse(name);
+  if (target)
+    return success();
+  return emitError(UnknownLoc::get(context),
+                   llvm::toString(target.takeError()));
+}
+
+/// Takes a verified module, and leaves one.
+static LogicalResult lower(ModuleOp module, const CompileOptions &options) {
+  FailureOr<Content> content = spv::detail::classify(module, options);
+  if (failed(content))
+    return failure();
+  PassManager manager(module.getContext(), ModuleOp::getOperationName());
+  manager.enableVerifier(false);
+  spv::detail::addLowering(manager, *content, options);
+  if (options.configurePasses && failed(options.configurePasses(manager)))
+    return failure();
+  if (failed(manager.run(module)))
+    return failure();
+  return *content == Content::Spv ? success() : verify(module);
+}
+
+static FailureOr<CompiledModule> emit(ModuleOp root,
+                                      const CompileOptions &options) {
+  CompiledModule result;
+  spv::ModuleOp module = spv::findModule(root);
+  if (!module || failed(spv::serialize(module, result.words,
+                                       {/*checkRequirements=*/false})))
+    return failure();
+  result.targetEnv = options.targetEnv.empty()
+                         ? module.getTargetEnv().value_or("").str()
+                         : options.targetEnv;
+  if (!options.reflect)
+    return result;
+
+  auto reflection = spv::abi::readReflection(result.words);
+  if (!reflection)
+    return emitError(module.getLoc(), llvm::toString(reflection.takeError()));
+  if (!*reflection)
+    return emitError(module.getLoc(), "this spv.module carries no reflection");
+  result.reflection = std::move(*reflection);
+  return result;
+}
+
+FailureOr<CompiledModule> spv::compile(mlir::ModuleOp module,
+                                       const CompileOptions &options) {
+  if (failed(checkTarget(module.getContext(), options.targetEnv)) ||
+      failed(verify(module)) || failed(lower(module, options)))
+    return failure();
+  return emit(module, options);
+}
+
+FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
+                                       MLIRContext *context,
+                                       const CompileOptions &options) {
+  if (failed(checkTarget(context, options.targetEnv)))
+    return failure();
+  OwningOpRef<mlir::ModuleOp> module = parseInputs(inputs, context, options);
+  if (!module)
+    return failure();
+  llvm::scope_exit leak([&] {
+    if (options.disableFree)
+      llvm::BuryPointer(module.release().getOperation());
+  });
+
+  bool isKept = options.targetEnv.empty() && options.gpuModule.empty() &&
+                detail::getLanguage(inputs[0], options) == InputLanguage::SPIRV;
+  if (!isKept && failed(lower(*module, options)))
+    return failure();
+  return emit(*module, options);
+}
+
+FailureOr<CompiledModule> spv::compile(const llvm::Module &module,
+                                       MLIRContext *context,
+                                       const CompileOptions &options) {
+  // The import changes its input and the input's LLVMContext. Bitcode is the
+  // only way to copy a module into another.
+  SmallString<0> bitcode;
+  llvm::raw_svector_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(module, stream);
+  return compile(llvm::MemoryBufferRef(bitcode, module.getName()), context,
+                 options);
+}
