@@ -13,6 +13,7 @@ PROGRAMS ?= 2000
 GRAPHS ?= 10000
 SEED ?= 0
 API ?= opencl|vulkan
+PREFIX ?= /usr/local
 export BUILD LLVM_PREFIX DEPS CONDA
 
 tool_path := $(abspath $(BUILD))/bin:$(LLVM_PREFIX)/bin$(if $(CONDA),:$(DEPS)/spirv/bin)
@@ -34,7 +35,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-.PHONY: all configure driver demo test differential differential-cfg sanitize fuzz scaling lint env clean help
+.PHONY: all configure driver demo test differential differential-cfg docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -67,6 +68,23 @@ differential: all driver
 
 differential-cfg: all driver
 	@LIT_OPTS="-a --filter Differential/control-flow --param graphs=$(GRAPHS) --param seed=$(SEED)" \
+	  cmake --build "$(BUILD)" --target check-spv
+
+docs: configure
+	@cmake --build "$(BUILD)" --target spv-reference
+	@ls "$(BUILD)"/docs/*-reference.md
+
+install: all
+	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package: all
+	@utils/install-deps.sh package
+	@cpack --config "$(BUILD)/CPackConfig.cmake" -B "$(BUILD)/packages"
+	@rm -rf "$(BUILD)/packages/_CPack_Packages"
+
+test-package: package
+test-package test-fetch: all driver
+	@LIT_OPTS="--param slow=1 --filter Slow/$(@:test-%=%)" \
 	  cmake --build "$(BUILD)" --target check-spv
 
 # The tests and the fuzzer share one instrumented build.
@@ -108,6 +126,11 @@ help:
 	@echo 'make test   run every test'
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)] [API=opencl or vulkan]'
 	@echo 'make differential-cfg  run random control-flow graphs on Vulkan [GRAPHS=$(GRAPHS)] [SEED=$(SEED)]'
+	@echo 'make docs   write the references of ops and passes into $(BUILD)/docs'
+	@echo 'make install  install the tools, libraries and docs [PREFIX=$(PREFIX)]'
+	@echo 'make package  write a tarball and a .deb into $(BUILD)/packages'
+	@echo 'make test-package  build the downstream example against both packages'
+	@echo 'make test-fetch  build the downstream example with FetchContent'
 	@echo 'make sanitize  run every test under ASan and UBSan'
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make scaling  time the round trip of large modules'

@@ -2,12 +2,32 @@
 
 include(CheckLinkerFlag)
 
+# spv_export(<target> <name>) makes a target SpvDialect::<name>, both here and in
+# the installed package.
+function(spv_export target name)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(SpvDialect::${name} ALIAS ${target})
+  else()
+    add_library(SpvDialect::${name} ALIAS ${target})
+  endif()
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY SPV_EXPORTS ${target})
+  if(SPV_INSTALL)
+    install(TARGETS ${target} EXPORT SpvDialect
+      LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  endif()
+endfunction()
+
 add_library(SpvOptions INTERFACE)
+spv_export(SpvOptions Options)
+target_compile_features(SpvOptions INTERFACE cxx_std_17)
 target_include_directories(SpvOptions INTERFACE
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_include_directories(SpvOptions SYSTEM INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
-  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+  "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
 if(SPV_SANITIZE)
   target_compile_options(SpvOptions INTERFACE
     -fsanitize=${SPV_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all)
@@ -50,12 +70,20 @@ spv_add_precompiled_headers(LLVMDialect ${core_headers}
   mlir/Dialect/LLVMIR/LLVMDialect.h)
 
 # spv_add_library(<name> <source>... [PCH Core|LLVMDialect] [LINK <library>...]
-#                 [DEPENDS <TableGen target>...])
+#                 [DEPENDS <TableGen target>...] [INTERNAL])
+# The library SpvX is exported as SpvDialect::X, unless it is INTERNAL.
 function(spv_add_library name)
-  cmake_parse_arguments(ARG "" "PCH" "LINK;DEPENDS" ${ARGN})
+  cmake_parse_arguments(ARG "INTERNAL" "PCH" "LINK;DEPENDS" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   spv_set_options(${name})
+  # Whatever links the library in the end chooses how it gets MLIR.
+  list(TRANSFORM ARG_LINK REPLACE "^(MLIR.+)$"
+    "$<IF:$<BOOL:$<TARGET_PROPERTY:SPV_SHARED_MLIR>>,MLIR,\\1>")
   target_link_libraries(${name} PUBLIC ${ARG_LINK} SpvLLVM)
+  if(NOT ARG_INTERNAL)
+    string(REGEX REPLACE "^Spv" "" short_name ${name})
+    spv_export(${name} ${short_name})
+  endif()
   if(ARG_DEPENDS)
     add_dependencies(${name} ${ARG_DEPENDS})
   endif()
@@ -66,9 +94,9 @@ endfunction()
 
 check_linker_flag(CXX "-Wl,--gc-sections,--as-needed" SPV_HAVE_GC_SECTIONS)
 
-# spv_add_tool(<name> <source>... [LINK <library>...]) builds into bin/.
+# spv_add_tool(<name> <source>... [LINK <library>...] [INTERNAL]) builds into bin/.
 function(spv_add_tool name)
-  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  cmake_parse_arguments(ARG "INTERNAL" "" "LINK" ${ARGN})
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   spv_set_options(${name})
   target_link_libraries(${name} PRIVATE ${ARG_LINK} SpvLLVM)
@@ -82,7 +110,31 @@ function(spv_add_tool name)
     target_sources(${name} PRIVATE
       "${PROJECT_SOURCE_DIR}/tools/Common/SanitizerOptions.cpp")
   endif()
-  set_property(GLOBAL APPEND PROPERTY SPV_TOOLS ${name})
+  if(NOT ARG_INTERNAL)
+    spv_export(${name} ${name})
+  endif()
+endfunction()
+
+# spv_add_shared_library(<target> SHARED|MODULE <source>... EXPORTS <pattern>...)
+# builds into lib/. Every other symbol is hidden, so that none clashes with the host's.
+function(spv_add_shared_library name)
+  cmake_parse_arguments(ARG "" "" "EXPORTS" ${ARGN})
+  add_library(${name} ${ARG_UNPARSED_ARGUMENTS})
+  spv_set_options(${name})
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  if(NOT SPV_HAVE_GC_SECTIONS)
+    return()
+  endif()
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/${name}.map")
+  file(CONFIGURE OUTPUT "${script}" CONTENT "{ global: ${ARG_EXPORTS}; local: *; };\n")
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS "${script}")
+  target_link_options(${name} PRIVATE
+    -Wl,--gc-sections,--as-needed "LINKER:--version-script=${script}")
+  # The host brings the sanitizers' runtime.
+  if(NOT SPV_SANITIZE)
+    target_link_options(${name} PRIVATE -Wl,--no-undefined)
+  endif()
 endfunction()
 
 # spv_tablegen(<target> <file.td> <output> "<arguments>" [<output> "<arguments>"]...)
@@ -92,6 +144,10 @@ function(spv_tablegen target source)
   set(includes "${PROJECT_SOURCE_DIR}/include" ${MLIR_INCLUDE_DIRS})
   list(TRANSFORM includes PREPEND -I)
   set(outputs)
+  cmake_path(ABSOLUTE_PATH source)
+  if(ARGN MATCHES -gen-pass-decls)
+    set_property(GLOBAL APPEND PROPERTY SPV_PASS_DEFINITIONS "${source}")
+  endif()
   while(ARGN)
     list(POP_FRONT ARGN output arguments)
     separate_arguments(arguments)
@@ -100,7 +156,7 @@ function(spv_tablegen target source)
     file(MAKE_DIRECTORY "${folder}")
     add_custom_command(OUTPUT "${output}"
       COMMAND ${MLIR_TABLEGEN_EXE} ${arguments} ${includes} --write-if-changed
-        "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${output}" -d "${output}.d"
+        "${source}" -o "${output}" -d "${output}.d"
       DEPENDS "${source}" DEPFILE "${output}.d" VERBATIM)
     list(APPEND outputs "${output}")
   endwhile()

@@ -24,3 +24,10 @@ spv_add_library(SpvRegistration
   SpvShaderBuiltins
   SpvOffloading
 )
+
+# All that another compiler needs, and the one list of the project's libraries.
+add_library(SpvAll INTERFACE)
+target_link_libraries(SpvAll INTERFACE SpvRegistration)
+spv_export(SpvAll SpvDialect)
+
+add_subdirectory(CAPI)

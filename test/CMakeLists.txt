@@ -4,14 +4,20 @@ find_program(SPV_SPIRV_VAL spirv-val)
 find_path(SPV_GRAMMAR_DIR spirv.core.grammar.json
   PATH_SUFFIXES spirv/unified1)
 
+spv_add_tool(spv-api-test Embedding/Inputs/api-test.cpp INTERNAL LINK SpvAll)
+# The tools try the static libraries, and this links in a fraction of the time.
+if(TARGET SpvDialectPlugin)
+  set_target_properties(spv-api-test PROPERTIES SPV_SHARED_MLIR ON)
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
-get_property(tools GLOBAL PROPERTY SPV_TOOLS)
+get_property(exports GLOBAL PROPERTY SPV_EXPORTS)
 if(SPV_LIT)
   add_custom_target(check-spv
     COMMAND "${SPV_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}"
-    DEPENDS ${tools}
     USES_TERMINAL)
+  add_dependencies(check-spv ${exports} spv-api-test spv-reference)
 else()
   message(STATUS "Leaving out check-spv: set SPV_LIT to LLVM's lit")
 endif()

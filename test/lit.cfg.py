@@ -1,6 +1,7 @@
 # ruff: noqa: F821 (lit defines `config` and `lit_config`)
 import hashlib
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -72,13 +73,16 @@ numpy_python = next(
 python = numpy_python or config.python
 clang = shutil.which("clang", path=config.llvm_tools_dir) or shutil.which("clang-22")
 year = re.search(r"\d{4}", output_of("spirv-val", "--version"))
+plugin = Path(config.binary_root, "lib", "SpvDialectPlugin.so")
 devices = output_of("spv-run", "--list-devices")
 
 features = {
     "clang": clang,
     "grammar": has_pinned_grammar(),
+    "install": config.installs,
     "numpy": numpy_python,
     "opencl": re.search(r"\(OpenCL, .*SPIR-V up to", devices),
+    "plugin": plugin.exists() and shutil.which("mlir-opt", path=path),
     "recent-spirv-tools": year and int(year[0]) >= 2026,
     "spirv-tools": Path(config.spirv_val).exists(),
     "spv-run": Path(config.binary_root, "bin", "spv-run").exists(),
@@ -91,7 +95,24 @@ missing = [name for name, found in features.items() if not found]
 if missing and lit_config.params.get("require-all"):
     lit_config.fatal(f"missing features: {', '.join(missing)}")
 
+# The tools have these settings built in. A program that is not instrumented
+# must load the runtime before it loads one of our libraries.
+host = "env"
+if config.sanitize:
+    config.available_features.add("sanitizers")
+    settings = "allow_user_poisoning=0:detect_container_overflow=0:abort_on_error=1"
+    config.environment.update(ASAN_OPTIONS=settings, UBSAN_OPTIONS="abort_on_error=1")
+    kind = "asan" if "address" in config.sanitize else "ubsan_standalone"
+    runtime = output_of(
+        config.c_compiler,
+        f"-print-file-name=libclang_rt.{kind}-{platform.machine()}.so",
+    )
+    host = f"env LD_PRELOAD={runtime.strip()} ASAN_OPTIONS={settings}:detect_leaks=0"
+
 config.substitutions += [
+    ("%build", config.binary_root),
+    ("%host", host),
+    ("%plugin", str(plugin)),
     ("%check-kernel", f"{python} {support / 'check_kernel.py'}"),
     ("%clang-cl", f"{clang} -x cl -target spirv64 -emit-llvm -c"),
     (

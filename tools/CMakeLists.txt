@@ -1,4 +1,5 @@
 add_subdirectory(Common)
+add_subdirectory(plugin)
 add_subdirectory(spv-compile)
 add_subdirectory(spv-lsp-server)
 add_subdirectory(spv-opt)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing for `build`, `driver`, `sanitize` or `lint`. The
-# Makefile calls this, and sets LLVM_PREFIX, DEPS and CONDA.
+# Installs what is missing for `build`, `driver`, `package`, `sanitize` or
+# `lint`. The Makefile calls this, and sets LLVM_PREFIX, DEPS and CONDA.
 set -euo pipefail
 : "${LLVM_PREFIX:?}" "${DEPS:?}" "${CONDA=}"
 
@@ -113,6 +113,14 @@ driver)
     install_debian_packages
   fi
   ;;
+package)
+  # Elsewhere there is only the tarball.
+  if command -v dpkg >/dev/null; then
+    need dpkg-dev dpkg-shlibdeps
+    need file file
+  fi
+  install_debian_packages
+  ;;
 sanitize)
   need libclang-rt-22-dev "clang's sanitizers and libFuzzer" \
     compgen -G "$LLVM_PREFIX/lib/clang/22/lib/*/libclang_rt.fuzzer*"
@@ -128,6 +136,6 @@ lint)
   install_conda_packages lint python=3.11 ruff=0.16 mypy=2.3 numpy
   ;;
 *)
-  fail "usage: $0 build|driver|sanitize|lint"
+  fail "usage: $0 build|driver|package|sanitize|lint"
   ;;
 esac

@@ -1,2 +1,2 @@
-spv_add_library(SpvToolFiles Files.cpp Heap.cpp Help.cpp LINK SpvSupport)
+spv_add_library(SpvToolFiles Files.cpp Heap.cpp Help.cpp INTERNAL LINK SpvSupport)
 target_include_directories(SpvToolFiles INTERFACE ..)

@@ -24,6 +24,13 @@ else()
     "${CMAKE_INSTALL_FULL_LIBDIR}/SpvDialect")
   set(definition SPV_TOOLS_PATH="${SPV_TOOLS_LIBRARY}"
     SPV_PRIVATE_LIBRARIES="${private}")
+  # The installed tool must not depend on where this build found the library.
+  if(SPV_INSTALL)
+    file(REAL_PATH "${SPV_TOOLS_LIBRARY}" library)
+    cmake_path(GET SPV_TOOLS_LIBRARY FILENAME name)
+    install(FILES "${library}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/SpvDialect"
+      RENAME "${name}")
+  endif()
 endif()
 set_source_files_properties(SPIRVTools.cpp PROPERTIES
   COMPILE_DEFINITIONS "${definition}")

@@ -1,0 +1,125 @@
+//===- api-test.cpp - Uses the C++ API as another compiler would ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Prints what it sees of the two inputs that it is given, for api.test to
+// check.
+//
+//===----------------------------------------------------------------------===//
+
+#include "SpvDialect/Compiler/Compiler.h"
+#include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Target/SPIRV/Serialization.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <csignal>
+#include <thread>
+
+using namespace mlir;
+using llvm::MemoryBufferRef;
+using llvm::outs;
+using Words = SmallVector<uint32_t, 0>;
+
+static spv::CompileOptions getOptions(StringRef text) {
+  return llvm::cantFail(spv::CompileOptions::parse(text));
+}
+
+static Words getWords(const FailureOr<spv::CompiledModule> &module) {
+  return succeeded(module) ? module->words : Words();
+}
+
+static void compileInSteps(MemoryBufferRef input) {
+  MLIRContext context;
+  spv::CompileOptions options = getOptions("target-env=vulkan reflect");
+  FailureOr<spv::CompiledModule> whole = spv::compile(input, &context, options);
+  for (const spv::abi::Kernel &kernel : whole->reflection->kernels)
+    outs() << kernel.name << " takes " << kernel.arguments.size() << " on "
+           << whole->targetEnv << '\n';
+
+  OwningOpRef<ModuleOp> module = spv::parseInputs(input, &context, options);
+  PassManager manager(&context);
+  spv::buildPipeline(manager, options);
+  outs() << "the same in steps: "
+         << (succeeded(manager.run(*module)) &&
+             getWords(spv::compile(*module)) == whole->words)
+         << '\n';
+
+  StringRef bytes(reinterpret_cast<const char *>(whole->words.data()),
+                  whole->words.size_in_bytes());
+  outs() << "read back: "
+         << stringifyEnum(spv::deserialize(bytes, &context)->getMemoryModel())
+         << '\n';
+}
+
+/// The threads come first, so that they race for whatever is set up once.
+static void compileInThreads(ArrayRef<MemoryBufferRef> inputs) {
+  constexpr unsigned kThreads = 8, kRounds = 3;
+  auto compile = [&](unsigned job, MLIRContext &context) {
+    return getWords(spv::compile(
+        inputs[job % 2], &context,
+        getOptions(job / 2 % 2 ? "target-env=vulkan" : "target-env=opencl")));
+  };
+  std::vector<Words> results(kThreads * kRounds);
+  std::vector<std::thread> threads;
+  threads.reserve(kThreads);
+  for (unsigned thread = 0; thread < kThreads; ++thread)
+    threads.emplace_back([&, thread] {
+      MLIRContext context;
+      for (unsigned job = thread * kRounds; job < (thread + 1) * kRounds; ++job)
+        results[job] = compile(job, context);
+    });
+  for (std::thread &thread : threads)
+    thread.join();
+
+  unsigned same = 0;
+  for (auto [job, words] : llvm::enumerate(results)) {
+    MLIRContext context(MLIRContext::Threading::DISABLED);
+    same += !words.empty() && words == compile(job, context);
+  }
+  outs() << "the same in threads: " << same << " of " << results.size() << '\n';
+}
+
+static void reportFailures() {
+  MLIRContext context;
+  ScopedDiagnosticHandler handler(&context, [](Diagnostic &diagnostic) {
+    outs() << diagnostic.getLocation() << ": " << diagnostic << '\n';
+  });
+  auto attempt = [&](ArrayRef<MemoryBufferRef> inputs, StringRef options = {}) {
+    bool isGood =
+        succeeded(spv::compile(inputs, &context, getOptions(options)));
+    outs() << (isGood ? "compiled\n" : "refused\n");
+  };
+  StringRef good = "define spir_kernel void @f() { ret void }, and more";
+  attempt({});
+  attempt({{"", "empty"}});
+  attempt({{good, "text"}});
+  attempt({{"module { spv.Nonsense }", "ops"}});
+  attempt({{"BC\xc0\xde", "bitcode"}});
+  attempt({{"\x03\x02\x23\x07", "binary"}});
+  attempt({{good, "text"}}, "target-env=metal");
+  // No null character ends this text.
+  attempt({{good.split(',').first, "text"}});
+
+  for (StringRef text : {"fast", "debug-info=all"})
+    outs() << toString(spv::CompileOptions::parse(text).takeError()) << '\n';
+}
+
+static void onAbort(int) {}
+
+int main(int argc, char **argv) {
+  auto first = llvm::MemoryBuffer::getFile(argc == 3 ? argv[1] : "");
+  auto second = llvm::MemoryBuffer::getFile(argc == 3 ? argv[2] : "");
+  if (!first || !second)
+    return 1;
+  std::signal(SIGABRT, onAbort);
+  compileInThreads({**first, **second});
+  compileInSteps(**first);
+  compileInSteps(**second);
+  reportFailures();
+  outs() << "our handler is back: "
+         << (std::signal(SIGABRT, SIG_DFL) == onAbort) << '\n';
+}
