@@ -18,6 +18,8 @@
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::spv {
@@ -73,21 +75,58 @@ static void lowerIds(ModuleOp module, bool isVulkan) {
   });
 }
 
+/// The op before `op` in the order of the text, without entering regions.
+static Operation *getPrevious(Operation *op) {
+  if (Operation *previous = op->getPrevNode())
+    return previous;
+  Block *block = op->getBlock()->getPrevNode();
+  return block ? &block->back() : nullptr;
+}
+
+/// Joins each block with those that only follow it.
+static void joinBlocks(Region &body, RewriterBase &rewriter) {
+  for (Block &block : body)
+    while (auto jump = dyn_cast<cf::BranchOp>(block.back())) {
+      Block *next = jump.getDest();
+      SmallVector<Value> operands = jump.getDestOperands();
+      // A block that nothing reaches may pass on its own arguments.
+      if (next == &block || !next->hasOneUse() ||
+          llvm::any_of(operands, [&](Value operand) {
+            return operand.getParentBlock() == next;
+          }))
+        break;
+      jump.erase();
+      rewriter.mergeBlocks(next, &block, operands);
+    }
+}
+
+/// Each split of a block moves all that follows, so this goes backwards. What
+/// replaces an op lies where the op was, and is visited next.
+static void flattenControlFlow(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  PatternApplicator applicator(frozen);
+  applicator.applyDefaultCostModel();
+  PatternRewriter rewriter(module.getContext());
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    if (function.isExternal())
+      continue;
+    Operation *done = &function.getFunctionBody().back().back();
+    while (Operation *op = getPrevious(done)) {
+      rewriter.setInsertionPoint(op);
+      if (failed(applicator.matchAndRewrite(op, rewriter)))
+        done = op;
+    }
+    joinBlocks(function.getFunctionBody(), rewriter);
+  }
+}
+
 static void convertWithUpstream(ModuleOp module,
                                 const LLVMTypeConverter &converter) {
   MLIRContext *context = module.getContext();
-  RewritePatternSet branches(context), patterns(context);
-  populateSCFToControlFlowConversionPatterns(branches);
-  arith::populateCeilFloorDivExpandOpsPatterns(branches);
-  ConversionTarget flat(*context);
-  flat.markUnknownOpDynamicallyLegal([](Operation *op) {
-    return !isa<scf::SCFDialect>(op->getDialect()) &&
-           !isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(
-               op);
-  });
-  flat.addLegalOp<scf::ConditionOp, scf::InParallelOp, scf::ReduceOp,
-                  scf::ReduceReturnOp, scf::YieldOp>();
-
+  RewritePatternSet patterns(context);
   SymbolTableCollection symbols;
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
@@ -102,17 +141,8 @@ static void convertWithUpstream(ModuleOp module,
   llvm.addLegalDialect<LLVM::LLVMDialect>();
   llvm.addLegalOp<ModuleOp, UnrealizedConversionCastOp>();
 
-  // Each split of a block moves all that follows, so the last op goes first.
-  SmallVector<Operation *> lastFirst;
-  for (auto function : module.getOps<FunctionOpInterface>())
-    for (Block &block : function.getFunctionBody())
-      for (Operation &op : llvm::reverse(block))
-        if (flat.isIllegal(&op) || op.getNumRegions())
-          lastFirst.push_back(&op);
-
   // The caller reports what is left.
-  if (succeeded(applyPartialConversion(lastFirst, flat, std::move(branches))))
-    (void)applyPartialConversion(module, llvm, std::move(patterns));
+  (void)applyPartialConversion(module, llvm, std::move(patterns));
   SmallVector<UnrealizedConversionCastOp> casts;
   module.walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
   reconcileUnrealizedCasts(casts);
@@ -224,6 +254,7 @@ struct ConvertDeviceCodePass
         failed(lowerMatrices(module, *target, converter)))
       return failure();
     lowerIds(module, isVulkan);
+    flattenControlFlow(module);
     convertWithUpstream(module, converter);
     if (failed(checkConverted(module)))
       return failure();

@@ -1,0 +1,37 @@
+// RUN: spv-opt --spv-gpu-to-llvm=index-bitwidth=32 --split-input-file --verify-diagnostics %s | FileCheck %s
+
+// The two arms meet in the loop's last block, and no block only jumps on.
+// CHECK-LABEL: llvm.func spir_kernelcc @nested(
+// CHECK-SAME: !llvm.ptr<1> {{.*}}: i32, %{{.*}}: i1)
+// CHECK-SAME: reqd_work_group_size = array<i32: 8, 1, 1>
+// CHECK: "llvm.spv.builtin.LocalInvocationId"
+// CHECK: ^[[HEADER:bb.]](%{{.*}}: i32):
+// CHECK: llvm.cond_br
+// CHECK: llvm.cond_br
+// CHECK: llvm.br ^[[MERGE:bb.]](
+// CHECK: llvm.br ^[[MERGE]](
+// CHECK-NEXT: ^[[MERGE]](
+// CHECK-NOT: llvm.br
+// CHECK: llvm.store
+// CHECK: llvm.br ^[[HEADER]]
+func.func @nested(%x: memref<8xindex>, %n: index, %c: i1)
+    attributes {gpu.kernel, gpu.known_block_size = array<i32: 8, 1, 1>} {
+  %t = gpu.thread_id x
+  scf.for %i = %t to %n step %n {
+    %v = scf.if %c -> index {
+      scf.yield %i : index
+    } else {
+      scf.yield %n : index
+    }
+    memref.store %v, %x[%t] : memref<8xindex>
+  }
+  return
+}
+
+// -----
+
+func.func @host_only(%device: i32) {
+  // expected-error @+1 {{'gpu.set_default_device' has no lowering for ('i32') -> () on a device; move it to the host}}
+  gpu.set_default_device %device
+  return
+}
