@@ -25,6 +25,7 @@ spv_add_library(SpvGPUToSpv
   LowerDeviceVectors.cpp
   LowerPrintf.cpp
   Matrices.cpp
+  MemRefHints.cpp
   NarrowByRange.cpp
   PackSubByteElements.cpp
   Pipeline.cpp

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "MemRefHints.h"
 #include "UpstreamAttributes.h"
 
 namespace mlir::spv {
@@ -75,6 +76,7 @@ struct LowerAllocationsPass
     : Stage<spv::impl::LowerAllocationsPassBase<LowerAllocationsPass>> {
   LogicalResult run(ModuleOp module) override {
     SymbolTable symbols(module);
+    applyMemRefHints(module);
     for (Operation *op : collect<memref::AllocOp, memref::AllocaOp>(module))
       if (failed(lowerAllocation(op, symbols)))
         return failure();
@@ -85,11 +87,8 @@ struct LowerAllocationsPass
       copyFrom(builder, cast<memref::CopyOp>(op), indices);
       op->erase();
     }
-    // Hints, and what has no work left to do.
-    for (Operation *op :
-         collect<memref::AssumeAlignmentOp, memref::DeallocOp,
-                 memref::DistinctObjectsOp, memref::PrefetchOp>(module))
-      replaceOp(op, op->getOperands().take_front(op->getNumResults()));
+    for (Operation *op : collect<memref::DeallocOp, memref::PrefetchOp>(module))
+      op->erase();
     for (Operation *op : collect<memref::AllocaScopeOp>(module))
       replaceOp(op, DeviceBuilder(op).execute(op->getRegion(0), {},
                                               op->getResultTypes()));
