@@ -82,6 +82,37 @@ static LogicalResult lowerInsertion(vector::InsertOp op,
                    });
 }
 
+/// Upstream fills the lanes that are off with a finite number, which may win.
+static LogicalResult unmaskExtremum(vector::MaskOp op,
+                                    PatternRewriter &rewriter) {
+  using Kind = vector::CombiningKind;
+  auto reduction = dyn_cast_or_null<vector::ReductionOp>(op.getMaskableOp());
+  if (!reduction || !llvm::is_contained({Kind::MAXIMUMF, Kind::MINIMUMF},
+                                        reduction.getKind()))
+    return failure();
+  DeviceBuilder builder(op);
+  builder.setListener(rewriter.getListener());
+  VectorType type = reduction.getSourceVectorType();
+  const llvm::fltSemantics &format =
+      cast<FloatType>(type.getElementType()).getFloatSemantics();
+  bool isNegative = reduction.getKind() == Kind::MAXIMUMF;
+  bool isFinite =
+      !APFloat::semanticsHasInf(format) ||
+      bitEnumContainsAll(reduction.getFastmath(), arith::FastMathFlags::ninf);
+  APFloat loser = !APFloat::semanticsHasSignedRepr(format) && isNegative
+                      ? APFloat::getSmallest(format)
+                  : isFinite ? APFloat::getLargest(format, isNegative)
+                             : APFloat::getInf(format, isNegative);
+  Value neutral =
+      arith::ConstantOp::create(builder, DenseElementsAttr::get(type, loser));
+  rewriter.replaceOp(
+      op, builder.make<vector::ReductionOp>(
+              reduction.getKind(),
+              builder.select(op.getMask(), reduction.getVector(), neutral),
+              reduction.getAcc(), reduction.getFastmath()));
+  return success();
+}
+
 static void addTransferPatterns(RewritePatternSet &patterns) {
   vector::populateVectorMultiReductionLoweringPatterns(
       patterns, vector::VectorMultiReductionLowering::InnerReduction);
@@ -92,7 +123,7 @@ static void addTransferPatterns(RewritePatternSet &patterns) {
 }
 
 static void addRankPatterns(RewritePatternSet &patterns) {
-  patterns.add(lowerExtraction).add(lowerInsertion);
+  patterns.add(lowerExtraction).add(lowerInsertion).add(unmaskExtremum);
   patterns.add(lowerMask, /*benefit=*/2);
   vector::populateVectorToVectorCanonicalizationPatterns(patterns);
   vector::populateVectorBitCastLoweringPatterns(patterns);

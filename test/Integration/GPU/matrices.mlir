@@ -7,6 +7,7 @@
 !a = !gpu.mma_matrix<8x8xf16, "AOp">
 !b = !gpu.mma_matrix<8x8xf16, "BOp">
 !half = !gpu.mma_matrix<8x8xf16, "COp">
+!whole = !gpu.mma_matrix<8x8xi32, "COp">
 !c = !gpu.mma_matrix<8x8xf32, "COp">
 
 gpu.module @matrices {
@@ -56,6 +57,38 @@ gpu.module @matrices {
     %c = gpu.subgroup_mma_load_matrix %y[%c0, %c0] {leadDimension = 8 : index} : memref<8x8xi32> -> !gpu.mma_matrix<8x8xi32, "COp">
     %sum = gpu.subgroup_mma_compute %a, %b, %c : !gpu.mma_matrix<8x8xsi8, "AOp">, !gpu.mma_matrix<8x8xsi8, "BOp"> -> !gpu.mma_matrix<8x8xi32, "COp">
     gpu.subgroup_mma_store_matrix %sum, %y[%c0, %c0] {leadDimension = 8 : index} : !gpu.mma_matrix<8x8xi32, "COp">, memref<8x8xi32>
+    gpu.return
+  }
+
+  // PY: a, b = x = rng.uniform(1, 2, (2, 8, 8)).astype(np.float32)
+  // PY: expect(launch("floats", x)[0][0], np.minimum((a + b) / b, b) - a, atol=1e-6)
+  gpu.func @floats(%x: memref<16x8xf32>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %c8 = arith.constant 8 : index
+    %a = gpu.subgroup_mma_load_matrix %x[%c0, %c0] {leadDimension = 8 : index} : memref<16x8xf32> -> !c
+    %b = gpu.subgroup_mma_load_matrix %x[%c8, %c0] {leadDimension = 8 : index} : memref<16x8xf32> -> !c
+    %0 = gpu.subgroup_mma_elementwise addf %a, %b : (!c, !c) -> !c
+    %1 = gpu.subgroup_mma_elementwise divf %0, %b : (!c, !c) -> !c
+    %2 = gpu.subgroup_mma_elementwise minf %1, %b : (!c, !c) -> !c
+    %3 = gpu.subgroup_mma_elementwise subf %2, %a : (!c, !c) -> !c
+    gpu.subgroup_mma_store_matrix %3, %x[%c0, %c0] {leadDimension = 8 : index} : !c, memref<16x8xf32>
+    gpu.return
+  }
+
+  // PY: a, b = x = rng.integers(2, 99, (2, 8, 8), np.int32)
+  // PY: expect(launch("integers", x)[0][0], ((-(a * a // b)).view(np.uint32) // a + b - a).astype(np.int32))
+  gpu.func @integers(%x: memref<16x8xi32>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %c8 = arith.constant 8 : index
+    %a = gpu.subgroup_mma_load_matrix %x[%c0, %c0] {leadDimension = 8 : index} : memref<16x8xi32> -> !whole
+    %b = gpu.subgroup_mma_load_matrix %x[%c8, %c0] {leadDimension = 8 : index} : memref<16x8xi32> -> !whole
+    %0 = gpu.subgroup_mma_elementwise muli %a, %a : (!whole, !whole) -> !whole
+    %1 = gpu.subgroup_mma_elementwise negates %0 : (!whole) -> !whole
+    %2 = gpu.subgroup_mma_elementwise divs %1, %b : (!whole, !whole) -> !whole
+    %3 = gpu.subgroup_mma_elementwise divu %2, %a : (!whole, !whole) -> !whole
+    %4 = gpu.subgroup_mma_elementwise addi %3, %b : (!whole, !whole) -> !whole
+    %5 = gpu.subgroup_mma_elementwise subi %4, %a : (!whole, !whole) -> !whole
+    gpu.subgroup_mma_store_matrix %5, %x[%c0, %c0] {leadDimension = 8 : index} : !whole, memref<16x8xi32>
     gpu.return
   }
 
