@@ -51,9 +51,19 @@ static Expected<uint64_t> getDerivedValue(const abi::Derivation &derivation,
     return makeError("the kernel takes an array of more than " +
                      Twine(derivation.dimension) +
                      " dimensions, and this has " + Twine(shape.size()));
-  if (derivation.what == What::Size)
+  bool isSize = derivation.what == What::Size;
+  if (isSize && !derivation.elementBits)
     return shape[derivation.dimension];
-  return product_of(shape.drop_front(derivation.dimension + 1), uint64_t{1});
+  uint64_t items =
+      product_of(shape.drop_front(derivation.dimension + !isSize), uint64_t{1});
+  if (!derivation.elementBits)
+    return items;
+  uint64_t bits = items * source.array->itemSize * 8;
+  if (bits % derivation.elementBits != 0)
+    return makeError("its rows of " + Twine(bits) +
+                     " bits hold no whole number of the kernel's elements of " +
+                     Twine(derivation.elementBits));
+  return bits / derivation.elementBits;
 }
 
 /// Makes `image` zeros of the type that the kernel's view of it has.

@@ -184,6 +184,18 @@ static Error parseBuffer(StringRef text, const Parameter &,
   return parseNpy((*file)->getBuffer()).moveInto(argument.array);
 }
 
+/// An array that is passed by value, such as a memref in push constants.
+static Error parseArray(StringRef text, const Parameter &parameter,
+                        Argument &argument) {
+  if (Error error = parseBuffer(text, parameter, argument))
+    return error;
+  argument.bytes = argument.getData();
+  if (argument.bytes.size() != parameter.size)
+    return makeMismatch(parameter, "an array of " +
+                                       Twine(argument.bytes.size()) + " bytes");
+  return Error::success();
+}
+
 namespace {
 struct ChannelType {
   char kind;
@@ -330,6 +342,9 @@ Error mlir::spv::run::parseArgument(StringRef word, const Parameter &parameter,
   for (const NumberForm &form : numberForms)
     if (form.name == name)
       return parseNumbers(text, form, parameter, argument);
+  if (name.empty() && parameter.kind == ArgumentKind::Value &&
+      !parameter.numeric && parameter.size && text.contains(".npy"))
+    return parseArray(text, parameter, argument);
   for (const Form &form : forms) {
     if (form.name != name)
       continue;

@@ -49,7 +49,9 @@ static Error addShaderParameters(const abi::Reflection &reflection,
     Parameter &parameter = entry.parameters.emplace_back();
     Descriptor descriptor = takeDescriptor(slot.binding);
     parameter.name = slot.name;
-    parameter.kind = getArgumentKind(slot.kind);
+    parameter.kind = slot.kind == abi::Kind::UniformBuffer && slot.size
+                         ? ArgumentKind::Value
+                         : getArgumentKind(slot.kind);
     parameter.size = slot.size;
     parameter.image = descriptor.image;
     parameter.slot = slot;

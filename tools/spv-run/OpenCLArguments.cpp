@@ -138,8 +138,8 @@ Error DeviceArgument::upload(cl_command_queue queue) const {
 }
 
 Error DeviceArgument::download(cl_command_queue queue) const {
-  if (argument.outputPath.empty() || !argument.array ||
-      argument.array->data.empty())
+  if (argument.outputPath.empty() || argument.kind == ArgumentKind::Value ||
+      !argument.array || argument.array->data.empty())
     return Error::success();
   std::string &data = argument.array->data;
   cl_int status =

@@ -89,6 +89,17 @@ static StringRef findFault(Type type) {
   return "convert it to built-in types first";
 }
 
+static bool writesToConstants(Operation *op) {
+  return llvm::any_of(op->getOperands(), [&](Value operand) {
+    auto type = dyn_cast<MemRefType>(operand.getType());
+    return type &&
+           llvm::is_contained(
+               {Space::Constant, Space::Uniform, Space::PushConstant},
+               getSpace(type)) &&
+           hasEffect<MemoryEffects::Write>(op, operand);
+  });
+}
+
 /// Why `op` cannot be lowered, or an empty string.
 static StringRef findFault(Operation *op) {
   StringRef name = op->getName().getStringRef();
@@ -100,6 +111,8 @@ static StringRef findFault(Operation *op) {
     return "lower it to the arith, math, memref, scf and vector dialects first";
   if (isa<scf::ForallOp, scf::ParallelOp>(op) && op->hasAttr("mapping"))
     return "map its iterations to blocks and threads first";
+  if (writesToConstants(op))
+    return "it writes to read-only memory; put the memref in global memory";
   if (auto function = dyn_cast<func::FuncOp>(op);
       function && function.isExternal())
     for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),

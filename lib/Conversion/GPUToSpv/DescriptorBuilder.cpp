@@ -44,3 +44,12 @@ Value DescriptorBuilder::getAddress(Value memref, ValueRange indices) {
       llvm::map_to_vector(indices, [&](Value each) { return toLLVM(each); }),
       LLVM::GEPNoWrapFlags::inbounds);
 }
+
+LLVM::LLVMArrayType DescriptorBuilder::getStorageType(MemRefType type) {
+  Type element = type.getElementType();
+  uint64_t count = std::max<int64_t>(getSpan(type).value_or(0), 1);
+  if (unsigned packed = getPackedWidth(element))
+    return LLVM::LLVMArrayType::get(getI8Type(),
+                                    llvm::divideCeil(count * packed, 8));
+  return LLVM::LLVMArrayType::get(convertType(element), count);
+}

@@ -32,6 +32,8 @@ public:
   /// stride, then the offset, that does not follow from the type.
   Value makeMemRef(MemRefType type, Value pointer, ValueRange dynamic = {});
   Value getAddress(Value memref, ValueRange indices);
+  /// The array that holds a memref whose span is known.
+  LLVM::LLVMArrayType getStorageType(MemRefType type);
 
 private:
   const LLVMTypeConverter &converter;

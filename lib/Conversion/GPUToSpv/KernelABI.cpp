@@ -15,6 +15,7 @@
 
 #include "DescriptorBuilder.h"
 #include "SpvDialect/Conversion/LLVMLayout.h"
+#include "SpvDialect/Conversion/ShaderForm.h"
 #include "UpstreamAttributes.h"
 
 using namespace mlir;
@@ -32,6 +33,7 @@ private:
   Value add(Type type, ArrayRef<NamedAttribute> attributes);
   Value addPointer(unsigned space, NamedAttrList attributes);
   Value addMemRef(MemRefType type, NamedAttrList attributes);
+  unsigned getCountedBits(MemRefType type, StringRef what, size_t dimension);
   LogicalResult addSharedMemory();
 
   func::FuncOp kernel;
@@ -54,6 +56,18 @@ Value Signature::addPointer(unsigned space, NamedAttrList attributes) {
              attributes);
 }
 
+/// The bits of an element, if a host needs them to find this size or stride
+/// from an array of bytes or of lanes, and otherwise 0.
+unsigned Signature::getCountedBits(MemRefType type, StringRef what,
+                                   size_t dimension) {
+  Type element = type.getElementType();
+  if (isa<VectorType>(element))
+    return what == "stride" ? 8 * layout.getSize(builder.convertType(element))
+                            : 0;
+  bool isLast = static_cast<int64_t>(dimension) + 1 == type.getRank();
+  return what == (isLast ? "size" : "stride") ? getPackedWidth(element) : 0;
+}
+
 Value Signature::addMemRef(MemRefType type, NamedAttrList attributes) {
   Space space = getSpace(type).value_or(Space::Global);
   if (space == Space::Private) {
@@ -61,20 +75,33 @@ Value Signature::addMemRef(MemRefType type, NamedAttrList attributes) {
         << type << " a private attribution";
     return nullptr;
   }
-  if (int64_t span = getSpan(type).value_or(0)) {
-    Type element = type.getElementType();
-    unsigned packed = getPackedWidth(element);
-    uint64_t bytes = packed
-                         ? llvm::divideCeil(span * packed, 8)
-                         : span * layout.getSize(builder.convertType(element));
-    attributes.set(kSizeAttrName,
-                   builder.getI64IntegerAttr(static_cast<int64_t>(bytes)));
+  LLVM::LLVMArrayType storage = builder.getStorageType(type);
+  if (getSpan(type).value_or(0)) {
+    Attribute bytes = builder.getI64IntegerAttr(
+        static_cast<int64_t>(layout.getSize(storage)));
+    attributes.set(kSizeAttrName, bytes);
+    if (attributes.get(spv::kUniformAttrName))
+      attributes.set(spv::kUniformAttrName, bytes);
+  }
+  unsigned addressSpace = space == Space::Workgroup  ? spv::kLocalSpace
+                          : space == Space::Constant ? spv::kConstantSpace
+                                                     : spv::kGlobalSpace;
+  if (attributes.get(spv::kPushedAttrName)) {
+    if (!getSpan(type)) {
+      emitError(builder.getLoc(), "push constants have a fixed size; give ")
+          << type << " a static shape and layout, or use Uniform";
+      return nullptr;
+    }
+    addressSpace = spv::kPrivateSpace;
+    attributes.set(LLVM::LLVMDialect::getByValAttrName(),
+                   TypeAttr::get(storage));
+    attributes.set(
+        LLVM::LLVMDialect::getAlignAttrName(),
+        builder.getI64IntegerAttr(static_cast<int64_t>(std::min<uint64_t>(
+            layout.getAlignment(storage), kBufferAlignment))));
   }
   auto position = static_cast<int32_t>(allAttributes.size());
-  Value pointer = addPointer(space == Space::Workgroup  ? spv::kLocalSpace
-                             : space == Space::Constant ? spv::kConstantSpace
-                                                        : spv::kGlobalSpace,
-                             attributes);
+  Value pointer = addPointer(addressSpace, attributes);
 
   SmallVector<Value> dynamic;
   auto addDynamic = [&](StringRef what, ArrayRef<int64_t> numbers) {
@@ -86,9 +113,12 @@ Value Signature::addMemRef(MemRefType type, NamedAttrList attributes) {
       derivation.set("argument", builder.getI32IntegerAttr(position));
       derivation.set("dimension", builder.getI32IntegerAttr(
                                       static_cast<int32_t>(dimension)));
+      if (unsigned bits = getCountedBits(type, what, dimension))
+        derivation.set("element_bits", builder.getI64IntegerAttr(bits));
       // Workgroup memory comes without a shape.
       if (space != Space::Workgroup)
-        derived.set("spv.derived", builder.getDictionaryAttr(derivation));
+        derived.set(spv::kDerivedAttrName,
+                    builder.getDictionaryAttr(derivation));
       dynamic.push_back(add(builder.getIndexType(), derived));
     }
   };

@@ -12,16 +12,6 @@
 using namespace mlir;
 using namespace mlir::spv::device;
 
-static LLVM::LLVMArrayType getArrayType(DescriptorBuilder &builder,
-                                        MemRefType type) {
-  Type element = type.getElementType();
-  uint64_t count = std::max<int64_t>(getSpan(type).value_or(0), 1);
-  if (unsigned packed = getPackedWidth(element))
-    return LLVM::LLVMArrayType::get(builder.getI8Type(),
-                                    llvm::divideCeil(count * packed, 8));
-  return LLVM::LLVMArrayType::get(builder.convertType(element), count);
-}
-
 /// The initial value in dense form, or null if it cannot be read.
 static DenseElementsAttr makeDense(ElementsAttr value) {
   if (auto dense = dyn_cast<DenseElementsAttr>(value))
@@ -95,7 +85,7 @@ static LLVM::GlobalOp lowerGlobal(memref::GlobalOp op,
   if (initial && space == Space::Workgroup)
     return refuse("workgroup memory has no initial value; store one");
 
-  LLVM::LLVMArrayType array = getArrayType(builder, type);
+  LLVM::LLVMArrayType array = builder.getStorageType(type);
   DenseElementsAttr value;
   if (initial && !initial.empty()) {
     value = makeDense(initial);
@@ -150,7 +140,7 @@ LogicalResult spv::device::lowerStorage(ModuleOp module,
         builder.setInsertionPointToStart(&function.front());
       pointer = LLVM::AllocaOp::create(
           builder, LLVM::LLVMPointerType::get(module.getContext()),
-          getArrayType(builder, type), builder.i32(1), kBufferAlignment);
+          builder.getStorageType(type), builder.i32(1), kBufferAlignment);
     }
     replaceOp(op, builder.makeMemRef(type, pointer));
   }

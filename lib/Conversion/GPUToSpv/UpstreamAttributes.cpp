@@ -6,6 +6,7 @@
 
 #include "UpstreamAttributes.h"
 
+#include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
@@ -25,6 +26,10 @@ static std::optional<Space> getSpaceOf(spirv::StorageClass storageClass) {
     return Space::Global;
   case StorageClass::UniformConstant:
     return Space::Constant;
+  case StorageClass::Uniform:
+    return Space::Uniform;
+  case StorageClass::PushConstant:
+    return Space::PushConstant;
   case StorageClass::Workgroup:
     return Space::Workgroup;
   case StorageClass::Function:
@@ -158,31 +163,68 @@ static LogicalResult adoptSizes(func::FuncOp kernel,
   return success();
 }
 
+/// `target_width` names the floats whose signed zeros, infinities and NaNs a
+/// driver must preserve. OpenCL always does.
+static LogicalResult adoptTargetWidth(func::FuncOp kernel, int width,
+                                      bool isVulkan) {
+  if (!llvm::is_contained({16, 32, 64}, width))
+    return emitError(kernel.getLoc(), "'target_width' is 16, 32 or 64, not ")
+           << width;
+  constexpr auto kMode = spv::ExecutionMode::SignedZeroInfNanPreserve;
+  if (isVulkan)
+    spv::appendMetadata(
+        kernel, spv::kExecutionModeMetadata,
+        Builder(kernel).getI32ArrayAttr({static_cast<int32_t>(kMode), width}));
+  return success();
+}
+
+static LogicalResult placeArgument(func::FuncOp kernel, unsigned index,
+                                   spirv::InterfaceVarABIAttr stated,
+                                   bool bindsAll) {
+  std::optional<Space> space = Space::Global;
+  if (auto memref = dyn_cast<MemRefType>(kernel.getArgumentTypes()[index])) {
+    space = getSpace(memref);
+  } else if (stated && stated.getStorageClass()) {
+    space = getSpaceOf(*stated.getStorageClass());
+    if (!llvm::is_contained(
+            {Space::Global, Space::Uniform, Space::PushConstant}, space))
+      return emitError(kernel.getArgument(index).getLoc(), "argument ")
+             << index << " has the storage class "
+             << spirv::stringifyStorageClass(*stated.getStorageClass())
+             << "; a host passes values in StorageBuffer, Uniform or "
+                "PushConstant";
+  }
+  Builder builder(kernel);
+  if (space == Space::Uniform)
+    kernel.setArgAttr(index, spv::kUniformAttrName,
+                      builder.getI64IntegerAttr(0));
+  if (space == Space::PushConstant) {
+    kernel.setArgAttr(index, spv::kPushedAttrName, builder.getUnitAttr());
+  } else if (space != Space::Workgroup && (stated || bindsAll)) {
+    auto set = static_cast<int32_t>(stated ? stated.getDescriptorSet() : 0);
+    auto binding = static_cast<int32_t>(stated ? stated.getBinding() : index);
+    kernel.setArgAttr(index, spv::kBindingAttrName,
+                      builder.getDenseI32ArrayAttr({set, binding}));
+  }
+  return success();
+}
+
 LogicalResult spv::device::adoptUpstreamABI(func::FuncOp kernel,
                                             bool hasBindings) {
   auto entry = dyn_cast_or_null<spirv::EntryPointABIAttr>(
       kernel->removeAttr(kEntryPointABI));
   if (entry && failed(adoptSizes(kernel, entry)))
     return failure();
+  if (std::optional<int> width = entry ? entry.getTargetWidth() : std::nullopt;
+      width && failed(adoptTargetWidth(kernel, *width, hasBindings)))
+    return failure();
 
-  Builder builder(kernel);
-  for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
+  for (unsigned index : llvm::seq(kernel.getNumArguments())) {
     auto stated = dyn_cast_or_null<spirv::InterfaceVarABIAttr>(
         kernel.removeArgAttr(index, kInterfaceABI));
-    auto memref = dyn_cast<MemRefType>(type);
-    if (!hasBindings || (!entry && !stated) ||
-        (memref && getSpace(memref) == Space::Workgroup))
-      continue;
-    if (stated && stated.getStorageClass() &&
-        stated.getStorageClass() != spirv::StorageClass::StorageBuffer)
-      return emitError(kernel.getArgument(index).getLoc(), "argument ")
-             << index << " has the storage class "
-             << spirv::stringifyStorageClass(*stated.getStorageClass())
-             << "; a value with a binding must be in StorageBuffer";
-    auto set = static_cast<int32_t>(stated ? stated.getDescriptorSet() : 0);
-    auto binding = static_cast<int32_t>(stated ? stated.getBinding() : index);
-    kernel.setArgAttr(index, kBindingAttrName,
-                      builder.getDenseI32ArrayAttr({set, binding}));
+    if (hasBindings &&
+        failed(placeArgument(kernel, index, stated, bool(entry))))
+      return failure();
   }
   return success();
 }

@@ -12,7 +12,15 @@
 namespace mlir::spv::device {
 
 /// Where a memref lies. Without a memory space, that follows from its origin.
-enum class Space : uint8_t { Unstated, Global, Constant, Workgroup, Private };
+enum class Space : uint8_t {
+  Unstated,
+  Global,
+  Constant,
+  Uniform,
+  PushConstant,
+  Workgroup,
+  Private
+};
 
 /// Nothing for a space that kernels do not have.
 std::optional<Space> getSpace(BaseMemRefType type);
@@ -25,7 +33,7 @@ std::optional<std::string> describeUpstreamTarget(Attribute attribute);
 bool hasUpstreamABI(Operation *gpuModule);
 
 /// Restates `spirv.entry_point_abi` and `spirv.interface_var_abi` in the
-/// attributes that later stages read.
+/// attributes that later stages read. Only Vulkan has bindings.
 LogicalResult adoptUpstreamABI(func::FuncOp kernel, bool hasBindings);
 
 } // namespace mlir::spv::device

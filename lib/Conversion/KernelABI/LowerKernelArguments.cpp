@@ -25,6 +25,8 @@ namespace mlir::spv {
 
 /// What every Vulkan device takes.
 constexpr uint32_t kMaxPushConstants = 128;
+/// The length that a uniform buffer of unknown size is declared with.
+constexpr uint64_t kMaxUniformBuffer = 65536;
 constexpr uint32_t kArgumentSet = 0, kResourceSet = 1;
 
 namespace {
@@ -176,7 +178,15 @@ LogicalResult ArgumentLowering::placeArguments(LLVM::LLVMFuncOp function,
   uint64_t end = 0;
   std::optional<uint64_t> overflowStart;
   uint32_t specId = nextSpecId;
-  for (auto [index, argument] : llvm::enumerate(kernel.arguments)) {
+  auto isPushed = [&](unsigned index) {
+    return bool(function.getArgAttr(index, kPushedAttrName));
+  };
+  auto all = llvm::seq(function.getNumArguments());
+  SmallVector<unsigned> order = llvm::filter_to_vector(all, isPushed);
+  llvm::append_range(order,
+                     llvm::make_filter_range(all, std::not_fn(isPushed)));
+  for (unsigned index : order) {
+    abi::Argument &argument = kernel.arguments[index];
     Attribute stated = function.getArgAttr(index, kBindingAttrName);
     Type type = function.getArgumentTypes()[index];
     auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
@@ -187,6 +197,16 @@ LogicalResult ArgumentLowering::placeArguments(LLVM::LLVMFuncOp function,
       return emitError(function.getLoc(), "Vulkan cannot pass argument ")
              << index << " of this kernel, of type " << type
              << (pointer ? "; a buffer is in address space 1" : "");
+    if (auto bytes =
+            function.getArgAttrOfType<IntegerAttr>(index, kUniformAttrName);
+        bytes && llvm::is_contained({abi::Kind::Buffer, abi::Kind::Value},
+                                    argument.kind)) {
+      if (argument.kind == abi::Kind::Buffer)
+        argument.maxSize = bytes.getValue().isZero()
+                               ? kMaxUniformBuffer
+                               : bytes.getValue().getLimitedValue();
+      argument.kind = abi::Kind::UniformBuffer;
+    }
     if (argument.kind == abi::Kind::Buffer && usesAddresses && !stated) {
       argument.kind = abi::Kind::Address;
       argument.size = 8;
@@ -199,7 +219,8 @@ LogicalResult ArgumentLowering::placeArguments(LLVM::LLVMFuncOp function,
           bindings.choose(stated, kArgumentSet, resourceBindings);
     } else {
       uint64_t offset = llvm::alignTo(end, getAlignment(function, index));
-      if (!overflowStart && offset + argument.size > kMaxPushConstants)
+      if (!overflowStart && !isPushed(index) &&
+          offset + argument.size > kMaxPushConstants)
         overflowStart = offset = llvm::alignTo(end, 16);
       argument.offset = offset;
       end = offset + argument.size;
@@ -305,6 +326,11 @@ LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
       own = addGlobal(function, name, getBytes(0), kLocalSpace);
       own->setAttr(kSizeIdAttrName,
                    builder.getI32IntegerAttr(int32_t(argument.specId)));
+    } else if (argument.kind == abi::Kind::UniformBuffer) {
+      own = addGlobal(
+          function, name,
+          getBytes(std::max<uint64_t>(argument.size, argument.maxSize)),
+          kUniformSpace, argument.binding);
     } else if (argument.binding) {
       bool isHandle = isa<LLVM::LLVMTargetExtType>(type);
       own =
@@ -313,8 +339,7 @@ LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
     }
 
     Value value;
-    if (argument.kind == abi::Kind::Value ||
-        argument.kind == abi::Kind::Address) {
+    if (argument.kind == abi::Kind::Value || argument.size) {
       bool isPushed = argument.offset < kernel.pushConstantSize || !overflow;
       LLVM::GlobalOp home = own ? own : isPushed ? pushed : overflow;
       Type place =
