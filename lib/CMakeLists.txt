@@ -23,6 +23,7 @@ spv_add_library(SpvRegistration
   SpvLLVMTranslations
   SpvShaderBuiltins
   SpvOffloading
+  SpvToLLVM
 )
 
 # All that another compiler needs, and the one list of the project's libraries.

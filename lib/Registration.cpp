@@ -12,6 +12,7 @@
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
 #include "SpvDialect/Conversion/Library/Passes.h"
 #include "SpvDialect/Conversion/ShaderBuiltins/Passes.h"
+#include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
@@ -28,6 +29,7 @@ void spv::registerDialects(DialectRegistry &registry) {
   registry.insert<DLTIDialect, LLVM::LLVMDialect, SpvDialect>();
   registerGPUInputDialects(registry);
   registerOffloadingTarget(registry);
+  registerSpvDialectTranslation(registry);
 }
 
 void spv::registerPasses() {
@@ -38,6 +40,7 @@ void spv::registerPasses() {
   registerLLVMToSpvPipeline();
   registerShaderBuiltins();
   registerGPUToSpvPipeline();
+  registerSpvToLLVMPasses();
   registerConvertToSpv();
   registerGpuKernelOutliningPass();
   registerGpuModuleToBinaryPass();

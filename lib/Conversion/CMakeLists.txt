@@ -9,6 +9,7 @@ add_subdirectory(Structurize)
 add_subdirectory(ShaderBuiltins)
 add_subdirectory(KernelABI)
 add_subdirectory(LogicalPointers)
+add_subdirectory(SpvToLLVM)
 
 spv_add_library(SpvLLVMLayout
   LLVMLayout.cpp

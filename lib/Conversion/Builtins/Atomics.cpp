@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
+#include "Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -267,4 +268,12 @@ Lowering builtins::findAtomic(const Signature &signature) {
     return found;
   name.consume_back("_explicit");
   return findInTable(kOrderedAtomics, name, signature);
+}
+
+StringRef builtins::getRelaxedAtomicName(Inst inst) {
+  return findName(kRelaxedAtomics, inst);
+}
+
+StringRef builtins::getOrderedAtomicName(Inst inst) {
+  return findName(kOrderedAtomics, inst);
 }

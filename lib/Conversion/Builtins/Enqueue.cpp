@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
+#include "Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -196,4 +197,8 @@ static constexpr Builtin kBuiltins[] = {
 
 Lowering builtins::findEnqueue(const Signature &signature) {
   return findInTable(kBuiltins, signature.getName(), signature);
+}
+
+StringRef builtins::getEnqueueName(Inst inst) {
+  return findName(kBuiltins, inst);
 }

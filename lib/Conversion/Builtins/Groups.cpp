@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
+#include "Names.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -180,4 +181,8 @@ Lowering builtins::findGroup(const Signature &signature) {
   if (Lowering found = findInTable(kCollectives, name, signature))
     return found;
   return findReduction(name, signature);
+}
+
+StringRef builtins::getCollectiveName(Inst inst) {
+  return findName(kCollectives, inst);
 }

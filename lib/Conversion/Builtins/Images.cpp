@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
+#include "Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -204,3 +205,5 @@ Lowering builtins::findImage(const Signature &signature) {
   }
   return findInTable(kImages, name, signature);
 }
+
+StringRef builtins::getImageName(Inst inst) { return findName(kImages, inst); }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
+#include "Names.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -383,3 +384,5 @@ Lowering builtins::findMath(const Signature &signature) {
       return [=](BuiltinCall &call) { return lowerExtended(call, info->inst); };
   return nullptr;
 }
+
+StringRef builtins::getMathName(Inst inst) { return findName(kMath, inst); }

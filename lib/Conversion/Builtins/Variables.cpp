@@ -5,31 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
+#include "Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::builtins;
-
-namespace {
-
-enum class Shape : uint8_t {
-  /// Three `size_t`, and 0 in any further dimension.
-  Ids,
-  /// Three `size_t`, and 1 in any further dimension.
-  Sizes,
-  Index,
-  Word,
-  Mask,
-};
-
-struct Variable {
-  StringLiteral name;
-  Shape shape;
-  StringLiteral function;
-  StringLiteral intrinsic = "";
-};
-
-} // namespace
 
 static constexpr Variable kVariables[] = {
     {"GlobalInvocationId", Shape::Ids, "get_global_id", "thread.id"},
@@ -61,7 +41,7 @@ static constexpr Variable kVariables[] = {
 
 static constexpr unsigned kDimensions = 3;
 
-static const Variable *findByName(StringRef name) {
+const Variable *builtins::lookupVariable(StringRef name) {
   name.consume_back("KHR");
   const Variable *found = llvm::find_if(kVariables, [&](const Variable &row) {
     return row.name == name || row.intrinsic == name;
@@ -116,7 +96,7 @@ static Value readLane(BuiltinCall &call, const Variable &variable, Value lane) {
 Lowering builtins::findVariable(StringRef name, const Signature &signature) {
   // SYCL spells the lane in the name: GlobalSize_x.
   auto [stem, axis] = name.split('_');
-  const Variable *variable = findByName(stem);
+  const Variable *variable = lookupVariable(stem);
   if (!variable)
     return nullptr;
   bool hasLanes =
@@ -213,7 +193,7 @@ static Value readAt(BuiltinCall &call, const Variable &variable,
 LogicalResult builtins::replaceVariableLoads(LLVM::AddressOfOp address,
                                              StringRef name, Type type,
                                              const Environment &environment) {
-  const Variable *variable = findByName(name);
+  const Variable *variable = lookupVariable(name);
   Type laneType = type;
   while (getMemberCount(laneType) > 0)
     laneType = getMemberType(laneType, 0);

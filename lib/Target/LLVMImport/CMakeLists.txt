@@ -24,4 +24,5 @@ spv_add_library(SpvLLVMTranslations
   MLIRLLVMToLLVMIRTranslation
   MLIRTranslateLib
   SpvLLVMImport
+  SpvToLLVM
 )

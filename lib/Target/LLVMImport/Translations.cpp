@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Target/LLVMImport/Import.h"
 
+#include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -42,5 +43,6 @@ void spv::registerLLVMIRTranslations() {
         registry.insert<DLTIDialect>();
         registerBuiltinDialectTranslation(registry);
         registerLLVMDialectTranslation(registry);
+        registerSpvDialectTranslation(registry);
       });
 }

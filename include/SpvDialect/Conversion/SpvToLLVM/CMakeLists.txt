@@ -1,0 +1,2 @@
+spv_tablegen(SpvToLLVMPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name SpvToLLVM")

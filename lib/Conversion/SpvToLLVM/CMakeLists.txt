@@ -1,0 +1,29 @@
+spv_add_library(SpvToLLVM
+  Arithmetic.cpp
+  Constants.cpp
+  ConvertSpvToLLVM.cpp
+  ExportMetadata.cpp
+  FunctionConverter.cpp
+  Kernels.cpp
+  Mangling.cpp
+  Memory.cpp
+  OpenCLAtomics.cpp
+  OpenCLEnqueue.cpp
+  OpenCLGroups.cpp
+  OpenCLImages.cpp
+  OpenCLMath.cpp
+  SpirvCalls.cpp
+  Symbols.cpp
+  Types.cpp
+
+  PCH LLVMDialect
+  DEPENDS SpvDialectIncGen SpvLegalizeLLVMIncGen SpvToLLVMPassesIncGen
+    SpvTransformsIncGen
+
+  LINK
+  MLIRTargetLLVMIRExport
+  SpvBuiltins
+  SpvDialect
+  SpvLegalizeLLVM
+  SpvTransforms
+)

@@ -1,0 +1,186 @@
+//===- ModuleConverter.h - What the functions of one module share ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_MODULECONVERTER_H
+#define SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_MODULECONVERTER_H
+
+#include "../LegalizeLLVM/Emitter.h"
+#include "Mangling.h"
+#include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
+#include "SpvDialect/Dialect/IR/Instruction.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace mlir::spv::to_llvm {
+
+/// What the module says about a function, beyond its own op.
+struct FunctionFacts {
+  /// One for each entry point.
+  SmallVector<StringAttr, 1> kernelNames;
+  SmallVector<Operation *, 1> modes;
+  SmallVector<Operation *> callees;
+  bool isCalled = false;
+  /// It becomes the kernel itself, and needs no wrapper.
+  bool isKernel = false;
+  /// Every caller lets it fuse floating-point operations.
+  bool mayContract = false;
+};
+
+/// Fills a new builtin module from an `spv.module`, which it only reads. After
+/// an error it goes on no further than it must, with null or poison results.
+class ModuleConverter {
+public:
+  /// `target` is empty, and has its triple and layout.
+  ModuleConverter(Operation *source, mlir::ModuleOp target, BuiltinForm form);
+
+  LogicalResult run();
+
+  InFlightDiagnostic refuse(Location location);
+  bool hasFailed() const { return refused; }
+  /// Refuses any decoration that has a meaning and is not `handled`.
+  LogicalResult checkDecorations(AnnotationsAttr annotations,
+                                 ArrayRef<Decoration> handled,
+                                 Location location);
+  /// The alignment that a decoration states, or 0.
+  uint64_t getAlignment(AnnotationsAttr annotations, Location location);
+  uint64_t checkAlignment(uint64_t alignment, Location location);
+
+  // Types.cpp
+
+  Type convertType(Type type, Location location);
+  /// The spv type behind a pointer type, or null if it does not say.
+  Type getPointee(Type pointer);
+  /// Refuses a pointer or an array whose stride is not the size of `element`.
+  void checkStride(Type type, Type element, Location location);
+
+  // Constants.cpp
+
+  /// The value of an integer id, which must not await specialization.
+  std::optional<uint64_t> getInteger(Attribute id, Location location);
+  /// A constant of `type` as the value of an `llvm.mlir.global`, or null if it
+  /// needs operations.
+  Attribute getData(Attribute constant, Type type, Location location);
+
+  // Symbols.cpp
+
+  /// The op of the source that `id` names, or null.
+  Operation *lookup(Attribute id);
+  /// The `llvm.func` or `llvm.mlir.global` for an op of the source, or null.
+  Operation *getConverted(Operation *op) { return converted.lookup(op); }
+  /// The declaration of `symbol` if it has one already, else null.
+  LLVM::LLVMFuncOp findBuiltin(StringRef symbol);
+  LLVM::LLVMFuncOp declareBuiltin(StringRef symbol, LLVM::LLVMFunctionType type,
+                                  ArrayRef<Argument> arguments, bool isPure,
+                                  Location location);
+
+  const FunctionFacts &getFacts(Operation *function) { return facts[function]; }
+
+  BuiltinForm form;
+  LLVMLayout layout;
+  legalize::Helpers helpers;
+  /// OpenCL's `size_t`.
+  IntegerType sizeType;
+  /// The address spaces in which some declaration is Volatile.
+  llvm::SmallDenseSet<unsigned> volatileSpaces;
+  /// The builtins that were reported as having no form in OpenCL C.
+  llvm::StringSet<> reported;
+
+private:
+  Type computeType(Type type, Location location);
+  Type convertStruct(StructType record, Location location);
+  Type convertHandle(Type type, Location location);
+  Attribute computeData(Attribute constant, Type type, Location location);
+
+  void reserveNames();
+  std::string getInternalName(Operation *op);
+  /// Gives the name and linkage of a symbol that is no kernel.
+  std::pair<std::string, LLVM::Linkage> chooseName(Operation *op,
+                                                   bool isDefinition);
+  /// Records `made` for `op`, or the import of that name if there is one.
+  void addSymbol(Operation *op, Operation *made);
+  void noteVolatile(AnnotationsAttr annotations, Type pointer);
+  DictionaryAttr convertAttributes(AnnotationsAttr annotations, Type type,
+                                   bool mayReturn, Location location);
+  LLVM::LLVMFuncOp createFunction(Location location, StringRef name,
+                                  LLVM::LLVMFunctionType type,
+                                  LLVM::Linkage linkage);
+  void declareFunction(Operation *op);
+  void declareVariable(Operation *op);
+  void defineVariable(Operation *op);
+
+  // Kernels.cpp
+
+  void gatherFacts();
+  void decideContraction();
+  void addKernels();
+  void applyMode(Operation *mode, LLVM::LLVMFuncOp kernel);
+  void describeArguments(Operation *op, LLVM::LLVMFuncOp kernel);
+  void describeSource();
+
+  Operation *source;
+  Block &body;
+  mlir::ModuleOp target;
+  OpBuilder builder;
+  SymbolTable symbols;
+  bool refused = false;
+
+  /// Each with how deeply it nests.
+  DenseMap<Type, std::pair<Type, unsigned>> types;
+  unsigned openTypes = 0;
+  DenseMap<Attribute, Attribute> data;
+  DenseMap<Operation *, Operation *> converted;
+  DenseMap<Operation *, FunctionFacts> facts;
+  /// The names in the target. Null for one that is only reserved so far.
+  llvm::StringMap<Operation *> names;
+  llvm::StringSet<> kernelNames;
+  unsigned lastSuffix = 0;
+  /// The strings that list kernels' argument types, by all but that list.
+  llvm::StringMap<StringRef> argumentLists;
+  SmallVector<Attribute> initializers, finalizers;
+};
+
+/// Builds in the LLVM dialect, with calls.
+class CallEmitter : public legalize::Emitter {
+public:
+  /// Emits at the end of `block`, with the location of `op`.
+  CallEmitter(ModuleConverter &module, Operation *op, Block *block)
+      : Emitter(op, module.helpers), module(module), op(op) {
+    getBuilder().setInsertionPointToEnd(block);
+  }
+
+  /// Calls an overloaded builtin. `result` is null for void.
+  Value call(const Twine &name, Type result, ArrayRef<Argument> arguments) {
+    return callSymbol(mangle(name.str(), arguments), result, arguments);
+  }
+  Value callSymbol(StringRef symbol, Type result, ArrayRef<Argument> arguments);
+  Value call(LLVM::LLVMFuncOp callee, ValueRange arguments);
+  /// Says once that the `__spirv_` function `name` stands in for OpenCL C.
+  void warnOfFallback(StringRef name);
+
+  Type getInt(unsigned width) { return getBuilder().getIntegerType(width); }
+  Value word(int64_t value) { return constant(getInt(32), value); }
+  Value toSize(Value value) {
+    return resize(value, module.sizeType.getWidth());
+  }
+  Value toGeneric(Value pointer);
+  /// The lanes of a vector; any other value is its only one.
+  SmallVector<Value> split(Value value);
+  Value join(Type type, ArrayRef<Value> lanes);
+
+  ModuleConverter &module;
+  Operation *op;
+  /// The builtins that it calls neither touch memory nor converge.
+  bool isPure = false;
+};
+
+/// Nothing for a value that is no pointer.
+std::optional<unsigned> getAddressSpace(Value value);
+/// 1 for a scalar.
+unsigned countLanes(Type type);
+bool isCooperativeMatrix(Type type);
+
+} // namespace mlir::spv::to_llvm
+
+#endif // SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_MODULECONVERTER_H
