@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Ranges flow forward in one walk, from the ids of work-items and the bounds of
-// loops. Additions and multiplications stay as they are: TuneAccesses.cpp
+// loops. Additions and multiplications stay as they are: NarrowIndices.cpp
 // narrows them once only their low bits are used.
 //
 //===----------------------------------------------------------------------===//

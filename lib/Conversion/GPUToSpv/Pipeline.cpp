@@ -7,6 +7,7 @@
 #include "SpvDialect/Conversion/GPUToSpv/Pipeline.h"
 
 #include "ExtractKernels.h"
+#include "SpvDialect/Conversion/LogicalPointers/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/IR/TargetAttr.h"
@@ -60,6 +61,7 @@ static void buildPipeline(OpPassManager &manager, const Options &options) {
   manager.addPass(spv::createPackSubByteElementsPass());
   if (options.optimize) {
     manager.addPass(spv::createTuneAccessesPass());
+    manager.addPass(spv::createNarrowIndicesPass());
     manager.addPass(spv::createRelaxBarriersPass());
   }
   addCleanUp(manager);

@@ -4,12 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// An index into an object of under 2 GiB equals its own low 32 bits. The low
-// bits of a sum or a product depend only on those of its operands, so whatever
-// only such indices use is then computed in 32 bits, loop-carried values too.
+// An index into an object of under 2 GiB equals its own low 32 bits.
+// NarrowIndices.cpp then computes in 32 bits whatever only such indices use.
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Conversion/Builtins/InstructionCall.h"
 #include "ValueFlow.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -102,67 +102,19 @@ static void narrowIndex(OpOperand &address) {
       isInside ? LLVM::GEPNoWrapFlags::inbounds : LLVM::GEPNoWrapFlags::none));
 }
 
-/// The operands whose low bits alone decide those of `value`, if it is a 64-bit
-/// result of that kind.
-static SmallVector<OpOperand *> getModularInputs(Value value) {
-  if (!value.getType().isInteger(64))
-    return {};
-  if (isPhi(value))
-    return getIncoming(cast<BlockArgument>(value));
-  Operation *op = value.getDefiningOp();
-  APInt count;
-  if (isa_and_present<LLVM::AddOp, LLVM::AndOp, LLVM::MulOp, LLVM::OrOp,
-                      LLVM::SelectOp, LLVM::SubOp, LLVM::XOrOp>(op) ||
-      (isa_and_present<LLVM::ShlOp>(op) &&
-       matchPattern(op->getOperand(1), m_ConstantInt(&count)) && count.ult(32)))
-    return llvm::to_vector(
-        llvm::make_pointer_range(op->getOpOperands().take_back(2)));
-  return {};
-}
-
-static void narrowArithmetic(LLVM::LLVMFuncOp function) {
-  llvm::MapVector<Value, SmallVector<OpOperand *>> candidates;
-  DenseSet<OpOperand *> modularUses;
-  propagate(function, [&](Value value) {
-    if (SmallVector<OpOperand *> inputs = getModularInputs(value);
-        !inputs.empty()) {
-      modularUses.insert_range(inputs);
-      candidates.try_emplace(value, std::move(inputs));
-    }
-    return false;
-  });
-
-  SetVector<Value> wide;
-  for (Value value : llvm::make_first_range(candidates))
-    for (OpOperand &use : value.getUses())
-      if (auto cut = dyn_cast<LLVM::TruncOp>(use.getOwner());
-          cut ? cut.getType().getIntOrFloatBitWidth() > 32
-              : !modularUses.contains(&use))
-        wide.insert(value);
-  for (size_t next = 0; next < wide.size(); ++next)
-    for (OpOperand *input : candidates.lookup(wide[next]))
-      wide.insert(input->get());
-  candidates.remove_if([&](auto &entry) { return wide.contains(entry.first); });
-
-  for (Value value : llvm::make_first_range(candidates)) {
-    value.setType(IntegerType::get(function.getContext(), 32));
-    if (auto flagged =
-            value.getDefiningOp<LLVM::IntegerOverflowFlagsInterface>())
-      flagged.setOverflowFlags(LLVM::IntegerOverflowFlags::none);
-  }
-  for (ArrayRef<OpOperand *> inputs : llvm::make_second_range(candidates))
-    for (OpOperand *input : inputs) {
-      DeviceBuilder builder(input->getOwner());
-      input->set(toWord(builder, input->get()));
-    }
-  function.walk([](LLVM::TruncOp cut) {
-    DeviceBuilder builder(cut);
-    if (cut.getType().isInteger(32) &&
-        (cut.getArg().getType() == cut.getType() ||
-         isa_and_present<LLVM::SExtOp, LLVM::ZExtOp>(
-             cut.getArg().getDefiningOp())))
-      replaceOp(cut, toWord(builder, cut.getArg()));
-  });
+/// The rows of a matrix can then lie in memory of a wider type.
+static void alignMatrix(LLVM::CallIntrinsicOp call, const Alignments &known) {
+  if (!call.getIntrin().contains("CooperativeMatrix") ||
+      !spv::getRequiredPointee(call, 0))
+    return;
+  Builder builder(call);
+  SmallVector<Attribute> all(call.getArgAttrsAttr().getValue());
+  NamedAttrList first(cast<DictionaryAttr>(all[0]));
+  first.set(LLVM::LLVMDialect::getAlignAttrName(),
+            builder.getI64IntegerAttr(
+                static_cast<int64_t>(known.get(call->getOperand(0)))));
+  all[0] = first.getDictionary(call.getContext());
+  call.setArgAttrsAttr(builder.getArrayAttr(all));
 }
 
 namespace {
@@ -185,9 +137,8 @@ struct TuneAccessesPass
             pointsIntoSmallObject(op->getOperand(position), symbols, layout))
           narrowIndex(op->getOpOperand(position));
       }
-      // The old addresses must not count as users.
+      // The old addresses must not count as users of the high bits.
       (void)runRegionDCE(rewriter, function.getBody());
-      narrowArithmetic(function);
 
       Alignments known(function, symbols, layout);
       function.walk([&](Operation *op) {
@@ -195,6 +146,8 @@ struct TuneAccessesPass
           align(load, load.getType(), known, layout);
         if (auto store = dyn_cast<LLVM::StoreOp>(op))
           align(store, store.getValue().getType(), known, layout);
+        if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op))
+          alignMatrix(call, known);
       });
     }
     return success();

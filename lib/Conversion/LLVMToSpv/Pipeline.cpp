@@ -55,8 +55,13 @@ static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
   manager.addPass(
       createLowerKernelArgumentsPass({options.targetEnv, options.buffers}));
   manager.addPass(createLowerWorkItemsPass());
-  manager.addPass(createSplitAccessesPass());
+  manager.addPass(createSplitAccessesPass({options.optimize}));
   manager.addPass(createLowerPointersPass({options.targetEnv}));
+  // Offsets have 32 bits, and emulated integers could not be narrowed.
+  if (options.optimize) {
+    manager.addPass(createNarrowIndicesPass());
+    manager.addPass(createSeparateOffsetsPass());
+  }
   buildShaderValuePipeline(manager, target);
 }
 

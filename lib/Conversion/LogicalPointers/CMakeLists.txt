@@ -3,10 +3,12 @@ spv_add_library(SpvLogicalPointers
   InlinePointerCalls.cpp
   LowerPointers.cpp
   Members.cpp
+  NarrowIndices.cpp
   Passes.cpp
   Place.cpp
   PromoteAllocas.cpp
   Roots.cpp
+  SeparateOffsets.cpp
   SplitAccesses.cpp
   UnifyAtomics.cpp
   Variables.cpp

@@ -207,19 +207,14 @@ Value Lowering::rewriteOffset(Emitter &emit, LLVM::GEPOp gep) {
 }
 
 Value Lowering::rewriteComparison(Emitter &emit, LLVM::ICmpOp compare) {
-  using P = LLVM::ICmpPredicate;
   Pointer lhs = roots.get(compare.getLhs());
   const Pointer &rhs = roots.get(compare.getRhs());
-  P predicate = compare.getPredicate();
+  LLVM::ICmpPredicate predicate = compare.getPredicate();
   if (!isOffset(lhs) || lhs.roots != rhs.roots)
     return emit.compare(predicate, toNumber(emit, compare.getLhs()),
                         toNumber(emit, compare.getRhs()));
   // A loop that counts down may end just before its buffer.
-  static constexpr std::pair<P, P> kSigned[] = {
-      {P::ult, P::slt}, {P::ule, P::sle}, {P::ugt, P::sgt}, {P::uge, P::sge}};
-  for (auto [from, to] : kSigned)
-    if (predicate == from)
-      predicate = to;
+  predicate = withSign(predicate, /*isSigned=*/true);
   lhs.granule = std::min(lhs.granule, rhs.granule);
   if (lhs.granule == 0 && !lhs.roots.empty())
     variables.limitSize(lhs.roots[0]);

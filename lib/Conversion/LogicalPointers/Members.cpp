@@ -18,6 +18,10 @@ static Value advance(Emitter &emit, Value base, uint64_t offset) {
       emit.constant(builder.getI64Type(), static_cast<int64_t>(offset)));
 }
 
+bool Address::suitsWideAccess() const {
+  return !isVolatile && getSpace(base) != kPrivateSpace;
+}
+
 Value Address::load(Emitter &emit, Type type, uint64_t offset) const {
   return emit.create<LLVM::LoadOp>(type, advance(emit, base, offset),
                                    llvm::MinAlign(alignment, offset),
@@ -79,9 +83,78 @@ uint64_t getMemberOffset(Type aggregate, uint64_t index, LLVMLayout &layout) {
   return index * layout.getSize(getMemberType(aggregate, index));
 }
 
-/// Stores `value`, or without one loads a `type`.
-static Value move(Emitter &emit, const Address &address, uint64_t offset,
-                  Type type, Value value, LLVMLayout &layout) {
+static int64_t getLanesPerWord(Type lane) {
+  return 32 / lane.getIntOrFloatBitWidth();
+}
+
+SmallVector<Value> packWords(Emitter &emit, ArrayRef<Value> lanes) {
+  Type lane = lanes[0].getType();
+  int64_t count = getLanesPerWord(lane);
+  SmallVector<Value> words;
+  for (; !lanes.empty(); lanes = lanes.drop_front(count))
+    words.push_back(emit.bitcast(
+        emit.compose(VectorType::get(count, lane), lanes.take_front(count)),
+        emit.getBuilder().getI32Type()));
+  return words;
+}
+
+SmallVector<Value> unpackWords(Emitter &emit, ArrayRef<Value> words,
+                               Type lane) {
+  SmallVector<Value> lanes;
+  for (Value word : words)
+    lanes.append(emit.members(
+        emit.bitcast(word, VectorType::get(getLanesPerWord(lane), lane))));
+  return lanes;
+}
+
+namespace {
+/// Each method stores the values that it is given, or loads if they are null.
+struct Mover {
+  Value move(uint64_t offset, Type type, Value value);
+  size_t countNeighbours(Type aggregate, size_t first, uint64_t offset);
+  void moveTogether(uint64_t offset, Type scalar, MutableArrayRef<Value> lanes);
+
+  Emitter &emit;
+  LLVMLayout &layout;
+  Address address;
+  bool widen;
+};
+} // namespace
+
+/// How many members, from the one at `offset` on, make one aligned vector.
+size_t Mover::countNeighbours(Type aggregate, size_t first, uint64_t offset) {
+  Type scalar = getMemberType(aggregate, first);
+  if (!widen || !scalar.isIntOrFloat())
+    return 1;
+  uint64_t size = layout.getSize(scalar);
+  uint64_t room =
+      llvm::MinAlign(llvm::MinAlign(address.alignment, offset), kMaxAccessSize);
+  size_t count = 1;
+  while ((count + 1) * size <= room &&
+         first + count < getMemberCount(aggregate) &&
+         getMemberType(aggregate, first + count) == scalar)
+    ++count;
+  return llvm::bit_floor(count);
+}
+
+void Mover::moveTogether(uint64_t offset, Type scalar,
+                         MutableArrayRef<Value> lanes) {
+  // A vector has at most four lanes, so more travel as words.
+  bool asWords = lanes.size() > 4;
+  auto count = static_cast<int64_t>(lanes.size());
+  Type type = asWords ? VectorType::get(count / getLanesPerWord(scalar),
+                                        emit.getBuilder().getI32Type())
+                      : VectorType::get(count, scalar);
+  SmallVector<Value> parts;
+  if (lanes[0]) {
+    parts = asWords ? packWords(emit, lanes) : llvm::to_vector(lanes);
+    return address.store(emit, emit.compose(type, parts), offset);
+  }
+  parts = emit.members(address.load(emit, type, offset));
+  llvm::copy(asWords ? unpackWords(emit, parts, scalar) : parts, lanes.begin());
+}
+
+Value Mover::move(uint64_t offset, Type type, Value value) {
   if (!legalize::isAggregate(type)) {
     if (!value)
       return address.load(emit, type, offset);
@@ -90,16 +163,52 @@ static Value move(Emitter &emit, const Address &address, uint64_t offset,
   }
   SmallVector<Value> members =
       value ? emit.members(value) : SmallVector<Value>(getMemberCount(type));
-  for (auto [index, member] : llvm::enumerate(members))
-    member = move(emit, address, offset + getMemberOffset(type, index, layout),
-                  getMemberType(type, index), member, layout);
+  for (size_t index = 0, count = 0; index < members.size(); index += count) {
+    uint64_t at = offset + getMemberOffset(type, index, layout);
+    Type member = getMemberType(type, index);
+    count = countNeighbours(type, index, at);
+    if (count == 1)
+      members[index] = move(at, member, members[index]);
+    else
+      moveTogether(at, member, MutableArrayRef(members).slice(index, count));
+  }
   return value ? Value() : emit.compose(type, members);
 }
 
-Value accessByMembers(Emitter &emit, Operation *access, LLVMLayout &layout) {
+Value accessByMembers(Emitter &emit, Operation *access, LLVMLayout &layout,
+                      bool widen) {
   Value stored = isa<LLVM::StoreOp>(access) ? access->getOperand(0) : Value();
-  return move(emit, getAddress(access, layout), 0, getMovedType(access), stored,
-              layout);
+  Address address = getAddress(access, layout);
+  return Mover{emit, layout, address, widen && address.suitsWideAccess()}.move(
+      0, getMovedType(access), stored);
+}
+
+Incoming getIncoming(ArrayRef<Block *> blocks,
+                     function_ref<bool(Type)> isWanted) {
+  Incoming incoming;
+  for (Block *block : blocks) {
+    for (auto [edge, target] : llvm::enumerate(block->getSuccessors())) {
+      if (llvm::none_of(target->getArgumentTypes(), isWanted))
+        continue;
+      SuccessorOperands passed =
+          cast<BranchOpInterface>(block->back()).getSuccessorOperands(edge);
+      for (auto [operand, phi] : llvm::zip(passed.getMutableForwardedOperands(),
+                                           target->getArguments()))
+        if (isWanted(phi.getType()))
+          incoming[phi].push_back(&operand);
+    }
+  }
+  return incoming;
+}
+
+legalize::Predicate withSign(legalize::Predicate predicate, bool isSigned) {
+  using P = legalize::Predicate;
+  static constexpr std::pair<P, P> kPairs[] = {
+      {P::ult, P::slt}, {P::ule, P::sle}, {P::ugt, P::sgt}, {P::uge, P::sge}};
+  for (auto [plain, twin] : kPairs)
+    if (predicate == plain || predicate == twin)
+      return isSigned ? twin : plain;
+  return predicate;
 }
 
 SmallVector<Block *> getLiveBlocks(LLVM::LLVMFuncOp function) {
@@ -143,11 +252,45 @@ static Value findInserted(LLVM::ExtractValueOp extract) {
   return path.empty() ? whole : Value();
 }
 
+/// The vector whose lanes the insertions that end in `last` copy, in order.
+static Value findCopied(LLVM::InsertElementOp last) {
+  Value source, built = last;
+  for (uint64_t lane = getMemberCount(last.getType()); lane-- > 0;) {
+    auto insert = built.getDefiningOp<LLVM::InsertElementOp>();
+    auto extract =
+        insert ? insert.getValue().getDefiningOp<LLVM::ExtractElementOp>()
+               : nullptr;
+    auto isLane = [&](Value position) {
+      std::optional<APInt> known = legalize::getConstant(position);
+      return known && *known == lane;
+    };
+    if (!extract || !isLane(insert.getPosition()) ||
+        !isLane(extract.getPosition()) ||
+        extract.getVector().getType() != last.getType() ||
+        (source && extract.getVector() != source))
+      return nullptr;
+    source = extract.getVector();
+    built = insert.getVector();
+  }
+  return source;
+}
+
+static Value findSame(Operation *op) {
+  if (auto extract = dyn_cast<LLVM::ExtractValueOp>(op))
+    return findInserted(extract);
+  if (auto insert = dyn_cast<LLVM::InsertElementOp>(op))
+    return findCopied(insert);
+  auto back = dyn_cast<LLVM::BitcastOp>(op);
+  auto forth = back ? back.getArg().getDefiningOp<LLVM::BitcastOp>() : nullptr;
+  return forth && forth.getArg().getType() == back.getType() ? forth.getArg()
+                                                             : Value();
+}
+
 void simplifyValues(ArrayRef<Block *> blocks) {
   for (Block *block : blocks)
-    for (auto extract : block->getOps<LLVM::ExtractValueOp>())
-      if (Value member = findInserted(extract))
-        extract.replaceAllUsesWith(member);
+    for (Operation &op : *block)
+      if (Value same = findSame(&op))
+        op.getResult(0).replaceAllUsesWith(same);
   for (Block *block : llvm::reverse(blocks))
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
       if (op.getNumResults() && op.use_empty() && isOpTriviallyDead(&op))

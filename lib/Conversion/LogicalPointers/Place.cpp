@@ -27,6 +27,10 @@ static Inst getInstruction(Operation *op) {
   return info ? info->inst : Inst::Nop;
 }
 
+static unsigned getStrideIndex(Inst matrixAccess) {
+  return matrixAccess == Inst::CooperativeMatrixLoadKHR ? 2 : 3;
+}
+
 std::optional<Access> getAccess(Operation *op, LLVMLayout &layout) {
   auto toStored = [&](Type type, bool isAtomic) -> Type {
     if (isa<LLVM::LLVMPointerType>(type))
@@ -63,8 +67,18 @@ std::optional<Access> getAccess(Operation *op, LLVMLayout &layout) {
   if (!type || !op->getNumOperands() ||
       !isa<LLVM::LLVMPointerType>(op->getOperand(0).getType()))
     return std::nullopt;
-  return Access{op, 0, type, layout.getSize(type),
-                inst != Inst::CooperativeMatrixLoadKHR};
+  Access access = {op, 0, type, layout.getSize(type),
+                   inst != Inst::CooperativeMatrixLoadKHR};
+  if (inst == Inst::AtomicFAddEXT)
+    return access;
+  access.rowAlignment = access.alignment;
+  if (unsigned stride = getStrideIndex(inst); stride < op->getNumOperands())
+    if (auto known = legalize::getConstant(op->getOperand(stride)))
+      access.rowAlignment *=
+          llvm::MinAlign(known->getLimitedValue(), kMaxAccessSize);
+  access.alignment =
+      std::max(access.alignment, getAddress(op, layout).alignment);
+  return access;
 }
 
 namespace {
@@ -91,6 +105,7 @@ private:
   Value getShift(Type word, uint64_t offset);
   Value read(Type type, uint64_t offset);
   void write(Value value, uint64_t offset);
+  bool fillsUnits();
 
   Type chooseWord();
   void writePart(Type word, Value bits, uint64_t size, uint64_t offset);
@@ -187,6 +202,15 @@ void Place::write(Value value, uint64_t offset) {
 // Loads and stores
 //===----------------------------------------------------------------------===//
 
+/// Whether the value lies in whole units, and those are vectors.
+bool Place::fillsUnits() {
+  if (!isa_and_present<VectorType>(variable.unit))
+    return false;
+  uint64_t size = layout.getSize(variable.unit);
+  return alignment >= size &&
+         legalize::getStoreSize(access.type, layout) % size == 0;
+}
+
 Type Place::chooseWord() {
   if (variable.unit)
     return getScalarType(variable.unit);
@@ -205,9 +229,19 @@ Value Place::load() {
     return read(type, 0);
   uint64_t laneSize = layout.getSize(scalar);
   SmallVector<Value> lanes(std::max<uint64_t>(getMemberCount(type), 1));
+  bool readsUnits = fillsUnits();
+  SmallVector<Value> held;
+  auto readNext = [&](Type word, uint64_t offset) {
+    if (!readsUnits)
+      return read(word, offset);
+    uint64_t within = offset % layout.getSize(variable.unit);
+    if (within == 0)
+      held = emit.members(read(variable.unit, offset));
+    return held[within / layout.getSize(word)];
+  };
   if (canAccess(scalar)) {
     for (auto [index, lane] : llvm::enumerate(lanes))
-      lane = read(scalar, index * laneSize);
+      lane = readNext(scalar, index * laneSize);
     return emit.compose(type, lanes);
   }
 
@@ -216,7 +250,7 @@ Value Place::load() {
            step = std::min(alignment, wordSize);
   uint64_t part = std::min(step, laneSize), total = lanes.size() * laneSize;
   for (uint64_t offset = 0; offset < total; offset += step) {
-    Value bits = emit.toBits(read(word, offset));
+    Value bits = emit.toBits(readNext(word, offset));
     bits = emit.lshr(bits, getShift(word, offset));
     if (part < std::min(wordSize, laneSize))
       bits = emit.bitAnd(bits, APInt::getLowBitsSet(8 * wordSize, 8 * part));
@@ -237,8 +271,6 @@ Value Place::load() {
 
 /// Stores the low `size` bytes of `bits`, whose other bytes are zero.
 void Place::writePart(Type word, Value bits, uint64_t size, uint64_t offset) {
-  if (size == layout.getSize(word))
-    return write(emit.bitcast(bits, word), offset);
   Value shift = getShift(word, offset);
   Value others = emit.bitNot(
       emit.shl(emit.constant(bits.getType(),
@@ -265,9 +297,21 @@ void Place::store(Value value) {
   uint64_t laneSize = layout.getSize(scalar);
   SmallVector<Value> lanes =
       type == scalar ? SmallVector<Value>{value} : emit.members(value);
+  bool writesUnits = fillsUnits();
+  SmallVector<Value> held;
+  auto writeNext = [&](Value word, uint64_t offset) {
+    if (!writesUnits)
+      return write(word, offset);
+    held.push_back(word);
+    if (held.size() < getMemberCount(variable.unit))
+      return;
+    write(emit.compose(variable.unit, held),
+          llvm::alignDown(offset, layout.getSize(variable.unit)));
+    held.clear();
+  };
   if (canAccess(scalar)) {
     for (auto [index, lane] : llvm::enumerate(lanes))
-      write(lane, index * laneSize);
+      writeNext(lane, index * laneSize);
     return;
   }
 
@@ -291,7 +335,10 @@ void Place::store(Value value) {
       piece = emit.shl(piece, static_cast<int64_t>(8 * (at - offset)));
       bits = bits ? emit.bitOr(bits, piece) : piece;
     }
-    writePart(word, bits, size, offset);
+    if (size == wordSize)
+      writeNext(emit.bitcast(bits, word), offset);
+    else
+      writePart(word, bits, size, offset);
   }
 }
 
@@ -416,7 +463,7 @@ FailureOr<Value> Place::instruction(ArrayRef<Value> given) {
       operands[0] = emit.create<LLVM::GEPOp>(
           operands[0].getType(), LLVM::LLVMArrayType::get(type, 0), operands[0],
           ArrayRef<LLVM::GEPArg>{0, 0});
-    unsigned stride = inst == Inst::CooperativeMatrixLoadKHR ? 2 : 3;
+    unsigned stride = getStrideIndex(inst);
     int64_t change = int64_t(llvm::Log2_64(layout.getSize(access.type))) -
                      llvm::Log2_64(alignment);
     if (stride < operands.size())

@@ -17,39 +17,46 @@ namespace mlir::spv::pointers {
 
 using legalize::Rewrite;
 
-/// Up to this many words are copied without a loop.
+/// Up to this many pieces are copied without a loop.
 constexpr uint64_t kMaxUnrolled = 32;
 /// The most scalars and vectors in one loaded or stored value.
 constexpr uint64_t kMaxMembers = 65536;
 
-static Rewrite splitCopy(Emitter &emit, LLVM::MemcpyOp copy,
-                         LLVMLayout &layout) {
+static Rewrite splitCopy(Emitter &emit, LLVM::MemcpyOp copy, LLVMLayout &layout,
+                         bool widen) {
   std::optional<APInt> known = legalize::getConstant(copy.getLen());
   if (!known || known->getActiveBits() > 32)
     return emitError(copy.getLoc(), "this copy needs a constant length below "
                                     "4 GiB; run --legalize-llvm first");
   Address to = getAddress(copy, layout), from = getAddress(copy, layout, 1);
   uint64_t length = known->getZExtValue(), done = 0;
-  uint64_t size = std::min({to.alignment, from.alignment, uint64_t(4)});
+  widen &= to.suitsWideAccess() && from.suitsWideAccess();
+  uint64_t size =
+      std::min({to.alignment, from.alignment, widen ? kMaxAccessSize : 4});
   OpBuilder &builder = emit.getBuilder();
+  auto getPiece = [&]() -> Type {
+    if (size <= 4)
+      return builder.getIntegerType(8 * size);
+    return VectorType::get(static_cast<int64_t>(size / 4),
+                           builder.getI32Type());
+  };
   if (uint64_t count = length / size; count > kMaxUnrolled) {
-    Type word = builder.getIntegerType(8 * size);
+    Type piece = getPiece();
     emit.forEachIndex(
         emit.constant(builder.getI32Type(), static_cast<int64_t>(count)),
         [&](Value index) {
           auto at = [&](const Address &start) -> Address {
-            return {emit.elementAddress(start.base, word, index), size,
+            return {emit.elementAddress(start.base, piece, index), size,
                     start.isVolatile};
           };
-          Value value = at(from).load(emit, word, 0);
+          Value value = at(from).load(emit, piece, 0);
           at(to).store(emit, value, 0);
         });
     done = count * size;
   }
   for (; done < length; done += size) {
     size = std::min(size, llvm::bit_floor(length - done));
-    to.store(emit, from.load(emit, builder.getIntegerType(8 * size), done),
-             done);
+    to.store(emit, from.load(emit, getPiece(), done), done);
   }
   return Rewrite::erase();
 }
@@ -67,25 +74,88 @@ static uint64_t countMembers(Type type, uint64_t limit) {
   return count;
 }
 
+/// Whether `type` is an array of 8- or 16-bit numbers that fills whole words.
+static bool isPackable(Type type) {
+  auto array = dyn_cast<LLVM::LLVMArrayType>(type);
+  if (!array || !array.getElementType().isIntOrFloat())
+    return false;
+  uint64_t width = array.getElementType().getIntOrFloatBitWidth();
+  uint64_t bits = width * array.getNumElements();
+  return (width == 8 || width == 16) && bits % 32 == 0 && bits > 0 &&
+         bits <= 32 * kMaxUnrolled;
+}
+
+static bool isUnpacked(OpOperand *array) {
+  auto last = array->get().getDefiningOp<LLVM::InsertValueOp>();
+  auto lane =
+      last ? last.getValue().getDefiningOp<LLVM::ExtractElementOp>() : nullptr;
+  auto word =
+      lane ? lane.getVector().getDefiningOp<LLVM::BitcastOp>() : nullptr;
+  return word && word.getArg().getType().isInteger(32);
+}
+
+/// What is loaded as words and only passed on stays in words across branches,
+/// as in a loop that fetches its next tile.
+static void packPhis(LLVM::LLVMFuncOp function, legalize::Helpers &helpers) {
+  SmallVector<Block *> blocks = getLiveBlocks(function);
+  Incoming phis = getIncoming(blocks, isPackable);
+  if (phis.empty())
+    return;
+  simplifyValues(blocks);
+  for (auto &[phi, inputs] : phis) {
+    auto isComputed = [](OpOperand *input) {
+      return input->get().getDefiningOp<LLVM::InsertValueOp>() &&
+             !isUnpacked(input);
+    };
+    if (llvm::none_of(inputs, isUnpacked) || llvm::any_of(inputs, isComputed))
+      continue;
+    auto type = cast<LLVM::LLVMArrayType>(phi.getType());
+    Type lane = type.getElementType();
+    Type packed = LLVM::LLVMArrayType::get(
+        IntegerType::get(type.getContext(), 32),
+        type.getNumElements() * lane.getIntOrFloatBitWidth() / 32);
+    SmallVector<OpOperand *> uses(llvm::make_pointer_range(phi.getUses()));
+    phi.setType(packed);
+    Emitter start(&phi.getParentBlock()->front(), helpers);
+    Value whole =
+        start.compose(type, unpackWords(start, start.members(phi), lane));
+    for (OpOperand *use : uses)
+      use->set(whole);
+    for (OpOperand *input : inputs) {
+      Emitter end(input->getOwner(), helpers);
+      input->set(
+          end.compose(packed, packWords(end, end.members(input->get()))));
+    }
+  }
+}
+
 namespace {
 struct SplitAccesses
     : legalize::Legalization<impl::SplitAccessesPassBase<SplitAccesses>> {
+  using Legalization::Legalization;
+
   legalize::Outcome legalize(ModuleOp module) override {
     LLVMLayout layout(module);
     auto isCompound = [](Operation *op) {
       Type type = getMovedType(op);
       return type ? legalize::isAggregate(type) : isa<LLVM::MemcpyOp>(op);
     };
-    return legalize::expandOps(
+    legalize::Outcome outcome = legalize::expandOps(
         module, isCompound, [&](Emitter &emit, Operation *op) -> Rewrite {
           if (auto copy = dyn_cast<LLVM::MemcpyOp>(op))
-            return splitCopy(emit, copy, layout);
+            return splitCopy(emit, copy, layout, widen);
           if (countMembers(getMovedType(op), kMaxMembers) > kMaxMembers)
             return emitError(op->getLoc(), "this moves a value of over ")
                    << kMaxMembers << " members; use memcpy or memset";
-          Value loaded = accessByMembers(emit, op, layout);
+          Value loaded = accessByMembers(emit, op, layout, widen);
           return loaded ? Rewrite(loaded) : Rewrite::erase();
         });
+    legalize::Helpers helpers(module);
+    if (widen && outcome == legalize::Outcome::Changed)
+      for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+        if (!function.isExternal())
+          packPhis(function, helpers);
+    return outcome;
   }
 };
 } // namespace

@@ -79,24 +79,31 @@ LogicalResult Variables::place(Variable &variable) {
 }
 
 /// The type that every access has, or has the lanes of; or null.
-Type Variables::findCommonUnit(const Variable &variable) {
-  Type scalar = getScalarType(variable.accesses.front()->type), unit = scalar;
-  uint64_t scalarSize = layout.getSize(scalar), size = scalarSize;
-  bool hasAtomics = false;
-  for (const Access *access : variable.accesses) {
-    if (getScalarType(access->type) != scalar || access->alignment < scalarSize)
+Type Variables::findCommonScalar(const Variable &variable) {
+  Type scalar = getScalarType(variable.accesses.front()->type);
+  uint64_t size = layout.getSize(scalar);
+  for (const Access *access : variable.accesses)
+    if (getScalarType(access->type) != scalar || access->alignment < size)
       return nullptr;
-    hasAtomics |= access->isAtomic;
-    uint64_t whole = layout.getSize(access->type);
-    if (whole > size && whole == getMemberCount(access->type) * scalarSize &&
-        access->alignment >= whole) {
-      unit = access->type;
-      size = whole;
-    }
+  return canStore(variable.memory, scalar) ? scalar : nullptr;
+}
+
+/// The longest vector of `scalar` that an access of vectors moves whole. An
+/// atomic needs scalars, and each row of a matrix must start a unit.
+Type Variables::widenUnit(const Variable &variable, Type scalar) {
+  uint64_t size = layout.getSize(scalar), widest = size, limit = 4 * size;
+  for (const Access *access : variable.accesses) {
+    if (access->rowAlignment)
+      limit = std::min({limit, access->alignment, access->rowAlignment});
+    else if (access->isAtomic || isa<LLVM::CallIntrinsicOp>(access->op))
+      return scalar;
+    if (isa<VectorType>(access->type) && getMemberCount(access->type) != 3)
+      if (uint64_t whole = layout.getSize(access->type);
+          access->alignment >= whole)
+        widest = std::max(widest, whole);
   }
-  if (!canStore(variable.memory, scalar))
-    return nullptr;
-  return hasAtomics ? scalar : unit;
+  auto lanes = static_cast<int64_t>(std::min(widest, limit) / size);
+  return lanes > 1 ? VectorType::get(lanes, scalar) : scalar;
 }
 
 LogicalResult Variables::chooseUnit(Variable &variable) {
@@ -115,10 +122,12 @@ LogicalResult Variables::chooseUnit(Variable &variable) {
     variable.unit = word;
     return success();
   default:
-    variable.unit = findCommonUnit(variable);
+    break;
   }
-  if (variable.unit)
+  if (Type scalar = findCommonScalar(variable)) {
+    variable.unit = widenUnit(variable, scalar);
     return success();
+  }
 
   // Where others can see the memory, a store must not touch its neighbours.
   const Access *atomic = nullptr;
@@ -144,6 +153,9 @@ LogicalResult Variables::chooseUnit(Variable &variable) {
   variable.unit = atomic                              ? atomic->type
                   : canStore(variable.memory, narrow) ? narrow
                                                       : word;
+  // A store to part of a word is an atomic.
+  if (!variable.isUnshared() && variable.unit == narrow)
+    variable.unit = widenUnit(variable, narrow);
   return success();
 }
 

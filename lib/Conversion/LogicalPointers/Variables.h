@@ -31,6 +31,8 @@ struct Access {
   Type type;
   uint64_t alignment;
   bool writes = false, isAtomic = false, isVolatile = false;
+  /// For a matrix, a power of two that divides the bytes from row to row.
+  uint64_t rowAlignment = 0;
 };
 
 struct Variable {
@@ -88,7 +90,8 @@ public:
 private:
   LogicalResult place(Variable &variable);
   LogicalResult chooseUnit(Variable &variable);
-  Type findCommonUnit(const Variable &variable);
+  Type findCommonScalar(const Variable &variable);
+  Type widenUnit(const Variable &variable, Type scalar);
   LogicalResult assignTags();
   LogicalResult initialize(Variable &variable);
   Operation *createView(Variable &variable, Type unit);

@@ -180,9 +180,9 @@ def TuneAccessesPass : GPUStage<"tune-accesses"> {
   let description = [{
     Needs assigned address spaces.
 
-    Each load and store gets the alignment that its address is known to have.
-    Indices into objects of under 2 GiB are computed in 32 bits, as is any other
-    value of which only 32 bits are used.
+    Each load and store, of a matrix too, gets the alignment that its address is
+    known to have. Indices into objects of under 2 GiB are cut to 32 bits, for
+    `--spv-narrow-indices` to follow.
   }];
 }
 

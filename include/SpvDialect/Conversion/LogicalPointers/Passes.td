@@ -59,8 +59,16 @@ def UnifyAtomicsPass : PointerPass<"spv-unify-atomics"> {
 def SplitAccessesPass : PointerPass<"spv-split-accesses"> {
   let summary = "Leaves only loads and stores of scalars and vectors";
   let description = [{
-    Needs legal LLVM. Takes apart `memcpy` and the accesses to aggregates.
+    Needs legal LLVM. Takes apart `memcpy` and the accesses to aggregates, which
+    is also what long vectors have become.
+
+    With `widen`, the pieces are vectors of up to 16 bytes, as far as the stated
+    alignment allows. Private and volatile memory is never widened.
   }];
+  let options = [
+    Option<"widen", "widen", "bool", "false",
+           "Move neighbouring numbers together">
+  ];
 }
 
 def LowerPointersPass : PointerPass<"spv-lower-pointers"> {
@@ -76,6 +84,27 @@ def LowerPointersPass : PointerPass<"spv-lower-pointers"> {
     Leaves alone the variables that hold images and samplers.
   }];
   let options = [PointerTarget];
+}
+
+def NarrowIndicesPass : PointerPass<"spv-narrow-indices"> {
+  let summary = "Computes in 32 bits what only needs those";
+  let description = [{
+    Narrows the 64-bit sums, products, bit operations, selects and phis of which
+    only the low 32 bits are used, and the comparisons, divisions and shifts of
+    numbers that were extended from 32 bits. No result changes.
+
+    Leaves alone vectors, and values whose high bits something reads.
+  }];
+}
+
+def SeparateOffsetsPass : PointerPass<"spv-separate-offsets"> {
+  let summary = "Takes constants out of scaled indices";
+  let description = [{
+    Needs logical pointers. An index `(x + c) >> k` becomes `(x >> k) + (c >> k)`,
+    so that a driver sees which accesses are a fixed distance apart.
+
+    Leaves alone negative constants, and offsets into buffers that count bytes.
+  }];
 }
 
 #endif // SPVDIALECT_CONVERSION_LOGICALPOINTERS_PASSES_TD

@@ -96,7 +96,8 @@ class Kernel:
 
     def move(self):
         scalar = self.random.choice(self.scalars)
-        lanes = self.random.choice([1, 1, 2, 3, 4])
+        lanes = self.random.choice([1, 1, 2, 3, 4, 8, 16])
+        lanes = min(lanes, 32 // SCALARS[scalar])
         kind = f"<{lanes} x {scalar}>" if lanes > 1 else scalar
         size = lanes * SCALARS[scalar]
         natural = SCALARS[scalar] if lanes == 3 else size
