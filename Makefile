@@ -7,6 +7,8 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CMAKE_FLAGS ?=
 CHECKS ?= clang-format ruff mypy clang-tidy
 FILES ?=
+BENCH_GPU_FLAGS ?=
+PYTHON ?= /usr/bin/python3
 FUZZ_SECONDS ?= 1200
 FUZZ_CORPUS ?=
 PROGRAMS ?= 2000
@@ -35,7 +37,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-.PHONY: all configure driver demo test differential differential-cfg docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
+.PHONY: all bench-gpu configure driver demo test differential differential-cfg docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -104,6 +106,14 @@ fuzz:
 scaling: all
 	@bench/scaling.py
 
+# The CPU driver is left out, unless the caller's environment names it.
+bench-gpu: all
+	@utils/install-deps.sh glslang
+	@$(if $(filter file,$(origin VK_DRIVER_FILES)),unset VK_DRIVER_FILES;) \
+	  export PATH="$$PATH:$(DEPS)/glslang/bin"; \
+	  $(PYTHON) bench/gpu/kernel_speed.py compile "$(BUILD)/bench-gpu" $(BENCH_GPU_FLAGS) && \
+	  $(PYTHON) bench/gpu/kernel_speed.py run "$(BUILD)/bench-gpu"
+
 # clang-tidy reads the build's generated and precompiled headers.
 lint: $(if $(filter clang-tidy,$(CHECKS)),all)
 	@utils/install-deps.sh lint
@@ -134,6 +144,7 @@ help:
 	@echo 'make sanitize  run every test under ASan and UBSan'
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make scaling  time the round trip of large modules'
+	@echo 'make bench-gpu  time kernels on a GPU, beside GLSL and PyTorch [PYTHON=$(PYTHON)] [BENCH_GPU_FLAGS=...]'
 	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'
 	@echo 'make env    print the shell settings for the tools: eval "$$(make -s env)"'
 	@echo 'make clean  remove what the build made'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing for `build`, `driver`, `package`, `sanitize` or
-# `lint`. The Makefile calls this, and sets LLVM_PREFIX, DEPS and CONDA.
+# Installs what is missing for `build`, `driver`, `glslang`, `package`,
+# `sanitize` or `lint`. The Makefile calls this, and sets LLVM_PREFIX, DEPS and CONDA.
 set -euo pipefail
 : "${LLVM_PREFIX:?}" "${DEPS:?}" "${CONDA=}"
 
@@ -113,6 +113,10 @@ driver)
     install_debian_packages
   fi
   ;;
+glslang)
+  # Debian 12's is too old for cooperative matrices.
+  install_conda_packages glslang glslang
+  ;;
 package)
   # Elsewhere there is only the tarball.
   if command -v dpkg >/dev/null; then
@@ -136,6 +140,6 @@ lint)
   install_conda_packages lint python=3.11 ruff=0.16 mypy=2.3 numpy
   ;;
 *)
-  fail "usage: $0 build|driver|package|sanitize|lint"
+  fail "usage: $0 build|driver|glslang|package|sanitize|lint"
   ;;
 esac
