@@ -8,7 +8,7 @@ cmake_minimum_required(VERSION 3.21)
 project(SafeCompile LANGUAGES C CXX)
 
 set(SPV_GIT_URL "" CACHE STRING "Build SpvDialect from this repository")
-set(SPV_GIT_TAG main CACHE STRING "The branch, tag or commit to build")
+set(SPV_GIT_TAG HEAD CACHE STRING "The branch, tag or commit to build")
 option(SHARED_MLIR "Link libMLIR.so instead of MLIR's static libraries" OFF)
 set(TARGET_ENV vulkan CACHE STRING "Where `run` launches the kernel")
 
