@@ -9,6 +9,7 @@ spv_add_library(SpvCompiler
   DEPENDS SpvCompilerPassesIncGen
 
   LINK
+  MLIRBytecodeWriter
   MLIRParser
   SpvBinary
   SpvGPUToSpv

@@ -102,6 +102,8 @@ FailureOr<CompiledModule> spv::compile(const llvm::Module &module,
   SmallString<0> bitcode;
   llvm::raw_svector_ostream stream(bitcode);
   llvm::WriteBitcodeToFile(module, stream);
+  CompileOptions trusting = options;
+  trusting.isolate = false;
   return compile(llvm::MemoryBufferRef(bitcode, module.getName()), context,
-                 options);
+                 trusting);
 }

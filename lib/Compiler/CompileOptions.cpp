@@ -48,6 +48,8 @@ static llvm::Error set(CompileOptions &options, StringRef key,
     expected = choose(options.optimize, value);
   else if (key == "reflect")
     expected = choose(options.reflect, value);
+  else if (key == "isolate")
+    expected = choose(options.isolate, value);
   else if (key == "index-bitwidth")
     expected = choose(options.indexBitwidth, value, {{"32", 32}, {"64", 64}});
   else if (key == "debug-info")

@@ -7,18 +7,26 @@
 #include "CompilerDetail.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Support/Isolation.h"
 #include "SpvDialect/Support/Nesting.h"
 #include "SpvDialect/Support/Recovery.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
 #include "SpvDialect/Target/Offloading/Target.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using spv::InputLanguage;
+
+static bool isBitcode(StringRef bytes) {
+  return bytes.size() >= 4 &&
+         llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end());
+}
 
 /// Whether `text` starts as only MLIR does.
 static bool startsAsMLIR(StringRef text) {
@@ -45,7 +53,7 @@ InputLanguage spv::detail::getLanguage(llvm::MemoryBufferRef input,
     return InputLanguage::SPIRV;
   if (isBytecode(input) || name.ends_with_insensitive(".mlir"))
     return InputLanguage::MLIR;
-  if (bytes.starts_with("BC\xc0\xde") || name.ends_with_insensitive(".ll"))
+  if (isBitcode(bytes) || name.ends_with_insensitive(".ll"))
     return InputLanguage::LLVM;
   if (name.ends_with_insensitive(".spv"))
     return InputLanguage::SPIRV;
@@ -66,18 +74,66 @@ static std::unique_ptr<llvm::MemoryBuffer> copy(llvm::MemoryBufferRef input) {
                                               input.getBufferIdentifier());
 }
 
+/// Reads bytecode and writes it anew. The verifier would need the context's
+/// threads, which a child process lacks.
+static llvm::Expected<std::string> rewriteBytecode(llvm::MemoryBufferRef input,
+                                                   MLIRContext *context) {
+  std::string problem;
+  ScopedDiagnosticHandler handler(
+      context, [&](Diagnostic &diagnostic) { problem = diagnostic.str(); });
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(copy(input), {});
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(context, /*verifyAfterParse=*/false));
+  std::string bytes;
+  llvm::raw_string_ostream stream(bytes);
+  if (!module || failed(writeBytecodeToFile(*module, stream)))
+    return llvm::createStringError(problem);
+  return bytes;
+}
+
+/// Returns bitcode or bytecode that has just been written, or null after an
+/// error.
+static std::unique_ptr<llvm::MemoryBuffer> isolate(llvm::MemoryBufferRef input,
+                                                   MLIRContext *context) {
+  bool isMLIR = isBytecode(input);
+  // Dozens of times what a sound input takes. Damage can make a reader loop.
+  unsigned seconds = 2 + input.getBufferSize() / (64 << 10);
+  auto bytes = spv::runInChild(seconds, [&] {
+    return isMLIR ? rewriteBytecode(input, context)
+                  : spv::rewriteBitcode(input);
+  });
+  if (bytes)
+    return copy(
+        *bytes ? llvm::MemoryBufferRef(**bytes, input.getBufferIdentifier())
+               : input);
+  emitError(locate(input, context), "cannot read the ")
+      << (isMLIR ? "bytecode: " : "bitcode: ")
+      << llvm::toString(bytes.takeError());
+  return nullptr;
+}
+
 static OwningOpRef<ModuleOp> parseLLVM(ArrayRef<llvm::MemoryBufferRef> inputs,
-                                       MLIRContext *context, bool debugInfo) {
+                                       MLIRContext *context,
+                                       const spv::CompileOptions &options) {
   SmallVector<std::unique_ptr<llvm::MemoryBuffer>> copies;
-  SmallVector<llvm::MemoryBufferRef> terminated(inputs);
-  for (llvm::MemoryBufferRef &input : terminated)
-    if (!input.getBuffer().starts_with("BC\xc0\xde"))
-      input = *copies.emplace_back(copy(input));
-  return spv::importLLVMIR(terminated, context, {debugInfo});
+  SmallVector<llvm::MemoryBufferRef> prepared(inputs);
+  for (llvm::MemoryBufferRef &input : prepared) {
+    bool isText = !isBitcode(input.getBuffer());
+    if (!isText && !options.isolate)
+      continue;
+    copies.push_back(isText ? copy(input) : isolate(input, context));
+    if (!copies.back())
+      return nullptr;
+    input = *copies.back();
+  }
+  return spv::importLLVMIR(prepared, context,
+                           {options.debugFormat != spv::DebugFormat::None});
 }
 
 static OwningOpRef<ModuleOp> parseMLIR(llvm::MemoryBufferRef input,
-                                       MLIRContext *context) {
+                                       MLIRContext *context,
+                                       const spv::CompileOptions &options) {
   bool isText = !isBytecode(input);
   if (std::optional<size_t> line =
           spv::findDeepNesting(isText ? input.getBuffer() : "",
@@ -93,8 +149,12 @@ static OwningOpRef<ModuleOp> parseMLIR(llvm::MemoryBufferRef input,
   spv::registerOffloadingTarget(registry);
   context->appendDialectRegistry(registry);
 
+  auto buffer =
+      isText || !options.isolate ? copy(input) : isolate(input, context);
+  if (!buffer)
+    return nullptr;
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(copy(input), {});
+  sources.AddNewSourceBuffer(std::move(buffer), {});
   OwningOpRef<ModuleOp> module;
   auto parse = [&] { module = parseSourceFile<ModuleOp>(sources, context); };
   if (isText)
@@ -137,9 +197,9 @@ OwningOpRef<ModuleOp> spv::parseInputs(ArrayRef<llvm::MemoryBufferRef> inputs,
       return nullptr;
     }
     if (language == InputLanguage::MLIR)
-      return parseMLIR(input, context);
+      return parseMLIR(input, context, options);
     // With a target, an error names the instruction that goes beyond it.
     return parseSPIRV(input, context, !options.targetEnv.empty());
   }
-  return parseLLVM(inputs, context, options.debugFormat != DebugFormat::None);
+  return parseLLVM(inputs, context, options);
 }

@@ -113,7 +113,9 @@ static void registerMLIROptions(ArrayRef<char *> arguments) {
   registerDefaultTimingManagerCLOptions();
 }
 
-static spv::CompileOptions getCompileOptions(const Options &flags) {
+static spv::CompileOptions
+getCompileOptions(const Options &flags,
+                  ArrayRef<llvm::MemoryBufferRef> inputs) {
   spv::CompileOptions options;
   options.targetEnv = flags.target;
   options.debugFormat = flags.debug && !flags.debugFormat.getNumOccurrences()
@@ -125,6 +127,13 @@ static spv::CompileOptions getCompileOptions(const Options &flags) {
   options.language = flags.language;
   options.gpuModule = flags.gpuModule;
   options.indexBitwidth = flags.indexBitwidth;
+  // Plain bitcode is read faster without a child, and a crash on it is caught.
+  // Damage to debug information can make LLVM loop.
+  options.isolate = llvm::any_of(inputs, [](llvm::MemoryBufferRef input) {
+    StringRef bytes = input.getBuffer();
+    return bytes.starts_with("ML\xefR") ||
+           (bytes.starts_with("BC") && bytes.contains("Debug Info Version"));
+  });
   options.disableFree = true;
   options.configurePasses = [&flags](PassManager &manager) {
     manager.enableVerifier(flags.verifyEach);
@@ -190,7 +199,7 @@ static LogicalResult compile(const Options &flags, MLIRContext &context) {
 
   spv::DiagnosticPrinter printer(sources, &context, llvm::errs(), kTool);
   FailureOr<spv::CompiledModule> module =
-      spv::compile(inputs, &context, getCompileOptions(flags));
+      spv::compile(inputs, &context, getCompileOptions(flags, inputs));
   return failed(module) ? failure() : write(flags, *module);
 }
 

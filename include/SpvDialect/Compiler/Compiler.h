@@ -56,6 +56,10 @@ struct CompileOptions : LLVMToSpvOptions {
   /// May add instrumentation to the pass manager of `compile`, or have it
   /// verify the IR after each stage, and not only the last.
   std::function<LogicalResult(PassManager &)> configurePasses;
+  /// Has a forked process read bitcode and bytecode first, since damage can
+  /// make their readers loop or write anywhere. Turn it off for input that you
+  /// trust.
+  bool isolate = true;
   /// Leaks the IR that `compile` reads, for a process that is about to exit.
   bool disableFree = false;
 };

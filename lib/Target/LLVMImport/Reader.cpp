@@ -8,12 +8,14 @@
 
 #include "SpvDialect/Conversion/LLVMLayout.h"
 #include "SpvDialect/Support/Nesting.h"
+#include "SpvDialect/Target/LLVMImport/Import.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -90,6 +92,26 @@ readBitcode(llvm::MemoryBufferRef input, llvm::LLVMContext &context) {
   if (llvm::Error error = (*module)->materializeAll())
     return error;
   return module;
+}
+
+llvm::Expected<std::string> spv::rewriteBitcode(llvm::MemoryBufferRef input) {
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> module;
+  if (llvm::Error error = readBitcode(input, context).moveInto(module))
+    return error;
+  std::string bytes;
+  llvm::raw_string_ostream stream(bytes);
+  bool brokenDebugInfo = false;
+  if (llvm::verifyModule(*module, &stream, &brokenDebugInfo))
+    return llvm::createStringError("invalid LLVM IR: " +
+                                   StringRef(bytes).rtrim());
+  if (brokenDebugInfo)
+    llvm::StripDebugInfo(*module);
+  bytes.clear();
+  llvm::WriteBitcodeToFile(*module, stream,
+                           /*ShouldPreserveUseListOrder=*/true);
+  return bytes;
 }
 
 namespace {

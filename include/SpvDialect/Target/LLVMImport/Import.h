@@ -9,6 +9,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::spv {
@@ -25,6 +26,10 @@ struct ImportOptions {
 OwningOpRef<mlir::ModuleOp> importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
                                          MLIRContext *context,
                                          const ImportOptions &options = {});
+
+/// Reads and verifies bitcode, and writes it anew. Done in another process,
+/// this makes damaged bitcode safe to import.
+llvm::Expected<std::string> rewriteBitcode(llvm::MemoryBufferRef input);
 
 /// Registers `--import-llvm` and `--mlir-to-llvmir`.
 void registerLLVMIRTranslations();
