@@ -169,7 +169,7 @@ static Error runOnDevice(Launch &launch) {
 static Error launchKernel() {
   if (modulePath.empty())
     return makeError("no module given; see --help");
-  auto file = MemoryBuffer::getFile(modulePath);
+  auto file = MemoryBuffer::getFileOrSTDIN(modulePath);
   if (!file)
     return makeError("cannot read '" + modulePath +
                      "': " + file.getError().message());
