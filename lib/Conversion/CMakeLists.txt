@@ -1,5 +1,6 @@
 add_subdirectory(LegalizeLLVM)
 add_subdirectory(Builtins)
+add_subdirectory(CleanUp)
 add_subdirectory(HLSL)
 add_subdirectory(Library)
 add_subdirectory(GPUToSpv)

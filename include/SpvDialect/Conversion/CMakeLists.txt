@@ -1,5 +1,6 @@
 add_subdirectory(LegalizeLLVM)
 add_subdirectory(Builtins)
+add_subdirectory(CleanUp)
 add_subdirectory(LLVMToSpv)
 add_subdirectory(Structurize)
 add_subdirectory(Library)

@@ -27,11 +27,6 @@ using namespace mlir;
 using namespace mlir::spv::device;
 using Options = spv::ConvertGPUToSpvPassOptions;
 
-static void addCleanUp(OpPassManager &manager) {
-  manager.addPass(spv::createSimplifyDeviceCodePass());
-  manager.addPass(createCSEPass());
-}
-
 static void buildPipeline(OpPassManager &manager, const Options &options) {
   // Dead code goes first, so that nothing in it is refused.
   manager.addPass(createSymbolDCEPass());
@@ -50,10 +45,12 @@ static void buildPipeline(OpPassManager &manager, const Options &options) {
   manager.addPass(spv::createLowerDeviceMathPass());
   manager.addPass(spv::createExpandViewsPass());
   manager.addPass(createLowerAffinePass());
-  addCleanUp(manager);
-  // Ranges come from structured loops.
-  if (options.optimize)
+  if (options.optimize) {
+    manager.addPass(spv::createSimplifyDeviceCodePass());
+    manager.addPass(createCSEPass());
+    // Ranges come from structured loops.
     manager.addPass(spv::createNarrowByRangePass());
+  }
   manager.addPass(spv::createConvertDeviceCodePass({options.indexBitwidth}));
 
   manager.addPass(spv::createSplitAggregatesPass());
@@ -64,7 +61,6 @@ static void buildPipeline(OpPassManager &manager, const Options &options) {
     manager.addPass(spv::createNarrowIndicesPass());
     manager.addPass(spv::createRelaxBarriersPass());
   }
-  addCleanUp(manager);
   if (!options.stopAtLLVM)
     manager.addPass(spv::createConvertLLVMToSpvPass(
         {options.targetEnv, options.debugFormat, options.optimize,

@@ -24,9 +24,11 @@ spv_add_library(SpvLLVMToSpv
   PCH LLVMDialect
   DEPENDS SpvDialectIncGen SpvLLVMToSpvPassesIncGen SpvTransformsIncGen
     SpvKernelABIPassesIncGen SpvLogicalPointersPassesIncGen
+    SpvCleanUpPassesIncGen
 
   LINK
   SpvBuiltins
+  SpvCleanUp
   SpvDialect
   SpvHLSL
   SpvKernelABI

@@ -7,6 +7,7 @@
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/CleanUp/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Conversion/KernelABI/Passes.h"
 #include "SpvDialect/Conversion/LegalizeLLVM/Passes.h"
@@ -92,6 +93,8 @@ static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
     addShaderStages(manager, target, options, isFromHLSL);
   else
     addKernelStages(manager, target, options, nativeHalf);
+  if (options.optimize)
+    manager.addPass(createCleanUpPass());
   manager.addPass(createSplitBranchesPass());
   manager.addPass(createTranslateToSpvPass(
       {options.targetEnv, options.debugFormat, options.optimize}));
@@ -206,6 +209,7 @@ createConvertLLVMToSpvPass(const LLVMToSpvOptions &options) {
 
 void registerLLVMToSpvPipeline() {
   registerBuiltinsPasses();
+  registerCleanUpPasses();
   registerHLSLStages();
   registerKernelABIStages();
   registerLogicalPointersStages();

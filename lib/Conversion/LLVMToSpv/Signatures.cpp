@@ -67,7 +67,12 @@ LogicalResult ModuleTranslator::annotateParameters(LLVM::LLVMFuncOp function,
   for (auto [index, type] : llvm::enumerate(declaration.getArgumentTypes())) {
     AnnotationList annotations(function.getContext());
     annotations.addName(getMetadataString(function, "kernel_arg_name", index));
-    addAttributes(annotations, function.getArgAttrDict(index), type);
+    NamedAttrList attributes(function.getArgAttrDict(index));
+    // Only a caller has a use for this.
+    if (isKernel(function))
+      attributes.erase("llvm.nocapture");
+    addAttributes(annotations, attributes.getDictionary(function.getContext()),
+                  type);
     StringRef qualifiers =
         getMetadataString(function, "kernel_arg_type_qual", index);
     if (isa<PointerType>(type) && qualifiers.contains("volatile"))
