@@ -26,6 +26,7 @@ def generate(grammar: Grammar) -> dict[Path, str]:
         ),
         Path("lib/Dialect/Grammar/Generated/Tables.inc"): tables.tables(grammar),
         SOURCES / "Types.def": tables.type_cases(grammar),
+        SOURCES / "OpGroups.def": tables.op_groups(grammar),
         ODS / "Enums.td": ods.enums(grammar),
         ODS / "Types.td": ods.types(grammar),
         ODS / "AllOps.h": ods.umbrella_header(grammar),

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CompilerDetail.h"
+#include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
@@ -79,11 +80,16 @@ FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
                                        const CompileOptions &options) {
   if (failed(checkTarget(context, options.targetEnv)))
     return failure();
+  if (options.isOneShot && !context->isMultithreadingEnabled() &&
+      llvm::none_of(inputs, [&](llvm::MemoryBufferRef input) {
+        return detail::getLanguage(input, options) == InputLanguage::MLIR;
+      }))
+    SpvDialect::loadOpsOnDemand(context);
   OwningOpRef<mlir::ModuleOp> module = parseInputs(inputs, context, options);
   if (!module)
     return failure();
   llvm::scope_exit leak([&] {
-    if (options.disableFree)
+    if (options.isOneShot)
       llvm::BuryPointer(module.release().getOperation());
   });
 

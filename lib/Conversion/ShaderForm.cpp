@@ -12,11 +12,24 @@
 using namespace mlir;
 using namespace mlir::spv;
 
+namespace {
+/// Each stage reads what the one before wrote, and to parse the JSON again
+/// would take a third of their time.
+struct LastWritten {
+  std::string json;
+  abi::Reflection reflection;
+};
+} // namespace
+static thread_local std::optional<LastWritten> lastWritten;
+
 FailureOr<abi::Reflection> spv::getReflection(Operation *module) {
   auto json = module->getAttrOfType<StringAttr>(kReflectionAttrName);
   if (!json)
     return emitError(module->getLoc(), "the module has no reflection; run "
                                        "--spv-describe-kernels first");
+  if (std::optional<LastWritten> last = std::exchange(lastWritten, {});
+      last && last->json == json.getValue())
+    return std::move(last->reflection);
   llvm::Expected<abi::Reflection> reflection = abi::fromJSON(json);
   if (!reflection)
     return emitError(module->getLoc(), llvm::toString(reflection.takeError()));
@@ -24,8 +37,9 @@ FailureOr<abi::Reflection> spv::getReflection(Operation *module) {
 }
 
 void spv::setReflection(Operation *module, const abi::Reflection &reflection) {
+  lastWritten = {toJSON(reflection), reflection};
   module->setAttr(kReflectionAttrName,
-                  StringAttr::get(module->getContext(), toJSON(reflection)));
+                  StringAttr::get(module->getContext(), lastWritten->json));
 }
 
 uint32_t spv::getNumber(DictionaryAttr facts, StringRef name,

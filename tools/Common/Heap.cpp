@@ -25,7 +25,7 @@ void mlir::spv::prepareHeap([[maybe_unused]] size_t size) {
   // never touched cost nothing.
   size_t reserve = std::min(size, kMost / 64) * 64;
   mallopt(M_MMAP_MAX, 0);
-  mallopt(M_ARENA_MAX, 1);
+
   mallopt(M_TRIM_THRESHOLD, INT32_MAX);
   auto *start = static_cast<char *>(sbrk(0));
   void *volatile block = std::malloc(reserve);

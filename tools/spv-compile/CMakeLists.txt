@@ -1,6 +1,12 @@
 spv_add_tool(spv-compile spv-compile.cpp SPIRVTools.cpp
   LINK SpvRegistration SpvToolFiles ${CMAKE_DL_LIBS})
 
+# Binding a shared libstdc++ takes a fifth of the time of a small kernel.
+check_linker_flag(CXX -static-libstdc++ SPV_HAVE_STATIC_LIBSTDCXX)
+if(SPV_HAVE_STATIC_LIBSTDCXX AND SPV_STATIC_LLVM AND NOT SPV_SANITIZE)
+  target_link_options(spv-compile PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
 # The archive is linked. A shared library is loaded only for --validate and -S,
 # so that the tool starts quickly and runs where that library is missing.
 find_library(SPV_TOOLS_LIBRARY NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR)

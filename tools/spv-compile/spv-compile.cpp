@@ -134,7 +134,7 @@ getCompileOptions(const Options &flags,
     return bytes.starts_with("ML\xefR") ||
            (bytes.starts_with("BC") && bytes.contains("Debug Info Version"));
   });
-  options.disableFree = true;
+  options.isOneShot = true;
   options.configurePasses = [&flags](PassManager &manager) {
     manager.enableVerifier(flags.verifyEach);
     if (!cl::getRegisteredOptions().count("mlir-timing"))

@@ -158,3 +158,12 @@ def type_cases(grammar: Grammar) -> str:
         fields += ["SPV_ANNOTATIONS"] * ("Annotated" in each.flags)
         lines.append(f"SPV_TYPE({each.name}, {each.class_name}, {' '.join(fields)})\n")
     return "".join(lines)
+
+
+def op_groups(grammar: Grammar) -> str:
+    """Says which group of ops each instruction's op is defined in."""
+    return "".join(
+        f"SPV_OP({each.identifier}, {group})\n"
+        for group, members in grammar.groups().items()
+        for each in members
+    )

@@ -60,8 +60,10 @@ struct CompileOptions : LLVMToSpvOptions {
   /// make their readers loop or write anywhere. Turn it off for input that you
   /// trust.
   bool isolate = true;
-  /// Leaks the IR that `compile` reads, for a process that is about to exit.
-  bool disableFree = false;
+  /// Promises that the context serves nothing but this one `compile` from
+  /// bytes, in a process that then exits. The IR is leaked, and ops that the
+  /// input does not need may stay unregistered.
+  bool isOneShot = false;
 };
 
 struct CompiledModule {

@@ -11,6 +11,7 @@ spv_add_library(SpvLegalizeLLVM
   FloatIntrinsics.cpp
   HintIntrinsics.cpp
   IntegerIntrinsics.cpp
+  LegalForm.cpp
   LegalTypes.cpp
   LegalizeBooleans.cpp
   LegalizeFloats.cpp
@@ -18,6 +19,7 @@ spv_add_library(SpvLegalizeLLVM
   LegalizeMemoryTypes.cpp
   LegalizeVectors.cpp
   LowerShaderOperations.cpp
+  MarkLegalFunctions.cpp
   MaskedIntrinsics.cpp
   MemoryIntrinsics.cpp
   NarrowSubgroupOperations.cpp

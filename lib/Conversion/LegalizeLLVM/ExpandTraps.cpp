@@ -11,6 +11,7 @@
 
 #include "Forms.h"
 #include "Intrinsic.h"
+#include "LegalForm.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -46,6 +47,7 @@ struct ExpandTraps : Legalization<impl::ExpandTrapsPassBase<ExpandTraps>> {
       return outcome;
 
     // A function that was to trap now comes back to its caller.
+    removeLegalMarks(module);
     expandOps(module, llvm::IsaPred<LLVM::UnreachableOp>,
               [](Emitter &emit, Operation *op) {
                 returnZero(emit, op);

@@ -6,6 +6,8 @@
 
 #include "LegalTypes.h"
 
+#include "LegalForm.h"
+
 namespace mlir::spv::legalize {
 
 Type getScalarType(Type type) {
@@ -186,9 +188,13 @@ static std::string findObstacle(Type type) {
   return {};
 }
 
+bool isUnsupported(Type type) { return !findObstacle(type).empty(); }
+
 LogicalResult checkTypesAreSupported(Operation *root) {
-  TypeFinder unsupported([](Type type) { return !findObstacle(type).empty(); });
+  TypeFinder unsupported(isUnsupported);
   WalkResult result = root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isMarkedLegal(op))
+      return WalkResult::skip();
     Type type = unsupported.findInValues(op);
     type = type ? type : unsupported.findInMemory(op);
     if (!type)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "LegalForm.h"
 #include "Rewriting.h"
 #include "Storage.h"
 
@@ -186,6 +187,7 @@ void MemoryTypeRewriter::updateKernelCalls(ModuleOp module) {
     auto call = dyn_cast<LLVM::CallOp>(op);
     return call && changedKernels.contains(call.getCallee().value_or(""));
   };
+  removeLegalMarks(module);
   expandOps(module, callsChangedKernel, [&](Emitter &emit, Operation *op) {
     auto call = cast<LLVM::CallOp>(op);
     for (auto [index, argument] : llvm::enumerate(call.getArgOperands())) {

@@ -15,6 +15,8 @@ void buildLegalizeLLVMPipeline(OpPassManager &manager,
                                const LegalizeOptions &options) {
   auto [nativeHalf, maxVectorLength, nativeDouble] = options;
 
+  manager.addPass(createMarkLegalFunctionsPass(
+      {nativeHalf, maxVectorLength, nativeDouble}));
   manager.addPass(createExpandTrapsPass());
   // Freeze looks at the operations as they were written.
   manager.addPass(createExpandFreezePass());

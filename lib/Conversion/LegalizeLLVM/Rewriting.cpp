@@ -6,6 +6,8 @@
 
 #include "Rewriting.h"
 
+#include "LegalForm.h"
+
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -22,8 +24,8 @@ LogicalResult Rewrite::applyTo(Operation *op) const {
 }
 
 /// Folding leaves behind constants and the chains that built composites.
-static void eraseUnusedValues(ModuleOp module) {
-  module->walk([](Region *region) {
+static void eraseUnusedValues(Operation *symbol) {
+  symbol->walk([](Region *region) {
     for (Block &block : llvm::reverse(*region))
       for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
         if (op.getNumResults() == 1 && op.use_empty() &&
@@ -36,9 +38,11 @@ Outcome expandOps(ModuleOp module,
                   function_ref<bool(Operation *)> needsExpansion,
                   function_ref<Rewrite(Emitter &, Operation *)> expand) {
   SmallVector<Operation *> ops;
-  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (needsExpansion(op))
-      ops.push_back(op);
+  forEachUnmarked(module, [&](Operation *symbol) {
+    symbol->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (needsExpansion(op))
+        ops.push_back(op);
+    });
   });
   if (ops.empty())
     return Outcome::Unchanged;
@@ -52,7 +56,7 @@ Outcome expandOps(ModuleOp module,
     if (failed(expand(emit, op).applyTo(op)))
       return Outcome::Failed;
   }
-  eraseUnusedValues(module);
+  forEachUnmarked(module, eraseUnusedValues);
   return Outcome::Changed;
 }
 
@@ -245,14 +249,15 @@ LogicalResult Retyper::retypeRegion(Region &region) {
 Outcome Retyper::run() {
   SmallVector<LLVM::LLVMFuncOp> signatures;
   SetVector<Region *> regions;
-  module->walk([&](Operation *op) {
+  auto collect = [&](Operation *op) {
     if (!changing.findInValues(op))
       return;
     auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
     if (function)
       signatures.push_back(function);
     regions.insert(function ? &function.getBody() : op->getParentRegion());
-  });
+  };
+  forEachUnmarked(module, [&](Operation *symbol) { symbol->walk(collect); });
   if (regions.empty())
     return Outcome::Unchanged;
   if (failed(checkTypesAreSupported(module)))
@@ -263,7 +268,7 @@ Outcome Retyper::run() {
   for (Region *region : regions)
     if (!region->empty() && failed(retypeRegion(*region)))
       return Outcome::Failed;
-  eraseUnusedValues(module);
+  forEachUnmarked(module, eraseUnusedValues);
   return Outcome::Changed;
 }
 

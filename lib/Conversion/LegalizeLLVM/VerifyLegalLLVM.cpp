@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Forms.h"
-#include "Intrinsic.h"
+#include "LegalForm.h"
+#include "Rewriting.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_VERIFYLEGALLLVMPASS
@@ -22,29 +22,21 @@ struct VerifyLegalLLVM
   Outcome legalize(ModuleOp module) override {
     if (failed(checkTypesAreSupported(module)))
       return Outcome::Failed;
-    LegalizeOptions options{nativeHalf, maxVectorLength, nativeDouble};
-    TypeFinder values(
-        [&](Type type) { return !isLegalValueType(type, options); });
-    TypeFinder memory(
-        [&](Type type) { return !isLegalMemoryType(type, options); });
-
-    WalkResult result = module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      auto reject = [&] {
-        return emitError(op->getLoc())
-               << "'" << op->getName() << "' is not in the legal form: ";
-      };
-      if (Type type = memory.findInMemory(op))
-        return WalkResult(reject() << "it has " << type << " in memory");
-      if (Type type = values.findInValues(op))
-        return WalkResult(reject() << "it has a value of type " << type);
-      if (isBooleanArithmetic(op))
-        return WalkResult(reject() << "it uses i1 as a number");
-      if (isa<LLVM::FreezeOp>(op) || isTrap(op) || findExpansion(op) ||
-          isIllegalAtomic(op) || isIllegalBitcast(op, maxVectorLength))
-        return WalkResult(reject() << "it has no SPIR-V instruction");
-      return WalkResult::advance();
-    });
-    return result.wasInterrupted() ? Outcome::Failed : Outcome::Unchanged;
+    LegalForm form({nativeHalf, maxVectorLength, nativeDouble});
+    auto check = [&](Operation *op) {
+      if (isMarkedLegal(op))
+        return WalkResult::skip();
+      std::string fault = form.findFault(op);
+      if (fault.empty())
+        return WalkResult::advance();
+      return WalkResult(emitError(op->getLoc())
+                        << "'" << op->getName()
+                        << "' is not in the legal form: " << fault);
+    };
+    if (module->walk<WalkOrder::PreOrder>(check).wasInterrupted())
+      return Outcome::Failed;
+    removeLegalMarks(module);
+    return Outcome::Unchanged;
   }
 };
 } // namespace

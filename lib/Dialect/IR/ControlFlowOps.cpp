@@ -68,17 +68,25 @@ void spv::detail::registerControlFlowOps(Dialect &dialect) {
 }
 
 // Constants are no instructions of a block, so they may stand anywhere in it.
+static bool isConstantLike(Operation &op) {
+  // Asking for the trait is a virtual call.
+  return op.getNumOperands() == 0 && op.getNumResults() == 1 &&
+         op.hasTrait<OpTrait::ConstantLike>();
+}
+
 LabelOp spv::findLabel(Block &block) {
   for (Operation &op : block)
-    if (!op.hasTrait<OpTrait::ConstantLike>())
+    if (!isConstantLike(op))
       return dyn_cast<LabelOp>(op);
   return {};
 }
 
 Operation *spv::findMerge(Block &block) {
   Operation *op = block.empty() ? nullptr : block.back().getPrevNode();
-  while (op && op->hasTrait<OpTrait::ConstantLike>())
+  while (op && isConstantLike(*op))
     op = op->getPrevNode();
+  if (!op || op->getNumResults())
+    return nullptr;
   bool isMerge =
       isInst(op, Inst::SelectionMerge) || isInst(op, Inst::LoopMerge);
   return isMerge ? op : nullptr;

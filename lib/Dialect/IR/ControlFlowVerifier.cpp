@@ -58,6 +58,7 @@ public:
 private:
   Node *getTagged(StringAttr tag);
   LogicalResult addMerge(Node &header, Operation *merge);
+  void addEdges();
   void sort();
   LogicalResult assignConstructs();
   LogicalResult verifyBranches(Node &from);
@@ -85,7 +86,6 @@ LogicalResult ControlFlowVerifier::addMerge(Node &header, Operation *merge) {
            << "must come before an spv.BranchConditional or an "
            << (continueTag ? "spv.Branch" : "spv.Switch");
 
-  header.mergeOp = merge;
   header.merge = getTagged(getMergeTag(merge));
   if (header.merge == &header || continueTag == getMergeTag(merge))
     return merge->emitOpError(
@@ -104,13 +104,11 @@ LogicalResult ControlFlowVerifier::addMerge(Node &header, Operation *merge) {
 }
 
 LogicalResult ControlFlowVerifier::buildGraph(Region &body) {
-  DenseMap<Block *, Node *> nodeOf;
   for (Block &block : body) {
     Node &node = nodes.emplace_back();
     node.block = &block;
-    nodeOf[&block] = &node;
     LabelOp label = findLabel(block);
-    Operation *merge = findMerge(block);
+    Operation *merge = node.mergeOp = findMerge(block);
     for (Operation &op : block) {
       if (isa<LabelOp>(op) && &op != label)
         return op.emitOpError("must be the first op of its block");
@@ -122,15 +120,23 @@ LogicalResult ControlFlowVerifier::buildGraph(Region &body) {
         !tagged.try_emplace(label.getTagAttr(), &node).second)
       return label.emitOpError() << "repeats the tag " << label.getTagAttr();
   }
-  for (Block &block : body) {
-    Node &node = *nodeOf[&block];
-    for (Block *successor : block.getSuccessors())
-      node.successors.push_back(nodeOf[successor]);
-    if (Operation *merge = findMerge(block))
-      if (failed(addMerge(node, merge)))
+  // This adds a node for each tag that no block has.
+  for (size_t index = 0, count = nodes.size(); index < count; ++index)
+    if (Operation *merge = nodes[index].mergeOp)
+      if (failed(addMerge(nodes[index], merge)))
         return failure();
-  }
   return success();
+}
+
+void ControlFlowVerifier::addEdges() {
+  DenseMap<Block *, Node *> nodeOf(nodes.size());
+  for (Node &node : nodes)
+    if (node.block)
+      nodeOf[node.block] = &node;
+  for (Node &node : nodes)
+    if (node.block)
+      for (Block *successor : node.block->getSuccessors())
+        node.successors.push_back(nodeOf[successor]);
 }
 
 void ControlFlowVerifier::sort() {
@@ -241,6 +247,7 @@ LogicalResult ControlFlowVerifier::verifyBranches(Node &from) {
 }
 
 LogicalResult ControlFlowVerifier::verifyStructure() {
+  addEdges();
   sort();
   if (failed(assignConstructs()))
     return failure();

@@ -11,6 +11,7 @@
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -69,6 +70,48 @@ struct ResultNames : OpAsmOpInterface::FallbackModel<ResultNames> {
 };
 } // namespace
 
+namespace {
+enum class OpGroup : uint8_t {
+#define SPV_OP_GROUP(name) name,
+#include "SpvDialect/Dialect/Grammar/Generated/Identifiers.def"
+};
+} // namespace
+
+static constexpr std::pair<Inst, OpGroup> opGroups[] = {
+#define SPV_OP(inst, group) {Inst::inst, OpGroup::group},
+#include "Generated/OpGroups.def"
+#undef SPV_OP
+};
+
+void SpvDialect::registerGroupOf(Inst needed) {
+  static constexpr void (*registerGroup[])(Dialect &) = {
+#define SPV_OP_GROUP(name) detail::register##name##Ops,
+#include "SpvDialect/Dialect/Grammar/Generated/Identifiers.def"
+  };
+  OpGroup wanted = llvm::find_if(opGroups, [&](auto entry) {
+                     return entry.first == needed;
+                   })->second;
+  registerGroup[static_cast<unsigned>(wanted)](*this);
+  for (auto [inst, group] : opGroups) {
+    if (group != wanted)
+      continue;
+    const InstInfo &info = getInfo(inst);
+    std::optional<OperationName> &name = opNames[static_cast<unsigned>(inst)];
+    name = RegisteredOperationName::lookup(info.spelling, getContext());
+    infos.try_emplace(*name, &info);
+  }
+}
+
+/// MLIR gives a dialect's constructor no options.
+static thread_local bool isLoadingOnDemand = false;
+
+void SpvDialect::loadOpsOnDemand(MLIRContext *context) {
+  // With assertions, MLIR lets no op be registered while a pass runs.
+  llvm::SaveAndRestore mode(isLoadingOnDemand,
+                            !LLVM_ENABLE_ABI_BREAKING_CHECKS);
+  context->loadDialect<SpvDialect>();
+}
+
 void SpvDialect::initialize() {
   registerAttributes();
   registerTypes();
@@ -78,18 +121,10 @@ void SpvDialect::initialize() {
 
   detail::registerStructureOps(*this);
   detail::registerControlFlowOps(*this);
-#define SPV_OP_GROUP(name) detail::register##name##Ops(*this);
-#include "SpvDialect/Dialect/Grammar/Generated/Identifiers.def"
-
-  ArrayRef<InstInfo> all = getAllInstructions();
-  infos.reserve(all.size());
-  opNames.resize(all.size());
-  for (auto [info, name] : llvm::zip_equal(all, opNames)) {
-    if (info.form == Form::Type || info.form == Form::HandWritten)
-      continue;
-    name = RegisteredOperationName::lookup(info.spelling, getContext());
-    infos.try_emplace(*name, &info);
-  }
+  opNames.resize(getAllInstructions().size());
+  if (!isLoadingOnDemand)
+    for (auto [inst, group] : opGroups)
+      getOpName(inst);
   annotationsName = StringAttr::get(getContext(), AnnotationsAttr::name);
   lineName = StringAttr::get(getContext(), LineAttr::name);
   forwardRefsName = StringAttr::get(getContext(), "spv.forward_refs");

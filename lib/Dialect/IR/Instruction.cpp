@@ -227,6 +227,17 @@ spv::detail::checkOperands(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
+/// Finds the name among the op's own, which is quicker than to intern it.
+static void addProperty(OperationState &state, StringRef name,
+                        Attribute value) {
+  ArrayRef<StringAttr> names = state.name.getAttributeNames();
+  const StringAttr *found = llvm::find(names, name);
+  if (found != names.end())
+    state.addAttribute(*found, value);
+  else
+    state.addAttribute(name, value);
+}
+
 static void addAttributeSlot(OperationState &state, const OperandInfo &slot,
                              ArrayRef<Operand> &rest) {
   Builder builder(state.getContext());
@@ -238,21 +249,21 @@ static void addAttributeSlot(OperationState &state, const OperandInfo &slot,
 
   if (slot.quantifier == Quantifier::Variadic) {
     if (isId(slot.kind))
-      state.addAttribute(slot.name, builder.getArrayAttr(llvm::map_to_vector(
-                                        rest, toAttribute)));
+      addProperty(state, slot.name,
+                  builder.getArrayAttr(llvm::map_to_vector(rest, toAttribute)));
     else
-      state.addAttribute(
-          slot.name, builder.getDenseI32ArrayAttr(
-                         llvm::map_to_vector(rest, [](const Operand &operand) {
-                           return static_cast<int32_t>(operand.literal);
-                         })));
+      addProperty(state, slot.name,
+                  builder.getDenseI32ArrayAttr(
+                      llvm::map_to_vector(rest, [](const Operand &operand) {
+                        return static_cast<int32_t>(operand.literal);
+                      })));
     rest = {};
     return;
   }
   if (rest.empty())
     return;
 
-  state.addAttribute(slot.name, toAttribute(rest.front()));
+  addProperty(state, slot.name, toAttribute(rest.front()));
   OperandCursor cursor(slot);
   cursor.advance(rest.consume_front().literal);
   SmallVector<Attribute, 4> parameters;
@@ -265,8 +276,8 @@ static void addAttributeSlot(OperationState &state, const OperandInfo &slot,
     cursor.advance(parameter.literal);
   }
   if (!parameters.empty())
-    state.addAttribute(getParametersName(slot),
-                       builder.getArrayAttr(parameters));
+    addProperty(state, getParametersName(slot),
+                builder.getArrayAttr(parameters));
 }
 
 LogicalResult spv::populateState(function_ref<InFlightDiagnostic()> emitError,
@@ -284,7 +295,7 @@ LogicalResult spv::populateState(function_ref<InFlightDiagnostic()> emitError,
   if (!isVoid && info.form == Form::Local)
     state.addTypes(resultType);
   else if (!isVoid)
-    state.addAttribute(typeName, TypeAttr::get(resultType));
+    addProperty(state, typeName, TypeAttr::get(resultType));
 
   SmallVector<int32_t, 8> segments;
   for (const OperandInfo &slot : info.operands) {
@@ -302,8 +313,8 @@ LogicalResult spv::populateState(function_ref<InFlightDiagnostic()> emitError,
       segments.push_back(static_cast<int32_t>(state.operands.size() - before));
   }
   if (info.is(InstInfo::Segments))
-    state.addAttribute(segmentsName,
-                       DenseI32ArrayAttr::get(state.getContext(), segments));
+    addProperty(state, segmentsName,
+                DenseI32ArrayAttr::get(state.getContext(), segments));
   return success();
 }
 
@@ -364,6 +375,11 @@ Operation *InstructionBuilder::createSymbol(Inst inst, StringAttr name,
   if (failed(populateState(emitError, state, info, resultType, operands)))
     return nullptr;
   if (name)
-    state.addAttribute(SymbolTable::getSymbolAttrName(), name);
-  return OpBuilder::create(state);
+    addProperty(state, SymbolTable::getSymbolAttrName(), name);
+  // Given to `create`, they would be interned as a dictionary for ever.
+  NamedAttrList properties = std::exchange(state.attributes, {});
+  Operation *op = Operation::create(state);
+  for (NamedAttribute property : properties)
+    op->setInherentAttr(property.getName(), property.getValue());
+  return insert(op);
 }

@@ -9,8 +9,8 @@
 // off the llvm::Module first and put on the operations afterwards.
 //
 // The importer's map from instructions to operations lasts for one function and
-// is visible only to metadata hooks. So each terminator gets a marker, and the
-// hook for a function's last one finishes all of that function's operations.
+// is visible only to metadata hooks. So each terminator of a function with work
+// left gets a marker, and the hook for the last one finishes all operations.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,6 +21,7 @@
 #include "SpvDialect/Support/Recovery.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/IR/BuiltinDialect.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
 #include "mlir/Target/LLVMIR/ModuleImport.h"
@@ -77,6 +78,8 @@ private:
   SourcePlaces &places;
   SmallVector<StringRef> kindNames;
 
+  /// Kernels share most of their lists. Keyed by node and depth.
+  DenseMap<std::pair<const llvm::MDTuple *, unsigned>, Attribute> tuples;
   NamedAttrList moduleMetadata;
   llvm::StringMap<NamedAttrList> symbolMetadata;
   llvm::StringMap<SmallVector<Attribute>> executionModes;
@@ -116,11 +119,15 @@ Attribute Importer::convert(const llvm::Metadata *metadata, unsigned depth) {
   if (const auto *string = dyn_cast_or_null<llvm::MDString>(metadata))
     return builder.getStringAttr(string->getString());
   if (const auto *tuple = dyn_cast_or_null<llvm::MDTuple>(metadata);
-      tuple && depth < kMaxDepth)
-    return builder.getArrayAttr(
+      tuple && depth < kMaxDepth) {
+    if (Attribute known = tuples.lookup({tuple, depth}))
+      return known;
+    Attribute list = builder.getArrayAttr(
         llvm::map_to_vector(tuple->operands(), [&](const llvm::MDOperand &op) {
           return convert(op.get(), depth + 1);
         }));
+    return tuples[{tuple, depth}] = list;
+  }
 
   const auto *wrapper = dyn_cast_or_null<llvm::ConstantAsMetadata>(metadata);
   llvm::Constant *constant = wrapper ? wrapper->getValue() : nullptr;
@@ -240,10 +247,12 @@ void Importer::detach(llvm::Instruction &instruction) {
         (kind == llvm::LLVMContext::MD_prof &&
          isa<llvm::BranchInst>(instruction)))
       continue;
-    if (kind == llvm::LLVMContext::MD_loop && node->getNumOperands() > 0)
-      loops[&instruction] = convertLoop(*node);
-    else if (isKept(kindNames[kind]))
+    if (kind == llvm::LLVMContext::MD_loop && node->getNumOperands() > 0) {
+      if (LLVM::LoopAnnotationAttr loop = convertLoop(*node))
+        loops[&instruction] = loop;
+    } else if (isKept(kindNames[kind])) {
       kept.set(kindNames[kind], convert(node));
+    }
     instruction.setMetadata(kind, nullptr);
   }
   if (!kept.empty())
@@ -285,11 +294,17 @@ void Importer::detach() {
   unsigned markerKind = module.getContext().getMDKindID(kMarkerName);
   llvm::MDNode *marker = llvm::MDNode::get(module.getContext(), {});
   for (llvm::Function &function : module) {
-    for (llvm::BasicBlock &block : function) {
-      for (llvm::Instruction &instruction : block)
-        detach(instruction);
-      block.getTerminator()->setMetadata(markerKind, marker);
+    size_t detached = instructionMetadata.size() + loops.size();
+    bool hasWork = false;
+    for (llvm::Instruction &instruction : llvm::instructions(function)) {
+      detach(instruction);
+      auto *call = dyn_cast<llvm::CallInst>(&instruction);
+      hasWork = hasWork || (call && call->hasOperandBundles()) ||
+                places.instructions.contains(&instruction);
     }
+    if (hasWork || detached != instructionMetadata.size() + loops.size())
+      for (llvm::BasicBlock &block : function)
+        block.getTerminator()->setMetadata(markerKind, marker);
   }
 }
 
@@ -372,6 +387,26 @@ void Importer::attach(ModuleOp result) {
   }
 }
 
+/// What `verify` does, less dominance, which LLVM's verifier has checked in the
+/// same graph.
+static LogicalResult verifyOperations(ModuleOp module) {
+  auto verifyAll = [](Operation *symbol) {
+    return failure(symbol
+                       ->walk([](Operation *op) {
+                         OperationName name = op->getName();
+                         return WalkResult(failure(
+                             failed(name.verifyInvariants(op)) ||
+                             (op->getNumRegions() &&
+                              failed(name.verifyRegionInvariants(op)))));
+                       })
+                       .wasInterrupted());
+  };
+  auto symbols = llvm::to_vector(llvm::make_pointer_range(module.getOps()));
+  return failure(failed(failableParallelForEach(module.getContext(), symbols,
+                                                verifyAll)) ||
+                 failed(verify(module, /*verifyRecursively=*/false)));
+}
+
 OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
                                         MLIRContext *context,
                                         const ImportOptions &options) {
@@ -435,7 +470,8 @@ OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
   (*result)->setAttr(
       LLVM::LLVMDialect::getDataLayoutAttrName(),
       StringAttr::get(context, layout.getStringRepresentation()));
-  if (failed(verify(*result)))
+  // Upstream chooses the places of debug intrinsics by itself.
+  if (failed(options.debugInfo ? verify(*result) : verifyOperations(*result)))
     return nullptr;
   return result;
 }

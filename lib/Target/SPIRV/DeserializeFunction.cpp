@@ -98,15 +98,16 @@ Block *Deserializer::getEdge(const Raw &branch, uint32_t id,
   }
   if (!target || target->args_empty())
     return target;
-  auto edge = body.edges.find({target, body.label});
-  if (edge == body.edges.end() ||
-      edge->second.size() != target->getNumArguments()) {
+  auto found = body.edgeIndices.find({target, body.label});
+  Edge *edge =
+      found == body.edgeIndices.end() ? nullptr : &body.edges[found->second];
+  if (!edge || edge->values.size() != target->getNumArguments()) {
     fail(branch) << "branches to the block " << id
                  << ", where not every OpPhi has one value for it";
     return nullptr;
   }
-  body.takenEdges.insert(edge->first);
-  for (uint32_t value : edge->second)
+  edge->isTaken = true;
+  for (uint32_t value : edge->values)
     if (!values.emplace_back(getValue(branch, value)))
       return nullptr;
   return target;
@@ -122,7 +123,11 @@ LogicalResult Deserializer::addPhi(const Raw &phi, Block *block) {
        rest = rest.drop_front(2)) {
     if (!findDefinition(phi, rest[1]))
       return failure();
-    SmallVector<uint32_t, 2> &values = body.edges[{block, rest[1]}];
+    auto [index, isNew] =
+        body.edgeIndices.try_emplace({block, rest[1]}, body.edges.size());
+    if (isNew)
+      body.edges.emplace_back();
+    SmallVector<uint32_t, 2> &values = body.edges[index->second].values;
     if (values.size() != block->getNumArguments())
       return fail(phi) << "must name each predecessor once";
     values.push_back(rest[0]);
@@ -351,7 +356,7 @@ LogicalResult Deserializer::readFunction(ArrayRef<Raw> instructions) {
     return fail(instructions.back()) << "comes before a block's terminator";
   if (parameters.size() != type.getNumInputs())
     return fail(header) << "has too few parameters for its type";
-  if (body.takenEdges.size() != body.edges.size())
+  if (!llvm::all_of(body.edges, [](const Edge &edge) { return edge.isTaken; }))
     return fail(header) << "has an OpPhi that names a block that is not one of "
                            "its predecessors";
   function.setParameterAnnotations(parameters);

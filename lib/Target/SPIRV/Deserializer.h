@@ -20,6 +20,13 @@
 
 namespace mlir::spv::detail {
 
+/// Ids are mostly used in order, so keep neighbours together in memory.
+struct IdMapInfo : llvm::DenseMapInfo<uint32_t> {
+  static unsigned getHashValue(uint32_t id) { return id; }
+};
+template <typename Value>
+using IdMap = DenseMap<uint32_t, Value, IdMapInfo>;
+
 /// Each function that returns null or failure has reported why.
 class Deserializer {
 public:
@@ -131,8 +138,8 @@ private:
   StringAttr debugInfoImport;
 
   std::vector<Entity> entities;
-  DenseMap<uint32_t, const Raw *> definitions;
-  DenseMap<uint32_t, SmallVector<Note, 1>> notes;
+  IdMap<const Raw *> definitions;
+  IdMap<SmallVector<Note, 1>> notes;
   DenseSet<uint32_t> forwardPointers;
   /// The operands of extended instructions, which alone can use a void result.
   DenseSet<uint32_t> extInstOperands;
@@ -144,16 +151,21 @@ private:
   Entity *resolving = nullptr;
   unsigned depth = 0;
 
+  struct Edge {
+    SmallVector<uint32_t, 2> values;
+    bool isTaken = false;
+  };
+
   /// Of the function being read.
   struct Body {
     ArrayRef<Raw> instructions;
     Block *entry = nullptr;
     Operation *lastConstant = nullptr;
     SmallVector<Entity *> handles;
-    DenseMap<uint32_t, StringAttr> tags;
-    /// The phis' values by block and predecessor.
-    DenseMap<std::pair<Block *, uint32_t>, SmallVector<uint32_t, 2>> edges;
-    DenseSet<std::pair<Block *, uint32_t>> takenEdges;
+    IdMap<StringAttr> tags;
+    /// The phis' values by block and predecessor, as an index into `edges`.
+    DenseMap<std::pair<Block *, uint32_t>, unsigned> edgeIndices;
+    SmallVector<Edge, 0> edges;
     /// Blocks with another instruction before a phi.
     DenseSet<Block *> interleaved;
     uint32_t label = 0;

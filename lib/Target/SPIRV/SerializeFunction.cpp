@@ -76,7 +76,9 @@ private:
 } // namespace
 
 static bool isVariable(Operation *op) {
-  return isInst(op, Inst::Variable) || isInst(op, Inst::UntypedVariableKHR);
+  const InstInfo *info = op->getNumResults() ? getInfo(op) : nullptr;
+  return info && (info->inst == Inst::Variable ||
+                  info->inst == Inst::UntypedVariableKHR);
 }
 
 /// Whether phis and variables may still follow `op`.
@@ -94,16 +96,19 @@ static bool mayPrecedeDeclarations(Operation *op) {
 void FunctionSerializer::orderBlocks() {
   // A block that an earlier one reaches comes after all its dominators.
   Region &body = function.getBody();
-  DenseSet<Block *> reached = {&body.front()};
-  bool isInOrder = llvm::all_of(body, [&](Block &block) {
-    bool wasReached = reached.contains(&block);
-    reached.insert_range(block.getSuccessors());
-    return wasReached;
-  });
-  if (isInOrder) {
-    llvm::append_range(order, llvm::make_pointer_range(body));
+  llvm::append_range(order, llvm::make_pointer_range(body));
+  indices.reserve(order.size());
+  if (llvm::all_of(order, [&](Block *block) {
+        bool wasReached =
+            block->isEntryBlock() ||
+            llvm::any_of(block->getPredecessors(), [&](Block *predecessor) {
+              return indices.contains(predecessor);
+            });
+        indices.try_emplace(block, indices.size());
+        return wasReached;
+      }))
     return;
-  }
+  order.clear();
 
   DominanceInfo dominance;
   DenseSet<Block *> placed;
@@ -121,6 +126,8 @@ void FunctionSerializer::orderBlocks() {
       llvm::append_range(order, waiting.lookup(order[next]));
     }
   }
+  for (auto [index, block] : llvm::enumerate(order))
+    indices[block] = index;
 }
 
 /// The values on each of a terminator's edges, in linear time.
@@ -196,8 +203,11 @@ void FunctionSerializer::emitPhi(BlockArgument argument, PhiOp marker) {
 
 void FunctionSerializer::hoistVariables() {
   bool isAtStart = true;
+  size_t numValues = 0;
   for (Block *block : order) {
+    numValues += block->getNumArguments();
     for (Operation &op : *block) {
+      numValues += op.getNumResults();
       if (!isVariable(&op)) {
         isAtStart = isAtStart && mayPrecedeDeclarations(&op);
       } else if (!isAtStart) {
@@ -211,6 +221,7 @@ void FunctionSerializer::hoistVariables() {
       }
     }
   }
+  serializer.reserveValues(numValues);
 }
 
 void FunctionSerializer::emitOp(Operation *op) {
@@ -341,7 +352,6 @@ void FunctionSerializer::run() {
     orderBlocks();
   states.resize(order.size());
   for (auto [index, block] : llvm::enumerate(order)) {
-    indices[block] = index;
     states[index].label = serializer.newId();
     if (LabelOp label = findLabel(*block); label && label.getTagAttr())
       tagged[label.getTagAttr()] = states[index].label;

@@ -40,6 +40,7 @@ public:
   /// for its turn.
   uint32_t getId(Attribute id, bool mayBeLater = false);
   uint32_t getId(Value value);
+  void reserveValues(size_t count) { valueIds.reserve(count); }
 
   void emit(Stream &stream, Inst inst, ArrayRef<uint32_t> operands);
   void setLine(Stream &stream, LineAttr line);

@@ -105,6 +105,10 @@ llvm::Expected<RawModule> RawModule::read(StringRef bytes) {
   module.words.resize(size);
   for (size_t index = 0; index < size; ++index)
     module.words[index] = wordAt(index);
+  size_t count = 0;
+  for (size_t offset = headerWords; offset < size; ++count)
+    offset += module.words[offset] >> 16 ? module.words[offset] >> 16 : size;
+  module.instructions.reserve(count);
   for (uint32_t offset = headerWords; offset < size;
        offset += module.words[offset] >> 16) {
     llvm::Expected<RawInstruction> instruction =

@@ -143,12 +143,23 @@ def LegalizeBooleansPass : LegalizePass<"legalize-booleans"> {
   }];
 }
 
+def MarkLegalFunctionsPass : LegalizePass<"mark-legal-functions"> {
+  let summary = "Lets the other passes skip functions that are legal already";
+  let description = [{
+    Gives `spv.legal` to each function that is in the legal form, and takes it
+    from any other. `--verify-legal-llvm` removes the marks; until then no pass
+    from outside this pipeline may change a marked function.
+  }];
+  let options = [NativeHalf, MaxVectorLength, NativeDouble];
+}
+
 def VerifyLegalLLVMPass : LegalizePass<"verify-legal-llvm"> {
   let summary = "Checks that a module is in the legal form";
   let description = [{
-    Changes nothing. The legal form is all of "only native intrinsics", "no
-    traps", "no freeze", "only native atomics", "legal memory", "legal floats",
-    "plain bitcasts", "legal vectors", "legal integers" and "logical booleans".
+    Changes nothing but to remove the marks of `--mark-legal-functions`. The
+    legal form is all of "only native intrinsics", "no traps", "no freeze",
+    "only native atomics", "legal memory", "legal floats", "plain bitcasts",
+    "legal vectors", "legal integers" and "logical booleans".
   }];
   let options = [NativeHalf, MaxVectorLength, NativeDouble];
 }

@@ -41,9 +41,18 @@ def Spv_Dialect : Dialect {
       return infos.lookup(name);
     }
     /// The op for an instruction whose form is local, symbol or directive.
-    ::mlir::OperationName getOpName(Inst inst) const {
-      return *opNames[static_cast<unsigned>(inst)];
+    ::mlir::OperationName getOpName(Inst inst) {
+      auto &name = opNames[static_cast<unsigned>(inst)];
+      if (!name)
+        registerGroupOf(inst);
+      return *name;
     }
+
+    /// Loads the dialect, but registers each generated op only when an
+    /// InstructionBuilder needs it. That halves the time of a small
+    /// compilation. The context must then neither parse these ops, nor build
+    /// them through their classes, nor use threads.
+    static void loadOpsOnDemand(::mlir::MLIRContext *context);
 
     /// The names of the attributes that any op may have.
     ::mlir::StringAttr getAnnotationsName() const { return annotationsName; }
@@ -55,6 +64,7 @@ def Spv_Dialect : Dialect {
     void registerTypes();
     void registerBytecodeInterface();
     void registerInlinerInterface();
+    void registerGroupOf(Inst inst);
 
     ::llvm::DenseMap<::mlir::OperationName, const InstInfo *> infos;
     std::vector<std::optional<::mlir::OperationName>> opNames;
