@@ -37,7 +37,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-.PHONY: all bench-gpu configure driver demo test differential differential-cfg docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
+.PHONY: all bench bench-gpu configure driver demo test differential differential-cfg docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -103,6 +103,12 @@ fuzz:
 	@cmake --build "$(BUILD)-sanitize" --target spv-reader-fuzzer
 	@utils/fuzz.sh "$(BUILD)-sanitize" $(FUZZ_SECONDS) $(FUZZ_CORPUS)
 
+# PoCL's environment has the translator, but also an older spirv-opt.
+bench: all driver
+	@utils/install-deps.sh bench
+	@PATH="$$PATH:$(DEPS)/pocl/bin" bench/compile_time.py
+	@bench/scaling.py --only compile
+
 scaling: all
 	@bench/scaling.py
 
@@ -143,7 +149,8 @@ help:
 	@echo 'make test-fetch  build the downstream example with FetchContent'
 	@echo 'make sanitize  run every test under ASan and UBSan'
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
-	@echo 'make scaling  time the round trip of large modules'
+	@echo 'make bench  time spv-compile beside llc, the Khronos translator and spirv-opt'
+	@echo 'make scaling  measure what ten times the input costs'
 	@echo 'make bench-gpu  time kernels on a GPU, beside GLSL and PyTorch [PYTHON=$(PYTHON)] [BENCH_GPU_FLAGS=...]'
 	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'
 	@echo 'make env    print the shell settings for the tools: eval "$$(make -s env)"'

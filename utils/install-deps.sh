@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for `build`, `driver`, `glslang`, `package`,
+# Installs what is missing for `build`, `driver`, `bench`, `glslang`, `package`,
 # `sanitize` or `lint`. The Makefile calls this, and sets LLVM_PREFIX, DEPS and CONDA.
 set -euo pipefail
 : "${LLVM_PREFIX:?}" "${DEPS:?}" "${CONDA=}"
@@ -125,6 +125,13 @@ package)
   fi
   install_debian_packages
   ;;
+bench)
+  need clang-19 clang-19
+  need llvm-19 llvm-as-19
+  need llvm-22 "$LLVM_PREFIX/bin/llc"
+  [[ -n $CONDA ]] || need llvm-spirv-19 llvm-spirv-19
+  install_debian_packages
+  ;;
 sanitize)
   need libclang-rt-22-dev "clang's sanitizers and libFuzzer" \
     compgen -G "$LLVM_PREFIX/lib/clang/22/lib/*/libclang_rt.fuzzer*"
@@ -140,6 +147,6 @@ lint)
   install_conda_packages lint python=3.11 ruff=0.16 mypy=2.3 numpy
   ;;
 *)
-  fail "usage: $0 build|driver|glslang|package|sanitize|lint"
+  fail "usage: $0 build|driver|bench|glslang|package|sanitize|lint"
   ;;
 esac

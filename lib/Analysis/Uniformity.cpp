@@ -66,7 +66,7 @@ public:
   UniformitySolver(ModuleOp module, UniformityAnalysis &result)
       : result(result), symbols(module) {}
 
-  void run(ModuleOp module);
+  void run(ModuleOp module, ArrayRef<FunctionOp> functions);
 
 private:
   void findNarrowDimensions(ModuleOp module);
@@ -323,9 +323,9 @@ void UniformitySolver::solve() {
   }
 }
 
-void UniformitySolver::run(ModuleOp module) {
+void UniformitySolver::run(ModuleOp module, ArrayRef<FunctionOp> functions) {
   findNarrowDimensions(module);
-  for (auto function : module.getOps<FunctionOp>())
+  for (FunctionOp function : functions)
     for (Operation &op : function.getOps())
       study(&op);
   for (Operation *variable : lent)
@@ -345,6 +345,11 @@ void UniformitySolver::run(ModuleOp module) {
   }
 }
 
-UniformityAnalysis::UniformityAnalysis(ModuleOp module) {
-  UniformitySolver(module, *this).run(module);
+UniformityAnalysis::UniformityAnalysis(ModuleOp module)
+    : UniformityAnalysis(module, llvm::to_vector(module.getOps<FunctionOp>())) {
+}
+
+UniformityAnalysis::UniformityAnalysis(ModuleOp module,
+                                       ArrayRef<FunctionOp> functions) {
+  UniformitySolver(module, *this).run(module, functions);
 }

@@ -16,6 +16,9 @@ namespace mlir::spv {
 class UniformityAnalysis {
 public:
   explicit UniformityAnalysis(ModuleOp module);
+  /// Answers only for `functions`, which must include their callers and
+  /// callees.
+  UniformityAnalysis(ModuleOp module, ArrayRef<FunctionOp> functions);
 
   bool isDivergent(Value value) const {
     return divergentValues.contains(value);

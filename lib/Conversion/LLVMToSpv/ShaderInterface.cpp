@@ -80,21 +80,23 @@ LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
                                            getPointerType(type, *storageClass));
   variable.setPrivate();
   variables[global.getSymNameAttr()] = variable;
+  AnnotationList annotations(global.getContext());
   if (debugInfo)
-    addName(variable, global.getSymName());
+    annotations.addName(global.getSymName());
   if (binding) {
-    addDecoration(variable, Decoration::DescriptorSet, {uint32_t(binding[0])});
-    addDecoration(variable, Decoration::Binding, {uint32_t(binding[1])});
+    annotations.add(Decoration::DescriptorSet, {uint32_t(binding[0])});
+    annotations.add(Decoration::Binding, {uint32_t(binding[1])});
   }
   if (space == kStorageBufferSpace && binding) {
-    addDecoration(variable, shader->aliasedBindings.contains(binding)
-                                ? Decoration::Aliased
-                                : Decoration::Restrict);
+    annotations.add(shader->aliasedBindings.contains(binding)
+                        ? Decoration::Aliased
+                        : Decoration::Restrict);
     if (!shader->writableBindings.contains(binding))
-      addDecoration(variable, Decoration::NonWritable);
+      annotations.add(Decoration::NonWritable);
     else if (shader->ordersBuffers && !shader->usesVulkanMemoryModel)
-      addDecoration(variable, Decoration::Coherent);
+      annotations.add(Decoration::Coherent);
   }
+  setAnnotations(variable, annotations.get());
   if (Attribute value = global.getValueOrNull()) {
     value = translateLiteral(global.getLoc(), value, global.getType(), types);
     if (!value)

@@ -35,6 +35,11 @@ static bool mayOrderBuffers(Value semantics) {
                             kBuffers | Semantics::ImageMemory);
 }
 
+static unsigned getFloatWidth(Type type) {
+  auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+  return real ? real.getWidth() : 0;
+}
+
 ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
   for (auto global : source.getOps<LLVM::GlobalOp>()) {
     Attribute binding = global->getAttr(kBindingAttrName);
@@ -44,11 +49,10 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
       aliasedBindings.insert(binding);
   }
   bool usesMatrices = false;
+  Type address = LLVM::LLVMPointerType::get(source.getContext(), kGlobalSpace);
   source.walk([&](Operation *op) {
     usesAddresses |=
-        op->getNumResults() &&
-        op->getResult(0).getType() ==
-            LLVM::LLVMPointerType::get(op->getContext(), kGlobalSpace);
+        op->getNumResults() && op->getResult(0).getType() == address;
     for (Type type : op->getResultTypes())
       if (auto handle = dyn_cast<LLVM::LLVMTargetExtType>(type))
         usesMatrices |= handle.getExtTypeName() == "spirv.CooperativeMatrixKHR";
@@ -73,16 +77,19 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
             ordersBuffers |= mayOrderBuffers(call.getArgs().back());
         });
 
+    unsigned widths = 0;
+    for (Type type :
+         llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+      widths |= isa<IntegerType>(type) ? 0 : getFloatWidth(type);
+    if (!(widths & ~exactFloatWidths))
+      return;
     using Flags = LLVM::FastmathFlags;
     auto flags = dyn_cast<LLVM::FastmathFlagsInterface>(op);
     if (flags && bitEnumContainsAll(flags.getFastmathAttr().getValue(),
                                     Flags::nnan | Flags::ninf | Flags::nsz))
       return;
     if (flags || isa<LLVM::FPExtOp, LLVM::FPTruncOp>(op))
-      for (Type type :
-           llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
-        if (auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type)))
-          exactFloatWidths |= real.getWidth();
+      exactFloatWidths |= widths;
   });
   usesSubgroups |= usesMatrices;
   usesVulkanMemoryModel =

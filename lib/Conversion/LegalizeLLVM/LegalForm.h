@@ -24,8 +24,11 @@ private:
   TypeFinder values, memory;
 };
 
-/// Whether no pass can legalize a scalar or vector type. In LegalTypes.cpp.
+/// Whether no pass can legalize a scalar or vector type.
 bool isUnsupported(Type type);
+
+/// Reports the first such type of `ops`, without a look inside them.
+LogicalResult checkTypesAreSupported(ArrayRef<Operation *> ops);
 
 /// On a function that needs no legalization. Most are such, and each pass would
 /// otherwise drag all of them through the cache.

@@ -190,20 +190,29 @@ static std::string findObstacle(Type type) {
 
 bool isUnsupported(Type type) { return !findObstacle(type).empty(); }
 
+static LogicalResult checkTypes(TypeFinder &unsupported, Operation *op) {
+  Type type = unsupported.findInValues(op);
+  type = type ? type : unsupported.findInMemory(op);
+  if (!type)
+    return success();
+  return emitError(op->getLoc())
+         << "unsupported type " << type << ": " << findObstacle(type);
+}
+
 LogicalResult checkTypesAreSupported(Operation *root) {
   TypeFinder unsupported(isUnsupported);
   WalkResult result = root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isMarkedLegal(op))
-      return WalkResult::skip();
-    Type type = unsupported.findInValues(op);
-    type = type ? type : unsupported.findInMemory(op);
-    if (!type)
-      return WalkResult::advance();
-    emitError(op->getLoc())
-        << "unsupported type " << type << ": " << findObstacle(type);
-    return WalkResult::interrupt();
+    return isMarkedLegal(op) ? WalkResult::skip()
+                             : WalkResult(checkTypes(unsupported, op));
   });
   return failure(result.wasInterrupted());
+}
+
+LogicalResult checkTypesAreSupported(ArrayRef<Operation *> ops) {
+  TypeFinder unsupported(isUnsupported);
+  return success(llvm::all_of(ops, [&](Operation *op) {
+    return succeeded(checkTypes(unsupported, op));
+  }));
 }
 
 } // namespace mlir::spv::legalize

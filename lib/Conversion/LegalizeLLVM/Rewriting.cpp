@@ -37,16 +37,19 @@ static void eraseUnusedValues(Operation *symbol) {
 Outcome expandOps(ModuleOp module,
                   function_ref<bool(Operation *)> needsExpansion,
                   function_ref<Rewrite(Emitter &, Operation *)> expand) {
-  SmallVector<Operation *> ops;
+  SmallVector<Operation *> ops, untouched;
   forEachUnmarked(module, [&](Operation *symbol) {
+    size_t before = ops.size();
     symbol->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (needsExpansion(op))
         ops.push_back(op);
     });
+    if (ops.size() == before)
+      untouched.push_back(symbol);
   });
   if (ops.empty())
     return Outcome::Unchanged;
-  if (failed(checkTypesAreSupported(module)))
+  if (failed(checkTypesAreSupported(ops)))
     return Outcome::Failed;
 
   // Splitting a block moves all that follows, so go backwards to stay linear.
@@ -56,7 +59,11 @@ Outcome expandOps(ModuleOp module,
     if (failed(expand(emit, op).applyTo(op)))
       return Outcome::Failed;
   }
-  forEachUnmarked(module, eraseUnusedValues);
+  DenseSet<Operation *> skipped(llvm::from_range, untouched);
+  forEachUnmarked(module, [&](Operation *symbol) {
+    if (!skipped.contains(symbol))
+      eraseUnusedValues(symbol);
+  });
   return Outcome::Changed;
 }
 

@@ -71,6 +71,8 @@ private:
   Value rewriteComparison(Emitter &emit, LLVM::ICmpOp compare);
   Value rewriteQuery(Emitter &emit, LLVM::CallIntrinsicOp call);
   LogicalResult rewriteAccess(const Access &access, unsigned space);
+  LogicalResult rewriteBody(ArrayRef<Block *> blocks,
+                            llvm::iota_range<size_t> ownAccesses);
 
   CallGraph &graph;
   Roots &roots;
@@ -87,6 +89,8 @@ private:
   DenseMap<Value, Value> lowered;
   DenseMap<Type, Type> replacedTypes;
   SmallVector<Operation *> obsolete;
+  /// These stand for their variables until every function is done.
+  SmallVector<Operation *> oldSlots;
   /// Made at the end, so that no number is taken for a pointer. Each new value
   /// that is itself replaced comes later in the list.
   std::deque<std::pair<Value, Value>> replacements;
@@ -452,32 +456,52 @@ LogicalResult Lowering::rewriteAccess(const Access &access, unsigned space) {
   return success();
 }
 
-LogicalResult Lowering::run(ArrayRef<SmallVector<Block *>> bodies,
-                            abi::Reflection &reflection) {
-  for (ArrayRef<Block *> blocks : bodies)
-    collectAccesses(blocks);
-  if (failed(variables.plan()))
-    return failure();
-  for (ArrayRef<Block *> blocks : bodies) {
-    retypeArguments(blocks);
-    for (Block *block : blocks)
-      for (Operation &op : *block)
-        if (failed(rewrite(&op)))
-          return failure();
-  }
+/// Takes one function through every step while it is in the cache.
+LogicalResult Lowering::rewriteBody(ArrayRef<Block *> blocks,
+                                    llvm::iota_range<size_t> ownAccesses) {
+  retypeArguments(blocks);
+  for (Block *block : blocks)
+    for (Operation &op : *block)
+      if (failed(rewrite(&op)))
+        return failure();
   // Splitting a block moves all that follows, so go backwards to stay linear.
-
-  for (const Access &access : llvm::reverse(accesses))
-    if (failed(rewriteAccess(access, accessSpaces[access.op])))
+  for (size_t index : llvm::reverse(ownAccesses))
+    if (const Access &access = accesses[index];
+        failed(rewriteAccess(access, accessSpaces[access.op])))
       return failure();
 
   for (auto [old, value] : replacements)
     old.replaceAllUsesWith(value);
   for (Operation *op : obsolete)
     op->dropAllReferences();
-  for (Operation *op : obsolete)
-    op->erase();
+  for (Operation *op : obsolete) {
+    if (isa<LLVM::AllocaOp>(op))
+      oldSlots.push_back(op);
+    else
+      op->erase();
+  }
+  replacements.clear();
+  obsolete.clear();
+  lowered.clear();
+  return success();
+}
+
+LogicalResult Lowering::run(ArrayRef<SmallVector<Block *>> bodies,
+                            abi::Reflection &reflection) {
+  SmallVector<size_t> starts = {0};
+  for (ArrayRef<Block *> blocks : bodies) {
+    collectAccesses(blocks);
+    starts.push_back(accesses.size());
+  }
+  if (failed(variables.plan()))
+    return failure();
+  for (auto [index, blocks] : llvm::enumerate(bodies))
+    if (failed(
+            rewriteBody(blocks, llvm::seq(starts[index], starts[index + 1]))))
+      return failure();
   variables.finish(reflection);
+  for (Operation *slot : oldSlots)
+    slot->erase();
   return success();
 }
 

@@ -366,13 +366,12 @@ void Promoter::addSlots(LLVM::AllocaOp variable) {
 
 void Promoter::run(LLVM::LLVMFuncOp function) {
   SmallVector<Block *> blocks = getLiveBlocks(function);
-  DenseMap<Block *, unsigned> blockOrder;
-  for (auto [index, block] : llvm::enumerate(blocks)) {
-    blockOrder[block] = index;
+  for (Block *block : blocks)
     for (Operation &op : llvm::make_early_inc_range(*block))
       if (isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp>(op))
         op.erase();
-  }
+
+  DenseMap<Block *, unsigned> blockOrder;
 
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     simplifyValues(blocks);
@@ -390,6 +389,8 @@ void Promoter::run(LLVM::LLVMFuncOp function) {
     llvm::for_each(variables, [&](auto variable) { addSlots(variable); });
     if (slots.empty())
       return;
+    for (auto [index, block] : llvm::enumerate(blocks))
+      blockOrder[block] = index;
 
     // A slot takes the type of its first access, and the others get a cast.
     for (Block *block : blocks) {

@@ -7,6 +7,7 @@
 #include "SpvDialect/Analysis/Uniformity.h"
 #include "SpvDialect/Conversion/Structurize/Passes.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
+#include "llvm/ADT/EquivalenceClasses.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_ANALYZEUNIFORMITYPASS
@@ -55,9 +56,14 @@ static void decorateWithDerived(Operation *choice) {
 
 static void analyze(spv::ModuleOp module) {
   SmallVector<Operation *> barriers, choices;
+  llvm::EquivalenceClasses<StringAttr> families;
   for (auto function : module.getOps<FunctionOp>()) {
+    families.insert(function.getSymNameAttr());
     for (Operation &op : function.getOps()) {
-      if (isWorkgroupBarrier(&op))
+      if (auto call = dyn_cast<FunctionCallOp>(op))
+        families.unionSets(function.getSymNameAttr(),
+                           call.getCalleeAttr().getAttr());
+      else if (isWorkgroupBarrier(&op))
         barriers.push_back(&op);
       else if (indexesDescriptors(&op))
         choices.push_back(&op);
@@ -66,7 +72,18 @@ static void analyze(spv::ModuleOp module) {
   if (barriers.empty() && choices.empty())
     return;
 
-  UniformityAnalysis uniformity(module);
+  // Only the functions that calls connect with these can affect them.
+  auto getFamily = [&](FunctionOp function) {
+    return families.getLeaderValue(function.getSymNameAttr());
+  };
+  DenseSet<StringAttr> wanted;
+  for (Operation *op : llvm::concat<Operation *>(barriers, choices))
+    wanted.insert(getFamily(op->getParentOfType<FunctionOp>()));
+  UniformityAnalysis uniformity(
+      module, llvm::filter_to_vector(
+                  module.getOps<FunctionOp>(), [&](FunctionOp function) {
+                    return wanted.contains(getFamily(function));
+                  }));
   for (Operation *choice : choices)
     if (uniformity.isDivergent(choice->getOperand(1)))
       decorateWithDerived(choice);

@@ -15,6 +15,18 @@
 using namespace mlir;
 using namespace mlir::spv;
 
+/// An instruction in a function takes its ids as values, with few exceptions.
+static bool mayHoldSymbols(Operation *op) {
+  const InstInfo *info = getInfo(op);
+  if (!info)
+    return op->getNumSuccessors() == 0;
+  return info->form != Form::Local ||
+         llvm::any_of(info->operands, [](const OperandInfo &operand) {
+           return isId(operand.kind) && operand.storage != Storage::Value &&
+                  operand.storage != Storage::Label;
+         });
+}
+
 namespace {
 class UseGraph {
 public:
@@ -40,17 +52,24 @@ private:
         (info && isDebugInfoSet(info->set)))
       return entry->second;
     SetVector<Operation *> found;
-    AttrTypeWalker walker;
-    walker.addWalk([&](FlatSymbolRefAttr name) {
+    auto add = [&](FlatSymbolRefAttr name) {
       found.insert(symbols.lookup(name.getAttr()));
-    });
+    };
+    AttrTypeWalker walker;
+    walker.addWalk(add);
+    auto addSymbols = [&](Attribute value) {
+      if (auto name = dyn_cast<FlatSymbolRefAttr>(value))
+        add(name);
+      else if (isa<CompositeAttr, ArrayAttr>(value))
+        walker.walk(value);
+    };
     symbol->walk([&](Operation *op) {
-      if (isa<RefOp, ConstantOp>(op) && op->use_empty())
+      if ((isa<RefOp, ConstantOp>(op) && op->use_empty()) ||
+          !mayHoldSymbols(op))
         return;
       for (StringAttr name : op->getName().getAttributeNames())
         if (Attribute value = op->getInherentAttr(name).value_or(nullptr))
-          if (isa<FlatSymbolRefAttr, CompositeAttr, ArrayAttr>(value))
-            walker.walk(value);
+          addSymbols(value);
     });
     return entry->second = found.takeVector();
   }

@@ -199,6 +199,8 @@ struct Writer {
 std::string abi::toJSON(const Reflection &reflection, bool pretty) {
   std::string text;
   raw_string_ostream stream(text);
+  // It is written a character at a time.
+  stream.SetBufferSize(4096);
   json::OStream out(stream, pretty ? 2 : 0);
   Writer writer{out};
   out.object([&] {
@@ -206,6 +208,7 @@ std::string abi::toJSON(const Reflection &reflection, bool pretty) {
     // The writer shares `mapFields` with the reader, but changes nothing.
     mapFields(writer, const_cast<Reflection &>(reflection));
   });
+  stream.flush();
   return text;
 }
 
