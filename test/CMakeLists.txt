@@ -10,6 +10,11 @@ if(TARGET SpvDialectPlugin)
   set_target_properties(spv-api-test PROPERTIES SPV_SHARED_MLIR ON)
 endif()
 
+add_executable(spv-c-api-test Embedding/Inputs/c-api.c)
+target_link_libraries(spv-c-api-test PRIVATE SpvDialect::CAPI)
+set_target_properties(spv-c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 get_property(exports GLOBAL PROPERTY SPV_EXPORTS)
@@ -17,7 +22,8 @@ if(SPV_LIT)
   add_custom_target(check-spv
     COMMAND "${SPV_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}"
     USES_TERMINAL)
-  add_dependencies(check-spv ${exports} spv-api-test spv-reference)
+  add_dependencies(check-spv ${exports} spv-api-test spv-c-api-test
+    spv-reference)
 else()
   message(STATUS "Leaving out check-spv: set SPV_LIT to LLVM's lit")
 endif()
