@@ -38,5 +38,5 @@ spv_add_library(SpvDialect
 # Instrumenting what mlir-tblgen writes takes most of an hour.
 if(SPV_SANITIZE MATCHES "fuzzer")
   set_source_files_properties(${generated} PROPERTIES
-    COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_OPTIONS "-fno-sanitize=all;-O0" SKIP_PRECOMPILE_HEADERS ON)
 endif()

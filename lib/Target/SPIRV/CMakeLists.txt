@@ -12,6 +12,7 @@ spv_add_library(SpvBinary
   DEPENDS SpvDialectIncGen
 
   LINK
+  MLIRParser
   MLIRTranslateLib
   SpvDialect
   SpvTransforms

@@ -7,7 +7,9 @@
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -40,26 +42,40 @@ spv::ModuleOp spv::findModule(Operation *root, StringRef name) {
   return nullptr;
 }
 
+/// Only tools run translations, and exiting frees a module faster than its
+/// destructor does.
+static void leakIfLarge(OwningOpRef<Operation *> module,
+                        const llvm::SourceMgr &sources) {
+  constexpr size_t large = 1 << 20;
+  if (sources.getMemoryBuffer(sources.getMainFileID())->getBufferSize() > large)
+    llvm::BuryPointer(module.release());
+}
+
 void spv::registerBinaryTranslations(
     void (*registerDialects)(DialectRegistry &)) {
   static llvm::cl::opt<std::string> moduleName(
       "spv-module", llvm::cl::value_desc("name"),
       llvm::cl::desc("The spv.module to serialize, where there are several"));
 
-  TranslateFromMLIRRegistration(
+  // MLIR's own wrappers would verify each module again.
+  TranslateRegistration(
       "serialize-spirv", "Write an spv.module as a SPIR-V binary",
-      [](Operation *root, raw_ostream &out) {
+      [registerDialects](const std::shared_ptr<llvm::SourceMgr> &sources,
+                         raw_ostream &out, MLIRContext *context) {
+        DialectRegistry registry;
+        registerDialects(registry);
+        context->appendDialectRegistry(registry);
+        auto root = parseSourceFile<mlir::ModuleOp>(sources, context);
         SmallVector<uint32_t, 0> words;
-        spv::ModuleOp module = findModule(root, moduleName);
+        spv::ModuleOp module = root ? findModule(*root, moduleName) : nullptr;
         if (!module || failed(serialize(module, words)))
           return failure();
         out.write(reinterpret_cast<const char *>(words.data()),
                   words.size_in_bytes());
+        leakIfLarge(std::move(root), *sources);
         return success();
-      },
-      registerDialects);
+      });
 
-  // MLIR's own wrapper would verify the module two more times.
   TranslateRegistration(
       "deserialize-spirv", "Read a SPIR-V binary as an spv.module",
       [](const std::shared_ptr<llvm::SourceMgr> &sources, raw_ostream &out,
@@ -78,6 +94,7 @@ void spv::registerBinaryTranslations(
         if (!module)
           return failure();
         module->print(out, flags.assumeVerified());
+        leakIfLarge(std::move(module), *sources);
         return success();
       });
 }
