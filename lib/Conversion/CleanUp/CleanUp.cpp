@@ -16,6 +16,7 @@
 
 #include "SpvDialect/Conversion/Builtins/InstructionCall.h"
 #include "SpvDialect/Conversion/CleanUp/Passes.h"
+#include "SpvDialect/Conversion/Parallel.h"
 #include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "mlir/IR/Dominance.h"
@@ -236,9 +237,11 @@ bool Cleaner::run(Region &body) {
 namespace {
 struct CleanUpPass : spv::impl::CleanUpPassBase<CleanUpPass> {
   void runOnOperation() override {
-    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      if (!function.isExternal() && Cleaner().run(function.getBody()))
-        Cleaner().run(function.getBody());
+    spv::forEachShare(getOperation(), [](ArrayRef<LLVM::LLVMFuncOp> functions) {
+      for (LLVM::LLVMFuncOp function : functions)
+        if (Cleaner().run(function.getBody()))
+          Cleaner().run(function.getBody());
+    });
   }
 };
 } // namespace

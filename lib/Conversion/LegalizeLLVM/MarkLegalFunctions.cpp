@@ -6,6 +6,7 @@
 
 #include "LegalForm.h"
 #include "Rewriting.h"
+#include "SpvDialect/Conversion/Parallel.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_MARKLEGALFUNCTIONSPASS
@@ -21,16 +22,17 @@ struct MarkLegalFunctions
 
   void runOnOperation() override {
     removeLegalMarks(getOperation());
-    LegalForm form({nativeHalf, maxVectorLength, nativeDouble});
-    auto check = [&](Operation *op) {
-      return WalkResult(success(form.findFault(op).empty()));
-    };
     Builder builder(&getContext());
     StringAttr mark = builder.getStringAttr(kLegalMark);
-    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      if (!function.isExternal() &&
-          !function->walk<WalkOrder::PreOrder>(check).wasInterrupted())
-        function->setDiscardableAttr(mark, builder.getUnitAttr());
+    forEachShare(getOperation(), [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
+      LegalForm form({nativeHalf, maxVectorLength, nativeDouble});
+      auto check = [&](Operation *op) {
+        return WalkResult(success(form.findFault(op).empty()));
+      };
+      for (LLVM::LLVMFuncOp function : functions)
+        if (!function->walk<WalkOrder::PreOrder>(check).wasInterrupted())
+          function->setDiscardableAttr(mark, builder.getUnitAttr());
+    });
   }
 };
 

@@ -20,6 +20,7 @@
 #include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 
+#include "SpvDialect/Conversion/Parallel.h"
 #include <deque>
 
 namespace mlir::spv {
@@ -550,11 +551,13 @@ static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target) {
     return failure();
   for (auto function :
        llvm::make_early_inc_range(module.getOps<LLVM::LLVMFuncOp>())) {
-    if (reached.contains(function))
-      simplifyValues(getLiveBlocks(function));
-    else if (!function.isExternal())
+    if (!reached.contains(function) && !function.isExternal())
       function.erase();
   }
+  forEachShare(module, [](ArrayRef<LLVM::LLVMFuncOp> share) {
+    for (LLVM::LLVMFuncOp function : share)
+      simplifyValues(getLiveBlocks(function));
+  });
   reflectMemory(module, *reflection);
   setReflection(module, *reflection);
   return success();

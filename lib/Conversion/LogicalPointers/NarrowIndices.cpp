@@ -13,6 +13,7 @@
 
 #include "Members.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
+#include "SpvDialect/Conversion/Parallel.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_NARROWINDICESPASS
@@ -206,10 +207,11 @@ void Narrower::run(LLVM::LLVMFuncOp function) {
 namespace {
 struct NarrowIndices : impl::NarrowIndicesPassBase<NarrowIndices> {
   void runOnOperation() override {
-    legalize::Helpers helpers(getOperation());
-    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      if (!function.isExternal())
+    forEachShare(getOperation(), [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
+      legalize::Helpers helpers(getOperation());
+      for (LLVM::LLVMFuncOp function : functions)
         Narrower(helpers).run(function);
+    });
   }
 };
 } // namespace

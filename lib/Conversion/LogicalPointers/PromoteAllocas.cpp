@@ -13,6 +13,7 @@
 
 #include "Members.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
+#include "SpvDialect/Conversion/Parallel.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_PROMOTEALLOCASPASS
@@ -427,10 +428,11 @@ void Promoter::run(LLVM::LLVMFuncOp function) {
 namespace {
 struct PromoteAllocas : impl::PromoteAllocasPassBase<PromoteAllocas> {
   void runOnOperation() override {
-    Promoter promoter(getOperation());
-    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      if (!function.isExternal())
+    forEachShare(getOperation(), [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
+      Promoter promoter(getOperation());
+      for (LLVM::LLVMFuncOp function : functions)
         promoter.run(function);
+    });
   }
 };
 } // namespace

@@ -18,6 +18,7 @@
 
 #include "Members.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
+#include "SpvDialect/Conversion/Parallel.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_SEPARATEOFFSETSPASS
@@ -124,9 +125,11 @@ void Separator::run(LLVM::LLVMFuncOp function) {
 namespace {
 struct SeparateOffsets : impl::SeparateOffsetsPassBase<SeparateOffsets> {
   void runOnOperation() override {
-    Separator separator(getOperation());
-    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      separator.run(function);
+    forEachShare(getOperation(), [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
+      Separator separator(getOperation());
+      for (LLVM::LLVMFuncOp function : functions)
+        separator.run(function);
+    });
   }
 };
 } // namespace
