@@ -124,10 +124,15 @@ struct Algebra {
 } // namespace
 
 template <typename Op>
-static Value emitBinary(Emitter &emit, Value lhs, const Operand &operand,
-                        const Algebra &algebra) {
-  Value rhs = emit.constant(lhs.getType(), operand);
-  std::optional<APInt> left = getConstant(lhs), right = getConstant(rhs);
+static Value emitBinary(Emitter &emit, Value lhs, Value rhs,
+                        const APInt &number, const Algebra &algebra) {
+  // Without `rhs`, `number` becomes a constant only if it does not fold away.
+  std::optional<APInt> left = getConstant(lhs);
+  std::optional<APInt> right =
+      rhs ? getConstant(rhs) : number.sextOrTrunc(getWidth(lhs));
+  if (left && right && right->trySExtValue() == algebra.identity &&
+      lhs.getDefiningOp<LLVM::ConstantOp>())
+    return lhs;
   if (left && right)
     return emit.constant(lhs.getType(), algebra.evaluate(*left, *right));
 
@@ -142,52 +147,61 @@ static Value emitBinary(Emitter &emit, Value lhs, const Operand &operand,
   if (equals(left, algebra.absorbing) ||
       (algebra.commutes && equals(right, algebra.absorbing)))
     return emit.constant(lhs.getType(), *algebra.absorbing);
-  return emit.create<Op>(lhs, rhs);
+  return emit.create<Op>(lhs, rhs ? rhs : emit.constant(lhs.getType(), number));
 }
 
 Value Emitter::add(Value lhs, const Operand &rhs) {
   auto evaluate = [](const APInt &a, const APInt &b) { return a + b; };
-  return emitBinary<LLVM::AddOp>(*this, lhs, rhs, {evaluate, 0, {}, true});
+  return emitBinary<LLVM::AddOp>(*this, lhs, rhs.value, rhs.number,
+                                 {evaluate, 0, {}, true});
 }
 
 Value Emitter::sub(Value lhs, const Operand &rhs) {
   auto evaluate = [](const APInt &a, const APInt &b) { return a - b; };
-  return emitBinary<LLVM::SubOp>(*this, lhs, rhs, {evaluate, 0, {}, false});
+  return emitBinary<LLVM::SubOp>(*this, lhs, rhs.value, rhs.number,
+                                 {evaluate, 0, {}, false});
 }
 
 Value Emitter::mul(Value lhs, const Operand &rhs) {
   auto evaluate = [](const APInt &a, const APInt &b) { return a * b; };
-  return emitBinary<LLVM::MulOp>(*this, lhs, rhs, {evaluate, 1, 0, true});
+  return emitBinary<LLVM::MulOp>(*this, lhs, rhs.value, rhs.number,
+                                 {evaluate, 1, 0, true});
 }
 
 Value Emitter::bitAnd(Value lhs, const Operand &rhs) {
   auto evaluate = [](const APInt &a, const APInt &b) { return a & b; };
-  return emitBinary<LLVM::AndOp>(*this, lhs, rhs, {evaluate, -1, 0, true});
+  return emitBinary<LLVM::AndOp>(*this, lhs, rhs.value, rhs.number,
+                                 {evaluate, -1, 0, true});
 }
 
 Value Emitter::bitOr(Value lhs, const Operand &rhs) {
   auto evaluate = [](const APInt &a, const APInt &b) { return a | b; };
-  return emitBinary<LLVM::OrOp>(*this, lhs, rhs, {evaluate, 0, -1, true});
+  return emitBinary<LLVM::OrOp>(*this, lhs, rhs.value, rhs.number,
+                                {evaluate, 0, -1, true});
 }
 
 Value Emitter::bitXor(Value lhs, const Operand &rhs) {
   auto evaluate = [](const APInt &a, const APInt &b) { return a ^ b; };
-  return emitBinary<LLVM::XOrOp>(*this, lhs, rhs, {evaluate, 0, {}, true});
+  return emitBinary<LLVM::XOrOp>(*this, lhs, rhs.value, rhs.number,
+                                 {evaluate, 0, {}, true});
 }
 
 Value Emitter::shl(Value lhs, const Operand &rhs) {
   auto evaluate = [](const APInt &a, const APInt &b) { return a.shl(b); };
-  return emitBinary<LLVM::ShlOp>(*this, lhs, rhs, {evaluate, 0, 0, false});
+  return emitBinary<LLVM::ShlOp>(*this, lhs, rhs.value, rhs.number,
+                                 {evaluate, 0, 0, false});
 }
 
 Value Emitter::lshr(Value lhs, const Operand &rhs) {
   auto evaluate = [](const APInt &a, const APInt &b) { return a.lshr(b); };
-  return emitBinary<LLVM::LShrOp>(*this, lhs, rhs, {evaluate, 0, 0, false});
+  return emitBinary<LLVM::LShrOp>(*this, lhs, rhs.value, rhs.number,
+                                  {evaluate, 0, 0, false});
 }
 
 Value Emitter::ashr(Value lhs, const Operand &rhs) {
   auto evaluate = [](const APInt &a, const APInt &b) { return a.ashr(b); };
-  return emitBinary<LLVM::AShrOp>(*this, lhs, rhs, {evaluate, 0, 0, false});
+  return emitBinary<LLVM::AShrOp>(*this, lhs, rhs.value, rhs.number,
+                                  {evaluate, 0, 0, false});
 }
 
 Value Emitter::negateIf(Value condition, Value value) {
