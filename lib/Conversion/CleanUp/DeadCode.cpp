@@ -99,5 +99,6 @@ void Liveness::eraseDead() {
 }
 
 void spv::clean_up::eraseDeadValues(Region &body) {
-  Liveness(body).eraseDead();
+  if (!body.empty())
+    Liveness(body).eraseDead();
 }

@@ -66,5 +66,6 @@ spv_add_library(SpvGPUToSpv
   MLIRVectorToLLVM
   MLIRVectorToSCF
   MLIRVectorTransforms
+  SpvCleanUp
   SpvLLVMToSpv
 )

@@ -20,6 +20,12 @@ namespace {
 struct ExpandViewsPass
     : Stage<spv::impl::ExpandViewsPassBase<ExpandViewsPass>> {
   LogicalResult run(ModuleOp module) override {
+    if (collect<memref::CollapseShapeOp, memref::ExpandShapeOp,
+                memref::ExtractAlignedPointerAsIndexOp,
+                memref::ExtractStridedMetadataOp, memref::ReshapeOp,
+                memref::SubViewOp, memref::AtomicRMWOp>(module)
+            .empty())
+      return success();
     RewritePatternSet patterns(&getContext());
     memref::populateExpandOpsPatterns(patterns);
     memref::populateExpandStridedMetadataPatterns(patterns);

@@ -27,18 +27,27 @@ using namespace mlir;
 using namespace mlir::spv::device;
 using Options = spv::ConvertGPUToSpvPassOptions;
 
-static void buildPipeline(OpPassManager &manager, const Options &options) {
+static void buildPipeline(OpPassManager &manager, const Options &options,
+                          ModuleOp input) {
+  // Upstream's passes are slow even where they find nothing to do.
+  llvm::SmallDenseSet<StringRef> dialects;
+  input.walk([&](Operation *op) {
+    dialects.insert(op->getName().getDialectNamespace());
+  });
+
   // Dead code goes first, so that nothing in it is refused.
   manager.addPass(createSymbolDCEPass());
   manager.addPass(spv::createCheckDeviceCodePass());
   // Affine ops are valid only where their symbols are.
-  manager.addPass(createLowerAffinePass());
+  if (dialects.contains("affine"))
+    manager.addPass(createLowerAffinePass());
   manager.addPass(spv::createInlineDeviceFunctionsPass());
   // Upstream takes shuffles for pure, and would merge them across branches.
   manager.addPass(spv::createLowerCollectivesPass());
   manager.addPass(spv::createLowerGPUPrintfPass());
   manager.addPass(spv::createLowerAllocationsPass());
-  manager.addPass(createConvertComplexToStandardPass());
+  if (dialects.contains("complex"))
+    manager.addPass(createConvertComplexToStandardPass());
   // These three leave scalar and elementwise math for the next.
   manager.addPass(spv::createLowerDeviceVectorsPass());
   manager.addPass(spv::createEmulateSmallFloatsPass());
@@ -142,7 +151,7 @@ compile(ArrayRef<Operation *> gpuModules, const Options &given,
                      StringAttr::get(context, options->targetEnv));
   PassManager manager(context, ModuleOp::getOperationName());
   manager.enableVerifier(false);
-  buildPipeline(manager, *options);
+  buildPipeline(manager, *options, *result);
   if (failed(run(manager, *result)))
     return nullptr;
   return result;

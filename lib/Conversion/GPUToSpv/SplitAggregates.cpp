@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../CleanUp/CleanUp.h"
 #include "ValueFlow.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/IR/Matchers.h"
@@ -250,7 +251,12 @@ struct SplitAggregatesPass
         return pending.second != nullptr;
       });
       flush();
-      (void)runRegionDCE(rewriter, function.getBody());
+      // The old phis must go, and only the slower walk takes them off a switch.
+      if (llvm::all_of(llvm::make_pointer_range(function.getBody()),
+                       spv::clean_up::hasPlainEdges))
+        spv::clean_up::eraseDeadValues(function.getBody());
+      else
+        (void)runRegionDCE(rewriter, function.getBody());
     }
     return success();
   }

@@ -9,10 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../CleanUp/CleanUp.h"
 #include "SpvDialect/Conversion/Builtins/InstructionCall.h"
 #include "ValueFlow.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_TUNEACCESSESPASS
@@ -123,7 +123,6 @@ struct TuneAccessesPass
   LogicalResult run(ModuleOp module) override {
     SymbolTable symbols(module);
     spv::LLVMLayout layout(module);
-    IRRewriter rewriter(&getContext());
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       for (Operation *op : collect<LLVM::LoadOp>(function))
         foldBitcast(cast<LLVM::LoadOp>(op));
@@ -138,7 +137,7 @@ struct TuneAccessesPass
           narrowIndex(op->getOpOperand(position));
       }
       // The old addresses must not count as users of the high bits.
-      (void)runRegionDCE(rewriter, function.getBody());
+      spv::clean_up::eraseDeadValues(function.getBody());
 
       Alignments known(function, symbols, layout);
       function.walk([&](Operation *op) {

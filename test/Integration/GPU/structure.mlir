@@ -68,6 +68,20 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // PY: a, b = launch("switched", np.int32([1, 2]), np.int32([3, 4]), groups=2)
+  // PY: expect([a, b], [[0, 2], [3, 0]])
+  gpu.func @switched(%a: memref<2xi32>, %b: memref<2xi32>) kernel {
+    %zero = arith.constant 0 : i32
+    %i = gpu.block_id x
+    %word = arith.index_cast %i : index to i32
+    cf.switch %word : i32, [default: ^clear(%b : memref<2xi32>), 0: ^clear(%a : memref<2xi32>), 7: ^end]
+  ^clear(%chosen: memref<2xi32>):
+    memref.store %zero, %chosen[%i] : memref<2xi32>
+    cf.br ^end
+  ^end:
+    gpu.return
+  }
+
   // PY: x = np.arange(16, dtype=np.int32)
   // PY: _, y = launch("hints", x, np.zeros(7, np.int32), "index=8")
   // PY: expect(y, [8, 9, 10, 11, 8 + 1, 9, 0])
