@@ -89,9 +89,6 @@ StringRef getRoundingSuffix(uint32_t mode) {
   return kSuffixes[mode];
 }
 
-/// Whether every number of the float type `from` is one of `to`.
-static bool widens(Type from, Type to) { return getWidth(from) < getWidth(to); }
-
 std::optional<Conversion> Conversion::get(Instruction &in) {
   static const Conversion kConversions[] = {
       {Inst::ConvertFToU, "fptoui", false, true},
@@ -130,27 +127,26 @@ static StringRef getFloat8Name(Type type) {
   return !type.isFloat(8) ? "" : isa<Float8E5M2Type>(type) ? "E5M2" : "E4M3";
 }
 
-/// LLVM IR has these as calls that name both formats, one of 16 bits.
+/// LLVM IR has these as calls that name both formats.
 static Value convertFloat8(Instruction &in, const Conversion &conversion,
                            StringRef from, StringRef to) {
-  Type other = getElementTypeOrSelf(to.empty() ? in.type : in[0].getType());
-  bool isExact = to.empty() && other.isFloat();
+  bool narrows = !to.empty();
   if (in.inst != Inst::FConvert ||
-      (!isExact && (!other.isFloat(16) || !conversion.suffixes.empty())))
-    return in.refuse("can only widen 8-bit floats, or round 16-bit floats to "
-                     "the nearest of them");
-  StringRef wide = other.isBF16() ? "BF16" : "FP16";
+      (narrows && (!from.empty() || !conversion.suffixes.empty())))
+    return in.refuse("can only widen 8-bit floats, or round wider ones to the "
+                     "nearest of them");
+  Type other = getElementTypeOrSelf(narrows ? in[0].getType() : in.type);
+  std::string wide =
+      (other.isBF16() ? "BF" : "FP") + std::to_string(getWidth(other));
   bool clamps =
-      !isExact &&
+      narrows &&
       in.find(Decoration::SaturatedToLargestFloat8NormalConversionEXT);
-  Type type = isExact && !other.isFloat(16)
-                  ? withScalarType(in.type, in.getBuilder().getF16Type())
-                  : in.type;
-  Value result = in.call(Twine("__builtin_spirv_") + (clamps ? "Clamp" : "") +
-                             "Convert" + (isExact ? from : wide) + "To" +
-                             (isExact ? wide : to) + (clamps ? "INTEL" : "EXT"),
-                         type, {in[0]});
-  return type == in.type ? result : in.createNamed("fpext", in.type, result);
+  std::string name = (Twine("__builtin_spirv_") + (clamps ? "Clamp" : "") +
+                      "Convert" + (narrows ? wide : from) + "To" +
+                      (narrows ? to : wide) + (clamps ? "INTEL" : "EXT"))
+                         .str();
+  in.warnOfFallback(name);
+  return in.call(name, in.type, {in[0]});
 }
 
 static Outcome convertNumber(Instruction &in, const Conversion &conversion) {
@@ -159,7 +155,7 @@ static Outcome convertNumber(Instruction &in, const Conversion &conversion) {
   StringRef to = getFloat8Name(in.op->getResult(0).getType());
   if (!from.empty() || !to.empty())
     return convertFloat8(in, conversion, from, to);
-  if (in.inst == Inst::FConvert && widens(value.getType(), in.type))
+  if (in.inst == Inst::FConvert && getWidth(value) < getWidth(in.type))
     return in.createNamed("fpext", in.type, value);
   if (!conversion.suffixes.empty())
     return std::nullopt;
@@ -359,7 +355,7 @@ Outcome convertArithmetic(Instruction &in) {
   case Inst::CompositeConstruct:
     return construct(in);
   case Inst::CompositeConstructReplicateEXT:
-    return in.splat(in.type, in[0]);
+    return in.replicate(in.type, in[0]);
   case Inst::VectorShuffle:
     return shuffle(in);
   case Inst::AssumeTrueKHR:

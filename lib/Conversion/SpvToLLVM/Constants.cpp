@@ -130,6 +130,17 @@ void FunctionConverter::getParts(Attribute id,
         parts.push_back(operand.attribute);
 }
 
+Value CallEmitter::replicate(Type type, Value member) {
+  uint64_t count = getMemberCount(type);
+  if (count > 0 && count <= kMaxReplicas &&
+      getMemberType(type, 0) == member.getType())
+    return splat(type, member);
+  module.refuse(op->getLoc()) << "a value can only be replicated into a "
+                                 "composite of its type, with at most "
+                              << kMaxReplicas << " members";
+  return nullptr;
+}
+
 Value FunctionConverter::buildComposite(Type type, ArrayRef<Attribute> parts,
                                         Operation *user) {
   CallEmitter emit(module, user, prologue);
@@ -139,15 +150,10 @@ Value FunctionConverter::buildComposite(Type type, ArrayRef<Attribute> parts,
     return emit.call("__spirv_CompositeConstruct_R" +
                          getTypeName(type, false, /*isSpirv=*/true),
                      type, {members[0]});
-  uint64_t count = getMemberCount(type);
-  if (members.size() == 1 && count > kMaxReplicas) {
-    module.refuse(user->getLoc())
-        << "a constant repeats more than " << kMaxReplicas << " times";
-    return nullptr;
-  }
-  if (members.size() == 1 && count > 0)
-    return emit.splat(type, members[0]);
-  if (members.size() == count)
+  if (members.size() == 1)
+    return emit.replicate(type, members[0]);
+  if (members.size() == getMemberCount(type) &&
+      (isa<VectorType>(type) || legalize::isAggregate(type)))
     return emit.compose(type, members);
   module.refuse(user->getLoc()) << "this composite has no form in LLVM IR";
   return nullptr;

@@ -155,9 +155,7 @@ static LLVM::FastmathFlags getFastMath(Instruction &in) {
 /// Puts flags on the op that `in` has just made to give `result`.
 static void addFlags(Instruction &in, Value result) {
   Operation *made = result.getDefiningOp();
-  if (auto wraps = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(made);
-      wraps && !isa<LLVM::TruncOp>(made) &&
-      llvm::is_contained({Inst::IAdd, Inst::ISub, Inst::IMul, Inst::SNegate,
+  if (llvm::is_contained({Inst::IAdd, Inst::ISub, Inst::IMul, Inst::SNegate,
                           Inst::ShiftLeftLogical},
                          in.inst)) {
     using Flags = LLVM::IntegerOverflowFlags;
@@ -176,13 +174,21 @@ static void addFlags(Instruction &in, Value result) {
         LLVM::FastmathFlagsAttr::get(made->getContext(), getFastMath(in)));
 }
 
+/// Whether `in` computes on a cooperative matrix, which is opaque to LLVM.
+static bool needsMatrixCall(Instruction &in) {
+  if (in.inst == Inst::CompositeExtract)
+    return isCooperativeMatrix(in[0].getType());
+  return isCooperativeMatrix(in.type) ||
+         (!in.info.name.starts_with("Composite") &&
+          llvm::any_of(in.values, [](Value value) {
+            return value && isCooperativeMatrix(value.getType());
+          }));
+}
+
 static Value dispatch(Instruction &in) {
   if (Outcome outcome = convertMemory(in))
     return *outcome;
-  auto isMatrix = [](Value value) {
-    return value && isCooperativeMatrix(value.getType());
-  };
-  if (isCooperativeMatrix(in.type) || llvm::any_of(in.values, isMatrix))
+  if (needsMatrixCall(in))
     return callByInstructionName(in);
   if (Outcome outcome = convertArithmetic(in))
     return *outcome;

@@ -44,7 +44,6 @@ void ModuleConverter::gatherFacts() {
       refuse(op.getLoc()) << "'" << op.getName() << "' has no form in LLVM IR";
     }
   }
-  decideContraction();
 }
 
 /// LLVM permits contraction on each operation, and SPIR-V for a whole kernel.
@@ -61,10 +60,9 @@ void ModuleConverter::decideContraction() {
       continue;
     FunctionFacts &known = facts[&op];
     known.mayContract = true;
-    bool hasUnknownCallers =
-        known.kernelNames.empty() &&
-        findDecoration(getAnnotations(&op), Decoration::LinkageAttributes);
-    if (hasUnknownCallers || llvm::any_of(known.modes, forbids))
+    bool isExported = cast<LLVM::LLVMFuncOp>(getConverted(&op)).getLinkage() !=
+                      LLVM::Linkage::Internal;
+    if ((isExported && !known.isKernel) || llvm::any_of(known.modes, forbids))
       worklist.push_back(&op);
   }
   // Any kernel may reach a function that is named other than in a call.

@@ -84,8 +84,7 @@ static Value makeVariable(Instruction &in) {
   Type type = dataType        ? in.module.convertType(dataType, in.op->getLoc())
               : in.size() > 1 ? getTypeOperand(in, 1)
                               : nullptr;
-  if (!type || isa<LLVM::LLVMVoidType>(type) ||
-      isa_and_present<OpaqueType>(dataType))
+  if (!type || isa<LLVM::LLVMVoidType>(type))
     return in.refuse("needs a type that has a size");
   Value variable = in.function.allocate(
       type, in.op,
@@ -101,7 +100,7 @@ static Value chain(Instruction &in) {
   StringRef name = in.info.name;
   unsigned base = name.starts_with("Untyped"), next = base + 1;
   Type element = base ? getTypeOperand(in, 0) : in.getPointee(0);
-  if (!element)
+  if (!element || isa<LLVM::LLVMVoidType>(element))
     return in.refuse("needs a pointer to a type that has a size");
   SmallVector<LLVM::GEPArg> indices = {0};
   if (name.contains("PtrAccess")) {
@@ -213,8 +212,9 @@ static Value allocateArray(Instruction &in) {
   Type element = isUntyped ? getTypeOperand(in, 0)
                  : pointee ? in.module.convertType(pointee, in.op->getLoc())
                            : nullptr;
-  if (!element)
-    return in.refuse("needs a type that has a size");
+  if (!element || isa<LLVM::LLVMVoidType>(element) ||
+      !in.values.back().getType().isInteger())
+    return in.refuse("needs a type that has a size, and an integer length");
   return in.create<LLVM::AllocaOp>(
       in.type, element, in.values.back(),
       std::max(in.module.getAlignment(getAnnotations(in.op), in.op->getLoc()),
@@ -232,8 +232,12 @@ Outcome convertMemory(Instruction &in) {
   case Inst::UntypedVariableLengthArrayINTEL:
     return allocateArray(in);
   case Inst::SaveMemoryINTEL:
-    return in.createNamed("intr.stacksave", in.type, {});
+    return isa<LLVM::LLVMPointerType>(in.type)
+               ? in.createNamed("intr.stacksave", in.type, {})
+               : in.refuse("must give a pointer");
   case Inst::RestoreMemoryINTEL:
+    if (!getAddressSpace(in[0]))
+      return in.refuse("needs a pointer");
     in.create<LLVM::StackRestoreOp>(in[0]);
     return Value();
   case Inst::Load: {

@@ -168,6 +168,8 @@ public:
   /// The lanes of a vector; any other value is its only one.
   SmallVector<Value> split(Value value);
   Value join(Type type, ArrayRef<Value> lanes);
+  /// A composite whose members are all `member`, or null after an error.
+  Value replicate(Type type, Value member);
 
   ModuleConverter &module;
   Operation *op;

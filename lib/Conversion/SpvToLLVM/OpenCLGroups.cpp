@@ -181,6 +181,10 @@ Outcome callOpenCLGroup(Instruction &in) {
   if (isWorkgroup ? in.info.name.contains("NonUniform")
                   : in.getKnown(0) != llvm::to_underlying(Scope::Subgroup))
     return std::nullopt;
+  if (in.info.operands.back().name == "cluster_size" &&
+      in.size() == in.info.operands.size() &&
+      !in.values.back().getType().isInteger())
+    return in.refuse("needs a cluster size that is an integer");
   if (isWorkgroup && in.inst == Inst::GroupAsyncCopy)
     return callAsyncCopy(in);
   if (isWorkgroup && in.inst == Inst::GroupWaitEvents)

@@ -18,7 +18,7 @@
 namespace mlir::spv::to_llvm {
 
 Value CallEmitter::call(LLVM::LLVMFuncOp callee, ValueRange arguments) {
-  // This builder of the op would leave out the convention.
+
   auto made = create<LLVM::CallOp>(callee, arguments);
   made.setCConv(callee.getCConv());
   made.setArgAttrsAttr(callee.getArgAttrsAttr());
@@ -222,9 +222,15 @@ static std::optional<Argument> getArgument(Instruction &in, unsigned index,
   }
   if (in.module.form != BuiltinForm::Spirv && operand.value &&
       isa<SampledImageType>(operand.value.getType())) {
-    in.refuse(
-        "has no form in OpenCL C with these operands; use builtins=spirv");
-    return std::nullopt;
+    // OpenCL C's form is a struct of the image and the sampler.
+    SmallVector<Value> parts = in.members(value);
+    auto image = cast<LLVM::LLVMTargetExtType>(parts[0].getType());
+    in.warnOfFallback("__spirv_SampledImage");
+    value = in.call(
+        "__spirv_SampledImage",
+        in.getBuilder().getType<LLVM::LLVMTargetExtType>(
+            "spirv.SampledImage", image.getTypeParams(), image.getIntParams()),
+        {parts[0], parts[1]});
   }
 
   Argument argument(value, isUnsigned(in, index, name));
@@ -255,7 +261,7 @@ Value callByInstructionName(Instruction &in) {
     arguments.push_back(*argument);
     cursor.advance(in.getLiteral(index));
   }
-  // Lacking the operand, a write's texels are of the image's own kind.
+
   if (in.inst == Inst::ImageWrite)
     arguments[2].isUnsigned = hasUnsignedResult(in);
 

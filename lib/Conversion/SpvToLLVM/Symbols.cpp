@@ -273,7 +273,8 @@ DictionaryAttr ModuleConverter::convertAttributes(AnnotationsAttr annotations,
     Type pointee = getPointee(type);
     if (attribute != Attr::ByVal && attribute != Attr::Sret)
       attributes.set(name, builder.getUnitAttr());
-    else if (pointee && (pointee = convertType(pointee, location)))
+    else if (pointee && !isa<NoneType, OpaqueType>(pointee) &&
+             (pointee = convertType(pointee, location)))
       attributes.set(name, TypeAttr::get(pointee));
     else if (attribute == Attr::ByVal)
       refuse(location) << "a ByVal pointer must say what it points to";
@@ -367,6 +368,9 @@ void ModuleConverter::declareVariable(Operation *op) {
     return;
   Type pointer = convertType(variable.getType(), location);
   Type dataType = getDataType(*this, variable);
+  // Only the address of such a variable can be used.
+  if (isa_and_present<OpaqueType>(dataType) && isImport(op))
+    dataType = StructType::get(op->getContext(), {});
   Type type = dataType ? convertType(dataType, location) : nullptr;
   auto [name, linkage] = chooseName(op, !isImport(op));
   if (refused)
@@ -377,8 +381,7 @@ void ModuleConverter::declareVariable(Operation *op) {
                         "CrossWorkgroup, UniformConstant or Workgroup memory";
     return;
   }
-  if (!type || isa<LLVM::LLVMVoidType>(type) ||
-      (isa<OpaqueType>(dataType) && !isImport(op))) {
+  if (!type || isa<LLVM::LLVMVoidType>(type)) {
     refuse(location) << "the type of this variable has no size";
     return;
   }
@@ -440,6 +443,8 @@ LogicalResult ModuleConverter::run() {
       (void)checkDecorations(getAnnotations(&op), {Decoration::SpecId},
                              op.getLoc());
   }
+  if (!refused)
+    decideContraction();
   for (Operation &op : body) {
     if (refused)
       return failure();

@@ -67,10 +67,7 @@ void ModuleConverter::checkStride(Type type, Type element, Location location) {
 }
 
 /// Whether `type` can be a member of an aggregate.
-static bool isSized(Type type) {
-  auto record = dyn_cast<LLVM::LLVMStructType>(type);
-  return record ? !record.isOpaque() : !isa<LLVM::LLVMVoidType>(type);
-}
+static bool isSized(Type type) { return !isa<LLVM::LLVMVoidType>(type); }
 
 Type ModuleConverter::convertStruct(StructType record, Location location) {
   SmallVector<Type> members;
@@ -151,6 +148,9 @@ Type ModuleConverter::computeType(Type type, Location location) {
     return type;
   if (auto vector = dyn_cast<VectorType>(type)) {
     Type element = convertType(vector.getElementType(), location);
+    if (vector.getNumElements() > legalize::kMaxVectorLength)
+      refuse(location) << "a vector has more than "
+                       << legalize::kMaxVectorLength << " lanes";
     return element ? vector.clone(element) : nullptr;
   }
   if (std::optional<StorageClass> storageClass = getStorageClass(type)) {
@@ -174,8 +174,7 @@ Type ModuleConverter::computeType(Type type, Location location) {
   }
   if (auto record = dyn_cast<StructType>(type))
     return convertStruct(record, location);
-  if (auto opaque = dyn_cast<OpaqueType>(type))
-    return LLVM::LLVMStructType::getOpaque(opaque.getGivenName(), context);
+
   if (auto matrix = dyn_cast<CooperativeMatrixKHRType>(type);
       matrix && matrix.getComponentType().isFloat(8))
     return nullptr;

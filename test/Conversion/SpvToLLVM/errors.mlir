@@ -105,11 +105,10 @@ spv.module Physical64 OpenCL {
 
 // -----
 
-!image = !spv.image<none, Dim1D, 0, 0, 0, 0, Unknown, ReadOnly>
 spv.module Physical64 OpenCL {
-  spv.Function @f(%image: !spv.sampled_image<!image>, %x: f32, %i: i32) {
-    // expected-error @below {{has no form in OpenCL C with these operands; use builtins=spirv}}
-    %0 = spv.ImageSampleExplicitLod %image, %x, Lod(%x)|Offset(%i) : !spv.sampled_image<!image>, f32, f32, i32 -> vector<4xf32>
+  spv.Function @f(%x: f32) {
+    // expected-error @below {{can only widen 8-bit floats, or round wider ones to the nearest}}
+    %0 = spv.FConvert %x : f32 -> f8E5M2 [FPRoundingMode(RTZ)]
     spv.Return
   }
 }
@@ -133,4 +132,32 @@ spv.module Physical64 OpenCL {
   spv.SpecConstantOp @b : i32 = IAdd(@a, 1)
   // expected-error @below {{@a is defined by itself}}
   spv.GlobalVariable @g : !spv.ptr<CrossWorkgroup, i32> = @a
+}
+
+// -----
+
+spv.module Physical64 OpenCL {
+  spv.Function @f(%x: i32) {
+    // expected-error @below {{a value can only be replicated into a composite of its type, with at most 1048576 members}}
+    %0 = spv.CompositeConstructReplicateEXT %x : i32 -> !spv.ptr<Function, i32>
+    spv.Return
+  }
+}
+
+// -----
+
+spv.module Physical64 OpenCL {
+  // expected-error @below {{a vector has more than 4096 lanes}}
+  spv.Function @f(%x: vector<5000xi32>) {
+    spv.Return
+  }
+}
+
+// -----
+
+spv.module Physical64 OpenCL {
+  // expected-error @below {{has no form in LLVM IR for OpenCL}}
+  spv.Function @f(%x: !spv.opaque<"handle">) {
+    spv.Return
+  }
 }

@@ -80,6 +80,7 @@ spv.module Physical64 OpenCL {
     %2 = spv.ConvertFToU %x : f32 -> i8 [FPRoundingMode(RTN), SaturatedConversion]
     %3 = spv.SConvert %i : i32 -> i16 [SaturatedConversion]
     %4 = spv.FConvert %x : f32 -> f16 [FPRoundingMode(RTZ)]
+    // WARNING: warning: {{.*}} must provide '__builtin_spirv_ConvertFP16ToE4M3EXT'
     %5 = spv.FConvert %4 : f16 -> f8E4M3FN
     spv.Return
   }
@@ -111,9 +112,16 @@ spv.module Physical64 OpenCL {
   // CL: @_Z12read_imageui14ocl_image2d_rwDv2_i(
   // CL: @_Z13write_imageui14ocl_image2d_rwDv2_iDv4_j(
   // SPIRV: @_Z24__spirv_ImageRead_Ruint4PU3AS133__spirv_Image__void_1_0_0_0_0_0_2Dv2_ii({{.*}}, i32 8192)
-  spv.Function @images(%image: !image, %at: vector<2xi32>) {
+  // CHECK: @_Z20__spirv_SampledImage
+  // CHECK-NEXT: @_Z38__spirv_ImageSampleExplicitLod_Rfloat4
+  spv.Function @images(%image: !image, %at: vector<2xi32>, %sampler: !spv.sampler, %level: f32) {
     %0 = spv.ImageRead %image, %at, ZeroExtend : !image, vector<2xi32> -> vector<4xi32>
     spv.ImageWrite %image, %at, %0, ZeroExtend : !image, vector<2xi32>, vector<4xi32>
+    %1 = spv.SampledImage %image, %sampler : !image, !spv.sampler -> !spv.sampled_image<!image>
+    // OpenCL C takes a level only with coordinates that are floats.
+    // WARNING: warning: {{.*}} must provide '__spirv_SampledImage'
+    // WARNING: warning: {{.*}} must provide '__spirv_ImageSampleExplicitLod'
+    %2 = spv.ImageSampleExplicitLod %1, %at, Lod(%level) : !spv.sampled_image<!image>, vector<2xi32>, f32 -> vector<4xf32>
     spv.Return
   }
 
@@ -123,6 +131,10 @@ spv.module Physical64 OpenCL {
     // WARNING: [[#@LINE+1]]:10: warning: OpenCL C has no builtin for this, so the back end must provide '__spirv_FAdd'
     %0 = spv.FAdd %m, %m : !matrix
     %1 = spv.FAdd %0, %m : !matrix
+    // CHECK-NEXT: call spir_func void @matrices({{.*}} %3)
+    %2 = spv.CompositeConstruct %1 : !matrix -> !spv.struct<(!matrix)>
+    %3 = spv.CompositeExtract %2, 0 : !spv.struct<(!matrix)> -> !matrix
+    spv.FunctionCall @matrices(%3) : (!matrix) -> ()
     spv.Return
   }
 
