@@ -9,6 +9,7 @@
 
 #include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Conversion/Library/Passes.h"
+#include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringSet.h"
@@ -246,6 +247,8 @@ LogicalResult LinkLibrary::link(ModuleOp module) {
   if (!library)
     return failure();
 
+  // MLIR's verifier can crash when it compares the layouts of nested modules.
+  (*library)->removeAttr(DLTIDialect::kDataLayoutAttrName);
   // A pass can run a pipeline only on what is nested in its operation.
   module.push_back(*library);
   OpPassManager legalization(ModuleOp::getOperationName());
