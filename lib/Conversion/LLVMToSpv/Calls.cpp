@@ -139,6 +139,27 @@ Value FunctionTranslator::accessMatrixElement(ArrayRef<Operand> operands,
   return emit(Inst::Load, type, {inserts ? variable : element});
 }
 
+/// A kernel's image does not say whether its integer texels have a sign, so an
+/// access does, unless it has already.
+static void stateTexelSign(Inst inst, Type type, bool isSigned,
+                           SmallVectorImpl<Operand> &operands) {
+  bool writes = inst == Inst::ImageWrite;
+  unsigned mask = writes ? 3 : 2;
+  if ((!writes && inst != Inst::ImageRead &&
+       inst != Inst::ImageSampleExplicitLod) ||
+      operands.size() < mask ||
+      !getElementTypeOrSelf(writes ? operands[2].value.getType() : type)
+           .isInteger())
+    return;
+  if (operands.size() == mask)
+    operands.emplace_back(ImageOperands::None);
+  if (!(operands[mask].literal &
+        llvm::to_underlying(ImageOperands::SignExtend |
+                            ImageOperands::ZeroExtend)))
+    operands[mask].literal |= llvm::to_underlying(
+        isSigned ? ImageOperands::SignExtend : ImageOperands::ZeroExtend);
+}
+
 Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
                                                const InstInfo &info,
                                                Type type) {
@@ -170,6 +191,9 @@ Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
 
   if (Type texel = operands.empty() ? nullptr : getSignedTexel(operands[0]))
     return translateOnSignedImage(info, type, operands, texel);
+  if (!module.shader && module.options.version >= Version::V1_4)
+    stateTexelSign(info.inst, type,
+                   bool(getMetadata(call, kSignedTexelsMetadata)), operands);
 
   if ((info.inst == Inst::VectorExtractDynamic ||
        info.inst == Inst::VectorInsertDynamic) &&

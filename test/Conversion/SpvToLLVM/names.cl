@@ -99,6 +99,7 @@ void images(read_only image1d_buffer_t line, read_only image2d_array_t layers,
   write_imagef(out, (int2)0, read_imagef(line, 0));
   write_imagei(out, (int2)0, read_imagei(layers, s, (int4)0));
   write_imageh(out, (int2)0, read_imageh(volume, linear, (float4)0));
+  write_imageui(out, (int2)0, read_imageui(volume, (int4)0));
   KEEP(get_image_width(line)) KEEP(get_image_channel_order(out))
   KEEP(get_image_width(volume)) KEEP(get_image_height(volume)) KEEP(get_image_depth(volume))
   KEEP(get_image_width(layers)) KEEP(get_image_height(layers)) KEEP(get_image_array_size(layers))
