@@ -1,0 +1,1 @@
+spv-compile examples/gpu/softmax.mlir --target-env=vulkan -o shader.spv

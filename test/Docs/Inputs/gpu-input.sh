@@ -1,0 +1,2 @@
+cp examples/gpu/softmax.mlir kernel.mlir
+sed 's/${[MNK]}/16/g' examples/gpu/gemm.mlir.in > gemm.mlir
