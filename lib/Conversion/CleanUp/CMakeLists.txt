@@ -10,5 +10,6 @@ spv_add_library(SpvCleanUp
   LINK
   MLIRTransformUtils
   SpvBuiltins
+  SpvDialect
   SpvLLVMLayout
 )

@@ -18,6 +18,7 @@
 #include "SpvDialect/Conversion/CleanUp/Passes.h"
 #include "SpvDialect/Conversion/Parallel.h"
 #include "SpvDialect/Conversion/ShaderForm.h"
+#include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -45,10 +46,11 @@ static bool isPureCall(LLVM::CallIntrinsicOp call) {
     return spv::getReadVariable(call);
   if (info->set != spv::InstructionSet::Core)
     return true;
-  auto name =
-      RegisteredOperationName::lookup(info->spelling, call.getContext());
-  return name && info->form != spv::Form::Symbol &&
-         name->hasTrait<OpTrait::AlwaysSpeculatableImplTrait>();
+  // The dialect may register its ops only when it is asked for them.
+  auto *dialect = call.getContext()->getLoadedDialect<spv::SpvDialect>();
+  return dialect && info->form == spv::Form::Local &&
+         dialect->getOpName(info->inst)
+             .hasTrait<OpTrait::AlwaysSpeculatableImplTrait>();
 }
 
 bool spv::clean_up::isComputation(Operation *op) {
@@ -236,6 +238,9 @@ bool Cleaner::run(Region &body) {
 
 namespace {
 struct CleanUpPass : spv::impl::CleanUpPassBase<CleanUpPass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<spv::SpvDialect>();
+  }
   void runOnOperation() override {
     spv::forEachShare(getOperation(), [](ArrayRef<LLVM::LLVMFuncOp> functions) {
       for (LLVM::LLVMFuncOp function : functions)

@@ -85,3 +85,15 @@ define spir_kernel void @halves(ptr addrspace(1) noalias %p) {
   store half %twice, ptr addrspace(1) %p, align 2
   ret void
 }
+
+; A construction that nothing needs in the end is gone too.
+; CHECK: = OpFunction
+; CHECK-NOT: OpComposite
+; CHECK: OpFunctionEnd
+define spir_kernel void @unpacked(ptr addrspace(1) noalias %p, i32 %a, i32 %b) {
+  %half = insertelement <2 x i32> poison, i32 %a, i32 0
+  %pair = insertelement <2 x i32> %half, i32 %b, i32 1
+  %second = extractelement <2 x i32> %pair, i32 1
+  store i32 %second, ptr addrspace(1) %p, align 4
+  ret void
+}
