@@ -252,45 +252,11 @@ static Value findInserted(LLVM::ExtractValueOp extract) {
   return path.empty() ? whole : Value();
 }
 
-/// The vector whose lanes the insertions that end in `last` copy, in order.
-static Value findCopied(LLVM::InsertElementOp last) {
-  Value source, built = last;
-  for (uint64_t lane = getMemberCount(last.getType()); lane-- > 0;) {
-    auto insert = built.getDefiningOp<LLVM::InsertElementOp>();
-    auto extract =
-        insert ? insert.getValue().getDefiningOp<LLVM::ExtractElementOp>()
-               : nullptr;
-    auto isLane = [&](Value position) {
-      std::optional<APInt> known = legalize::getConstant(position);
-      return known && *known == lane;
-    };
-    if (!extract || !isLane(insert.getPosition()) ||
-        !isLane(extract.getPosition()) ||
-        extract.getVector().getType() != last.getType() ||
-        (source && extract.getVector() != source))
-      return nullptr;
-    source = extract.getVector();
-    built = insert.getVector();
-  }
-  return source;
-}
-
-static Value findSame(Operation *op) {
-  if (auto extract = dyn_cast<LLVM::ExtractValueOp>(op))
-    return findInserted(extract);
-  if (auto insert = dyn_cast<LLVM::InsertElementOp>(op))
-    return findCopied(insert);
-  auto back = dyn_cast<LLVM::BitcastOp>(op);
-  auto forth = back ? back.getArg().getDefiningOp<LLVM::BitcastOp>() : nullptr;
-  return forth && forth.getArg().getType() == back.getType() ? forth.getArg()
-                                                             : Value();
-}
-
 void simplifyValues(ArrayRef<Block *> blocks) {
   for (Block *block : blocks)
-    for (Operation &op : *block)
-      if (Value same = findSame(&op))
-        op.getResult(0).replaceAllUsesWith(same);
+    for (auto extract : block->getOps<LLVM::ExtractValueOp>())
+      if (Value member = findInserted(extract))
+        extract.replaceAllUsesWith(member);
   for (Block *block : llvm::reverse(blocks))
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
       if (op.getNumResults() && op.use_empty() && isOpTriviallyDead(&op))

@@ -76,8 +76,8 @@ legalize::Predicate withSign(legalize::Predicate predicate, bool isSigned);
 /// post-order.
 SmallVector<Block *> getLiveBlocks(LLVM::LLVMFuncOp function);
 
-/// Replaces each `extractvalue` whose member is in plain sight and each value
-/// that is only taken apart and put together again. Erases those without a use.
+/// Replaces each `extractvalue` whose member is in plain sight, and erases the
+/// values that have no use.
 void simplifyValues(ArrayRef<Block *> blocks);
 
 } // namespace mlir::spv::pointers
