@@ -48,8 +48,8 @@ static Access getAccess(Instruction &in, Value pointer, Type type,
 
 static Value copyMemory(Instruction &in) {
   bool isSized = in.inst == Inst::CopyMemorySized;
-  Type type;
-  if (!isSized && !(type = in.getPointee(0)) && !(type = in.getPointee(1)))
+  Type type = isSized ? nullptr : in.getPointee(in.getPointee(0) ? 0 : 1);
+  if (!isSized && !type)
     return in.refuse("needs a pointer to a type that has a size");
   // A second mask is for the source alone.
   unsigned first = isSized ? 3 : 2, second = first;

@@ -92,7 +92,9 @@ Value readBuiltIn(FunctionConverter &function, CallEmitter &emit,
   Type type = module.getPointee(getResultType(variable));
   if (auto stated = variable->getAttrOfType<TypeAttr>("data_type"))
     type = stated.getValue();
-  if (type && !(type = module.convertType(type, variable->getLoc())))
+  if (type)
+    type = module.convertType(type, variable->getLoc());
+  if (module.hasFailed())
     return nullptr;
 
   emit.isPure = true;

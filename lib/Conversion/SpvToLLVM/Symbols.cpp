@@ -270,12 +270,14 @@ DictionaryAttr ModuleConverter::convertAttributes(AnnotationsAttr annotations,
         (attribute == Attr::Sext && has(Attr::Zext)) ||
         (attribute == Attr::Sret && (!mayReturn || has(Attr::ByVal))))
       continue;
-    Type pointee = getPointee(type);
-    if (attribute != Attr::ByVal && attribute != Attr::Sret)
+    if (attribute != Attr::ByVal && attribute != Attr::Sret) {
       attributes.set(name, builder.getUnitAttr());
-    else if (pointee && !isa<NoneType, OpaqueType>(pointee) &&
-             (pointee = convertType(pointee, location)))
-      attributes.set(name, TypeAttr::get(pointee));
+      continue;
+    }
+    Type pointee = getPointee(type);
+    bool isSized = pointee && !isa<NoneType, OpaqueType>(pointee);
+    if (Type converted = isSized ? convertType(pointee, location) : nullptr)
+      attributes.set(name, TypeAttr::get(converted));
     else if (attribute == Attr::ByVal)
       refuse(location) << "a ByVal pointer must say what it points to";
   }
