@@ -3,7 +3,8 @@
 #
 # A process must hold one copy of LLVM. An executable or shared library gets
 # libLLVM.so if its SPV_SHARED_MLIR property is set, the static libraries if
-# SPV_STATIC_LLVM is, and otherwise whichever MLIR's own libraries name.
+# SPV_STATIC_LLVM is, and otherwise whichever MLIR's own libraries name. One that
+# links no MLIR can ask for the static ones with SPV_AVOID_SHARED_LLVM.
 
 function(spv_define_llvm)
   set(components
@@ -13,8 +14,12 @@ function(spv_define_llvm)
   set(replace_shared OFF)
   if(NOT TARGET LLVM)
     set(libraries ${components})
-  elseif(LLVM_LINK_LLVM_DYLIB AND NOT (SPV_STATIC_LLVM AND TARGET LLVMCore))
+  elseif(NOT TARGET LLVMCore)
     set(libraries LLVM)
+  elseif(LLVM_LINK_LLVM_DYLIB AND NOT SPV_STATIC_LLVM)
+    list(TRANSFORM components REPLACE "(.+)"
+      "$<IF:$<BOOL:$<TARGET_PROPERTY:SPV_AVOID_SHARED_LLVM>>,\\1,LLVM>"
+      OUTPUT_VARIABLE libraries)
   else()
     list(TRANSFORM components REPLACE "(.+)"
       "$<IF:$<BOOL:$<TARGET_PROPERTY:SPV_SHARED_MLIR>>,LLVM,\\1>"

@@ -43,8 +43,10 @@ if(SPV_SANITIZE)
 endif()
 
 # A driver may bring a newer libstdc++ than the system's, and fails to load into
-# a process that already has the older one.
+# a process that already has the older one. libLLVM.so would bring that one, and
+# error codes that differ from those of a static copy.
+set_target_properties(spv-run PROPERTIES SPV_AVOID_SHARED_LLVM ON)
 check_linker_flag(CXX -static-libstdc++ SPV_HAVE_STATIC_LIBSTDCXX)
-if(SPV_HAVE_STATIC_LIBSTDCXX)
+if(SPV_HAVE_STATIC_LIBSTDCXX AND TARGET LLVMCore)
   target_link_options(spv-run PRIVATE -static-libstdc++ -static-libgcc)
 endif()
