@@ -1,4 +1,5 @@
 spv_add_library(SpvLLVMImport
+  DebugCycles.cpp
   Import.cpp
   Normalize.cpp
   Reader.cpp

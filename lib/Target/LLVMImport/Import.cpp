@@ -456,10 +456,20 @@ OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
           << diagnostic.str();
       return success();
     });
-    result = translateLLVMIRToModule(std::move(module), context,
-                                     /*emitExpensiveWarnings=*/false,
-                                     /*dropDICompositeTypeElements=*/false,
-                                     /*loadAllDialects=*/false);
+    auto translate = [&] {
+      result = translateLLVMIRToModule(std::move(module), context,
+                                       /*emitExpensiveWarnings=*/false,
+                                       /*dropDICompositeTypeElements=*/false,
+                                       /*loadAllDialects=*/false);
+    };
+    // LLVM's verifier lets some damage to debug information through.
+    if (module->debug_compile_units().empty()) {
+      translate();
+    } else if (llvm::Error error = runWithRecovery(translate)) {
+      llvm::BuryPointer(std::move(llvmContext));
+      emitError(places.get(), "cannot import the debug information: ")
+          << llvm::toString(std::move(error));
+    }
   }
   if (!result)
     return nullptr;

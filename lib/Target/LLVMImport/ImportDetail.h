@@ -10,6 +10,7 @@
 #include "mlir/IR/Location.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 #include <memory>
@@ -43,6 +44,9 @@ public:
 std::unique_ptr<llvm::Module>
 readModules(ArrayRef<llvm::MemoryBufferRef> inputs,
             llvm::LLVMContext &llvmContext, SourcePlaces &places);
+
+/// Must precede LLVM's verifier, if the module may have debug information.
+llvm::Error checkForDebugCycles(const llvm::Module &module);
 
 /// Rewrites what upstream's import rejects or drops into what it takes, and
 /// refuses what has no such form. Leaves no unreachable block.

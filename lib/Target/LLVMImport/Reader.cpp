@@ -89,6 +89,10 @@ readBitcode(llvm::MemoryBufferRef input, llvm::LLVMContext &context) {
       return error;
     upgradeKernelCalls(function);
   }
+  // Without a version, the next step strips the debug information.
+  if (llvm::getDebugMetadataVersionFromModule(**module))
+    if (llvm::Error error = checkForDebugCycles(**module))
+      return error;
   if (llvm::Error error = (*module)->materializeAll())
     return error;
   return module;
@@ -176,6 +180,10 @@ std::unique_ptr<llvm::Module> Reader::parseText() {
           .Run(/*UpgradeDebugInfo=*/false, completeDataLayout)) {
     emitError(getPlace(std::max(error.getLineNo(), 0), error.getColumnNo() + 1),
               error.getMessage());
+    return nullptr;
+  }
+  if (llvm::Error cycle = checkForDebugCycles(*module)) {
+    emitError(getPlace(), llvm::toString(std::move(cycle)));
     return nullptr;
   }
   for (llvm::Function &function : *module)
