@@ -29,7 +29,7 @@ if(TARGET SpvDialect::spv-run)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_custom_target(run
     COMMAND safe-compile "${PROJECT_SOURCE_DIR}/divide.ll" ${TARGET_ENV} divide.spv
-    COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/run.py"
+    COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/launch.py"
       "$<TARGET_FILE:SpvDialect::spv-run>" divide.spv
     VERBATIM)
 endif()

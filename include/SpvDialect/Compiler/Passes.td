@@ -17,8 +17,7 @@ def ConvertToSpvPass : Pass<"convert-to-spv", "::mlir::ModuleOp"> {
     - Its `gpu.module`s become one `spv.module`, which replaces everything else,
       host code included. `--convert-gpu-to-spv` keeps host code.
     - A `spv.module` gets its requirements from `--spv-infer-requirements`.
-    - Anything else goes through `--convert-llvm-to-spv`, which lowers the LLVM
-      dialect and takes the first five options below.
+    - Anything else goes through `--convert-llvm-to-spv`.
   }];
   let options = [
     Option<"targetEnv", "target-env", "std::string", "",

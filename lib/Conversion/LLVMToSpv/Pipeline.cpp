@@ -24,6 +24,10 @@
 
 namespace mlir::spv {
 
+#define GEN_PASS_DEF_CONVERTLLVMTOSPVPASS
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"
+
 static void addKernelStages(OpPassManager &manager, const TargetEnv &target,
                             const LLVMToSpvOptions &options, bool nativeHalf) {
   LegalizeOptions legal;
@@ -118,26 +122,10 @@ llvm::cl::ValuesClass getDebugFormatValues() {
 
 namespace {
 
-/// A pass, because the stages depend on a target that the module may name, and
-/// because only a pass can report a wrong one.
 struct ConvertLLVMToSpvPass
-    : PassWrapper<ConvertLLVMToSpvPass, OperationPass<mlir::ModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ConvertLLVMToSpvPass)
+    : impl::ConvertLLVMToSpvPassBase<ConvertLLVMToSpvPass> {
+  using Base::Base;
 
-  explicit ConvertLLVMToSpvPass(const LLVMToSpvOptions &options) {
-    targetEnv = options.targetEnv;
-    debugFormat = options.debugFormat;
-    optimize = options.optimize;
-    buffers = options.buffers;
-    reflect = options.reflect;
-  }
-  ConvertLLVMToSpvPass(const ConvertLLVMToSpvPass &other)
-      : PassWrapper(other) {}
-
-  StringRef getArgument() const override { return "convert-llvm-to-spv"; }
-  StringRef getDescription() const override {
-    return "Lowers the LLVM dialect to a spv.module that is ready to serialize";
-  }
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<LLVM::LLVMDialect, SpvDialect>();
     registerLibraryDependencies(registry);
@@ -180,32 +168,9 @@ struct ConvertLLVMToSpvPass
     if (failed(runPipeline(stages, module)))
       signalPassFailure();
   }
-
-  Option<std::string> targetEnv{
-      *this, "target-env",
-      llvm::cl::desc("The target, such as opencl+Float16")};
-  Option<DebugFormat> debugFormat{
-      *this, "debug-info", llvm::cl::desc("What debug information to give"),
-      getDebugFormatValues()};
-  Option<bool> optimize{*this, "optimize",
-                        llvm::cl::desc("Do more than validity needs")};
-  Option<std::string> buffers{
-      *this, "buffers",
-      llvm::cl::desc(
-          "How Vulkan kernels take buffers: auto, descriptor or address")};
-  Option<bool> reflect{*this, "reflect",
-                       llvm::cl::desc("Give an OpenCL module reflection too")};
 };
 
 } // namespace
-
-std::unique_ptr<Pass>
-createConvertLLVMToSpvPass(const LLVMToSpvOptions &options) {
-  return std::make_unique<ConvertLLVMToSpvPass>(options);
-}
-
-#define GEN_PASS_REGISTRATION
-#include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"
 
 void registerLLVMToSpvPipeline() {
   registerBuiltinsPasses();
@@ -215,7 +180,6 @@ void registerLLVMToSpvPipeline() {
   registerLogicalPointersStages();
   registerLLVMToSpvPasses();
   registerStructurizePasses();
-  registerPass([] { return createConvertLLVMToSpvPass(); });
 }
 
 } // namespace mlir::spv

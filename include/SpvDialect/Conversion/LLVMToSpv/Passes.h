@@ -26,26 +26,14 @@ enum class DebugFormat : uint8_t {
 /// The spellings of DebugFormat in an option.
 llvm::cl::ValuesClass getDebugFormatValues();
 
-struct LLVMToSpvOptions {
-  /// If empty, the module's `spv.target_env`, or else "opencl".
-  std::string targetEnv;
-  DebugFormat debugFormat = DebugFormat::None;
-  bool optimize = true;
-  /// How Vulkan kernels take buffers: "auto", "descriptor" or "address".
-  std::string buffers = "auto";
-  /// Whether an OpenCL module gets reflection even if no host needs it.
-  bool reflect = false;
-};
-
-/// The whole lowering, inference included.
-std::unique_ptr<Pass>
-createConvertLLVMToSpvPass(const LLVMToSpvOptions &options = {});
-
 /// Registers each stage, and the whole lowering as `convert-llvm-to-spv`.
 void registerLLVMToSpvPipeline();
 
 #define GEN_PASS_DECL
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"
+
+/// The options of `--convert-llvm-to-spv`, the whole lowering.
+using LLVMToSpvOptions = ConvertLLVMToSpvPassOptions;
 
 } // namespace mlir::spv
 

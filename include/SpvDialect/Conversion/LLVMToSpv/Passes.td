@@ -13,6 +13,32 @@ class LLVMStage<string flag> : Pass<flag, "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
+// A pass and not a pipeline, because the stages depend on a target that the
+// module may name, and because only a pass can report a wrong one.
+def ConvertLLVMToSpvPass : Pass<"convert-llvm-to-spv", "::mlir::ModuleOp"> {
+  let summary = "Lowers the LLVM dialect to a spv.module that is ready to serialize";
+  let description = [{
+    Runs the stages that the target needs, from `--spv-resolve-calls` to
+    `--spv-infer-requirements`.
+
+    Without `target-env`, the target is the module's `spv.target_env`, or else
+    `vulkan` for HLSL and `opencl` for anything else.
+  }];
+  let options = [
+    Option<"targetEnv", "target-env", "std::string", "",
+           "The target, such as opencl+Float16">,
+    Option<"debugFormat", "debug-info", "::mlir::spv::DebugFormat",
+           "::mlir::spv::DebugFormat::None", "What debug information to give",
+           "::mlir::spv::getDebugFormatValues()">,
+    Option<"optimize", "optimize", "bool", "true",
+           "Do more than validity needs">,
+    Option<"buffers", "buffers", "std::string", [{"auto"}],
+           "How Vulkan kernels take buffers: auto, descriptor or address">,
+    Option<"reflect", "reflect", "bool", "false",
+           "Give an OpenCL module reflection even if no host needs it">
+  ];
+}
+
 def ResolveCallsPass : LLVMStage<"spv-resolve-calls"> {
   let summary = "Leaves a closed, acyclic graph of direct calls";
   let description = [{

@@ -1,4 +1,4 @@
-"""run.py SPV_RUN MODULE launches divide.ll's kernel and checks its quotients."""
+"""launch.py SPV_RUN MODULE launches divide.ll's kernel and checks its quotients."""
 
 import struct
 import subprocess
