@@ -7,6 +7,7 @@ its seed and on what the target has.
 """
 
 import argparse
+import platform
 import re
 import subprocess
 import sys
@@ -19,6 +20,9 @@ from steps import STEPS
 
 ROWS = 16
 TIME_LIMIT_SECONDS = 600
+
+# With AVX-512, the x86 backend lets a NaN through `minimumnum` and `maximumnum`.
+LLI = ["lli", "-O0", *(["-mattr=-avx512f"] if platform.machine() == "x86_64" else [])]
 
 # Hosts align i128 to 16 bytes, and both sides must agree on the offsets.
 DEVICE_HEADER = """\
@@ -116,7 +120,7 @@ class Batch:
         return "\n".join(lines)
 
     def run_natively(self):
-        return run("lli", "-O0", text=self.host_text() + BFLOAT_RUNTIME)
+        return run(*LLI, text=self.host_text() + BFLOAT_RUNTIME)
 
     def run_legalized(self, options):
         text = DEVICE_HEADER + self.host_text()
@@ -126,7 +130,7 @@ class Batch:
             ("spv-translate", "--mlir-to-llvmir"),
         ):
             text = run(*command, text=text).decode()
-        return run("lli", "-O0", text=re.sub(r"(?m)^target .*", "", text))
+        return run(*LLI, text=re.sub(r"(?m)^target .*", "", text))
 
     def run_on_driver(self, target):
         import numpy as np
