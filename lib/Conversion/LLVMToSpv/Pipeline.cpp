@@ -61,7 +61,10 @@ static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
       createLowerKernelArgumentsPass({options.targetEnv, options.buffers}));
   manager.addPass(createLowerWorkItemsPass());
   manager.addPass(createSplitAccessesPass({options.optimize}));
-  manager.addPass(createLowerPointersPass({options.targetEnv}));
+  // A debugger shows each argument by the name of its variable.
+  bool shareViews =
+      options.optimize && options.debugFormat == DebugFormat::None;
+  manager.addPass(createLowerPointersPass({options.targetEnv, shareViews}));
   // Offsets have 32 bits, and emulated integers could not be narrowed.
   if (options.optimize) {
     manager.addPass(createNarrowIndicesPass());

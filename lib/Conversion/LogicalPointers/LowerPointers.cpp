@@ -16,11 +16,11 @@
 #include "Place.h"
 #include "SpvDialect/Conversion/Builtins/InstructionCall.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
+#include "SpvDialect/Conversion/Parallel.h"
 #include "SpvDialect/Conversion/Pointers/Allocas.h"
 #include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 
-#include "SpvDialect/Conversion/Parallel.h"
 #include <deque>
 
 namespace mlir::spv {
@@ -34,10 +34,10 @@ namespace {
 class Lowering {
 public:
   Lowering(ModuleOp module, CallGraph &graph, Roots &roots, LLVMLayout &layout,
-           const TargetEnv &target)
+           const TargetEnv &target, bool shareViews)
       : graph(graph), roots(roots), layout(layout),
-        variables(module, graph, roots, layout, target), helpers(module),
-        word(IntegerType::get(module.getContext(), 32)),
+        variables(module, graph, roots, layout, target, shareViews),
+        helpers(module), word(IntegerType::get(module.getContext(), 32)),
         number(
             IntegerType::get(module.getContext(), layout.getPointerWidth())) {}
 
@@ -316,7 +316,6 @@ LogicalResult Lowering::rewrite(Operation *op) {
   } else if (auto gep = dyn_cast<LLVM::GEPOp>(op)) {
     value = rewriteOffset(emit, gep);
   } else if (isa<LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(op)) {
-
     value = convert(emit, op->getOperand(0), roots.get(result));
   } else if (auto select = dyn_cast<LLVM::SelectOp>(op)) {
     Value ifTrue = convert(emit, select.getTrueValue(), roots.get(result));
@@ -524,7 +523,8 @@ static LogicalResult checkIsLegal(LLVM::LLVMFuncOp function) {
   return success();
 }
 
-static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target) {
+static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target,
+                                   bool shareViews) {
   FailureOr<abi::Reflection> reflection = getReflection(module);
   if (failed(reflection))
     return failure();
@@ -544,9 +544,11 @@ static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target) {
       return failure();
   }
 
+  // The views of a lone kernel keep the names of its arguments.
+  shareViews &= reflection->kernels.size() > 1;
   Roots roots(graph, layout);
   if (failed(roots.analyze(bodies)) ||
-      failed(Lowering(module, graph, roots, layout, target)
+      failed(Lowering(module, graph, roots, layout, target, shareViews)
                  .run(bodies, *reflection)))
     return failure();
   for (auto function :
@@ -569,7 +571,7 @@ struct LowerPointers : impl::LowerPointersPassBase<LowerPointers> {
   void runOnOperation() override {
     std::optional<TargetEnv> target =
         TargetEnv::parse(targetEnv, getOperation());
-    if (!target || failed(lowerPointers(getOperation(), *target)))
+    if (!target || failed(lowerPointers(getOperation(), *target, shareViews)))
       signalPassFailure();
   }
 };

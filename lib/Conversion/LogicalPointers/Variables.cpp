@@ -20,11 +20,12 @@ constexpr uint64_t kMaxSize = uint64_t(1) << 31;
 constexpr uint64_t kMaxInitializedUnits = 65532;
 
 Variables::Variables(ModuleOp module, CallGraph &graph, Roots &roots,
-                     LLVMLayout &layout, const TargetEnv &target)
+                     LLVMLayout &layout, const TargetEnv &target,
+                     bool shareViews)
     : layout(layout), target(target), module(module), graph(graph),
       roots(roots), variables(roots.getAll().size()),
       offsets(roots.getAll().size()),
-      oldGlobals(module.getOps<LLVM::GlobalOp>()) {
+      oldGlobals(module.getOps<LLVM::GlobalOp>()), shareViews(shareViews) {
   for (auto [id, root] : llvm::enumerate(roots.getAll())) {
     Variable &variable = (*this)[id];
     variable.memory = root.memory;
@@ -244,6 +245,16 @@ static unsigned getAddressSpace(Memory memory) {
   }
 }
 
+/// The host gives each launch its own arguments, so kernels can declare them
+/// with the same variables.
+bool Variables::sharesViews(const Variable &variable) const {
+  return shareViews &&
+         llvm::is_contained({Memory::StorageBuffer, Memory::UniformBuffer,
+                             Memory::PushConstants},
+                            variable.memory) &&
+         roots[variable.members.front()].definition->hasAttr(kKernelAttrName);
+}
+
 Operation *Variables::createView(Variable &variable, Type unit) {
   Operation *first = roots[variable.members.front()].definition;
   unsigned space = getAddressSpace(variable.memory);
@@ -267,6 +278,13 @@ Operation *Variables::createView(Variable &variable, Type unit) {
         LLVM::ConstantOp::create(builder, builder.getI32Type(), 1));
   }
 
+  Operation **shared =
+      sharesViews(variable)
+          ? &sharedViews[{space, type, first->getAttr(kBindingAttrName)}]
+          : nullptr;
+  if (shared && *shared)
+    return *shared;
+
   auto old = dyn_cast<LLVM::GlobalOp>(first);
   Type scalar = getScalarType(unit);
   Attribute value;
@@ -288,8 +306,9 @@ Operation *Variables::createView(Variable &variable, Type unit) {
 
   StringAttr stem = variable.memory == Memory::Globals
                         ? builder.getStringAttr("globals")
-                    : old ? old.getSymNameAttr()
-                          : builder.getStringAttr("private");
+                    : shared ? builder.getStringAttr("argument")
+                    : old    ? old.getSymNameAttr()
+                             : builder.getStringAttr("private");
   std::string name;
   do
     name = (stem.getValue() + "." + Twine(nameCounts[stem]++)).str();
@@ -300,6 +319,10 @@ Operation *Variables::createView(Variable &variable, Type unit) {
                                      /*alignment=*/0, space);
   if (variable.memory > Memory::Globals)
     view->setDiscardableAttrs(old->getDiscardableAttrDictionary());
+  if (shared) {
+    view->removeAttr(kKernelAttrName);
+    *shared = view;
+  }
   return view;
 }
 
@@ -337,6 +360,28 @@ void Variables::addGlobalsResource(Variable &variable,
   reflection.resources.push_back(std::move(resource));
 }
 
+/// A view promises only what holds for each variable that shares it.
+void Variables::markViews() {
+  DenseSet<Operation *> written;
+  for (Variable &variable : variables) {
+    // Views alias each other.
+    bool isAliased = (variable.isWritten && variable.views.size() > 1) ||
+                     (sharesViews(variable) &&
+                      !roots[variable.members.front()].definition->hasAttr(
+                          kRestrictAttrName));
+    for (Operation *view : llvm::make_second_range(variable.views)) {
+      if (isAliased)
+        view->removeAttr(kRestrictAttrName);
+      if (variable.isWritten)
+        written.insert(view);
+    }
+  }
+  for (Variable &variable : variables)
+    for (Operation *view : llvm::make_second_range(variable.views))
+      if (!written.contains(view) && view->hasAttr(kRestrictAttrName))
+        cast<LLVM::GlobalOp>(view).setConstant(true);
+}
+
 void Variables::finish(abi::Reflection &reflection) {
   llvm::StringMap<abi::Kernel *> kernels;
   for (abi::Kernel &kernel : reflection.kernels)
@@ -348,13 +393,6 @@ void Variables::finish(abi::Reflection &reflection) {
       handles.insert(old);
     if (variable.memory == Memory::Globals && !variable.views.empty())
       addGlobalsResource(variable, reflection);
-    for (Operation *view : llvm::make_second_range(variable.views)) {
-      // Views alias each other.
-      if (variable.isWritten && variable.views.size() > 1)
-        view->removeAttr(kRestrictAttrName);
-      if (!variable.isWritten && view->hasAttr(kRestrictAttrName))
-        cast<LLVM::GlobalOp>(view).setConstant(true);
-    }
     if (variable.memory != Memory::StorageBuffer || !limited.contains(id))
       continue;
     auto name = old->getAttrOfType<StringAttr>(kKernelAttrName);
@@ -365,6 +403,7 @@ void Variables::finish(abi::Reflection &reflection) {
             int32_t(argument.binding->binding) == binding[1])
           argument.maxSize = std::min(kMaxSize, uint64_t(1) << tagShift);
   }
+  markViews();
   for (LLVM::GlobalOp global : oldGlobals)
     if (!handles.contains(global))
       global.erase();

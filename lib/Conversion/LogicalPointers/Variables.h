@@ -58,7 +58,7 @@ struct Variable {
 class Variables {
 public:
   Variables(ModuleOp module, CallGraph &graph, Roots &roots, LLVMLayout &layout,
-            const TargetEnv &target);
+            const TargetEnv &target, bool shareViews);
 
   /// Places the roots, and chooses the units and the tags.
   LogicalResult plan();
@@ -95,6 +95,8 @@ private:
   LogicalResult assignTags();
   LogicalResult initialize(Variable &variable);
   Operation *createView(Variable &variable, Type unit);
+  bool sharesViews(const Variable &variable) const;
+  void markViews();
   void addGlobalsResource(Variable &variable, abi::Reflection &reflection);
 
   ModuleOp module;
@@ -107,6 +109,9 @@ private:
   DenseSet<RootId> limited;
   SmallVector<LLVM::GlobalOp> oldGlobals;
   DenseMap<Attribute, unsigned> nameCounts;
+  bool shareViews;
+  /// By address space, type and binding.
+  DenseMap<std::tuple<unsigned, Type, Attribute>, Operation *> sharedViews;
 };
 
 /// Fills in each kernel's resources and its use of memory.

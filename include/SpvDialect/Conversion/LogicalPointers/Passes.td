@@ -83,7 +83,11 @@ def LowerPointersPass : PointerPass<"spv-lower-pointers"> {
 
     Leaves alone the variables that hold images and samplers.
   }];
-  let options = [PointerTarget];
+  let options = [
+    PointerTarget,
+    Option<"shareViews", "share-views", "bool", "false",
+           "Give kernels one variable for arguments of one binding and type">
+  ];
 }
 
 def NarrowIndicesPass : PointerPass<"spv-narrow-indices"> {
