@@ -237,6 +237,8 @@ struct ConvertDeviceCodePass
     if (failed(target))
       return failure();
     bool isVulkan = target->getApi() == spv::TargetEnv::Api::Vulkan;
+    if (isVulkan && failed(checkMatrixAlignment(module)))
+      return failure();
     LowerToLLVMOptions options(&getContext());
     options.overrideIndexBitwidth(indexBitwidth);
     LLVMTypeConverter converter(&getContext(), options);

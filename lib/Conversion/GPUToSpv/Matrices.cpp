@@ -6,6 +6,8 @@
 
 #include "DescriptorBuilder.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Support/DebugStringHelper.h"
 
 using namespace mlir;
@@ -93,6 +95,76 @@ static LogicalResult checkTypes(Operation *op, const spv::TargetEnv &target) {
       error << " of " << shape.operandType << " into " << shape.accumulatorType;
   });
   return error;
+}
+
+/// How many elements lie between the start of an allocation and `indices`, if
+/// that is plain to see.
+static std::optional<int64_t> getKnownOffset(Value memref, ValueRange indices) {
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  bool isAllocation =
+      isa<BlockArgument>(memref)
+          ? isa<FunctionOpInterface>(memref.getParentRegion()->getParentOp()) &&
+                memref.getParentBlock()->isEntryBlock()
+          : isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
+                memref.getDefiningOp());
+  if (!isAllocation ||
+      failed(cast<MemRefType>(memref.getType())
+                 .getStridesAndOffset(strides, offset)) ||
+      ShapedType::isDynamic(offset))
+    return std::nullopt;
+  // Unsigned, since only the low bits matter and the sum may wrap.
+  uint64_t sum = offset;
+  for (auto [index, stride] : llvm::zip(indices, strides)) {
+    std::optional<int64_t> known = getConstantIntValue(index);
+    if (!known || (*known && ShapedType::isDynamic(stride)))
+      return std::nullopt;
+    sum += static_cast<uint64_t>(*known) * stride;
+  }
+  return sum;
+}
+
+/// Vulkan wants each row aligned to 16 bytes, or to its size if that is less.
+/// NVIDIA's driver drops the low bits of any other address.
+template <typename Op>
+static LogicalResult checkAlignment(Op op, Value memref, Value matrix) {
+  auto type = cast<MMAMatrixType>(matrix.getType());
+  auto getBytes = [](Type element) -> uint64_t {
+    auto vector = dyn_cast<VectorType>(element);
+    return getElementTypeOrSelf(element).getIntOrFloatBitWidth() / 8 *
+           (vector ? llvm::PowerOf2Ceil(vector.getNumElements()) : 1);
+  };
+  uint64_t rowLength =
+      type.getShape()[op.getTranspose().value_or(false) ? 0 : 1];
+  uint64_t needed =
+      llvm::MinAlign(16, rowLength * getBytes(type.getElementType()));
+  uint64_t step = getBytes(cast<MemRefType>(memref.getType()).getElementType());
+  uint64_t stride = op.getLeadDimension().getSExtValue() * step;
+  uint64_t start = getKnownOffset(memref, op.getIndices()).value_or(0) * step;
+  if (stride % needed == 0 && start % needed == 0)
+    return success();
+  InFlightDiagnostic error =
+      emitError(op.getLoc(), "on Vulkan each row of this matrix must start at "
+                             "a multiple of ")
+      << needed << " bytes, but ";
+  if (stride % needed)
+    return error << "they are " << stride << " apart; pad the memref's rows";
+  return error << "the first is at " << start
+               << "; copy the tile to workgroup memory first";
+}
+
+LogicalResult spv::device::checkMatrixAlignment(ModuleOp module) {
+  for (Operation *op :
+       collect<gpu::SubgroupMmaLoadMatrixOp, gpu::SubgroupMmaStoreMatrixOp>(
+           module)) {
+    auto load = dyn_cast<gpu::SubgroupMmaLoadMatrixOp>(op);
+    auto store = dyn_cast<gpu::SubgroupMmaStoreMatrixOp>(op);
+    if (failed(
+            load ? checkAlignment(load, load.getSrcMemref(), load.getRes())
+                 : checkAlignment(store, store.getDstMemref(), store.getSrc())))
+      return failure();
+  }
+  return success();
 }
 
 /// A load, or a store of `matrix`. The stride counts the memref's elements.

@@ -188,6 +188,32 @@ gpu.module @m [#spv.target<"vulkan1.3">] {
 
 // -----
 
+!c = !gpu.mma_matrix<16x16xf16, "COp">
+gpu.module @m [#spv.target<"vulkan">] {
+  gpu.func @k(%x: memref<16x20xf16>, %y: memref<16x16xf16>, %i: index) kernel {
+    // expected-error @+1 {{multiple of 16 bytes, but they are 40 apart}}
+    %c = gpu.subgroup_mma_load_matrix %x[%i, %i] {leadDimension = 20 : index} : memref<16x20xf16> -> !c
+    gpu.subgroup_mma_store_matrix %c, %y[%i, %i] {leadDimension = 16 : index} : !c, memref<16x16xf16>
+    gpu.return
+  }
+}
+
+// -----
+
+!c = !gpu.mma_matrix<16x16xf16, "COp">
+gpu.module @m [#spv.target<"vulkan">] {
+  gpu.func @k(%x: memref<16x16xf16>, %i: index)
+      workgroup(%tile: memref<32x32xf16, #gpu.address_space<workgroup>>) kernel {
+    %one = arith.constant 1 : index
+    %c = gpu.subgroup_mma_load_matrix %x[%i, %i] {leadDimension = 16 : index} : memref<16x16xf16> -> !c
+    // expected-error @+1 {{multiple of 16 bytes, but the first is at 66}}
+    gpu.subgroup_mma_store_matrix %c, %tile[%one, %one] {leadDimension = 32 : index} : !c, memref<32x32xf16, #gpu.address_space<workgroup>>
+    gpu.return
+  }
+}
+
+// -----
+
 // expected-error @+1 {{'matrix8x8' is not a shape}}
 gpu.module @m [#spv.target<"vulkan+matrix8x8">] {}
 

@@ -1,5 +1,5 @@
 // Matrices are read from tiles that were written eight halves at a time. A tile
-// is an array of 16-byte units only if each row of a matrix starts one.
+// is an array of 16-byte units only if a matrix is known to start at one.
 // REQUIRES: vulkan
 // RUN: %compile=vulkan && %run
 // RUN: spirv-dis %t.spv | FileCheck %s
@@ -11,7 +11,7 @@
 !matrix = !gpu.mma_matrix<8x8xf16, "COp">
 
 gpu.module @kernels {
-  gpu.func @read(%in: memref<128xf16>, %out: memref<3x8x8xf16>)
+  gpu.func @read(%in: memref<128xf16>, %out: memref<3x8x8xf16>, %four: index)
       workgroup(%a: !tile, %b: !tile, %c: !tile) kernel
       attributes {known_block_size = array<i32: 64, 1, 1>} {
     %c0 = arith.constant 0 : index
@@ -25,15 +25,17 @@ gpu.module @kernels {
     vector.store %eight, %b[%at] : !tile, vector<8xf16>
     vector.store %eight, %c[%at] : !tile, vector<8xf16>
     gpu.barrier
+    %quads = affine.apply affine_map<(n) -> (n * 4)>(%four)
+    %pairs = affine.apply affine_map<(n) -> (n * 2)>(%four)
     %x = gpu.subgroup_mma_load_matrix %a[%c8] {leadDimension = 16 : index} : !tile -> !matrix
-    %y = gpu.subgroup_mma_load_matrix %b[%c8] {leadDimension = 12 : index} : !tile -> !matrix
-    %z = gpu.subgroup_mma_load_matrix %c[%c2] {leadDimension = 16 : index} : !tile -> !matrix
+    %y = gpu.subgroup_mma_load_matrix %b[%quads] {leadDimension = 8 : index} : !tile -> !matrix
+    %z = gpu.subgroup_mma_load_matrix %c[%pairs] {leadDimension = 16 : index} : !tile -> !matrix
     gpu.subgroup_mma_store_matrix %x, %out[%c0, %c0, %c0] {leadDimension = 8 : index} : !matrix, memref<3x8x8xf16>
     gpu.subgroup_mma_store_matrix %y, %out[%c1, %c0, %c0] {leadDimension = 8 : index} : !matrix, memref<3x8x8xf16>
     gpu.subgroup_mma_store_matrix %z, %out[%c2, %c0, %c0] {leadDimension = 8 : index} : !matrix, memref<3x8x8xf16>
     gpu.return
   }
 }
-// PY: got = launch("read", np.arange(128, dtype="f2"), np.zeros((3, 8, 8), "f2"))[1]
+// PY: _, got = launch("read", np.arange(128, dtype="f2"), np.zeros((3, 8, 8), "f2"), np.int64(4))
 // PY: rows, columns = np.indices((8, 8))
-// PY: expect(got, [at + step * rows + columns for at, step in [(8, 16), (8, 12), (2, 16)]])
+// PY: expect(got, [at + step * rows + columns for at, step in [(8, 16), (16, 8), (8, 16)]])
