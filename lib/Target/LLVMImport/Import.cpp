@@ -432,6 +432,7 @@ OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
     emitError(places.get(), "LLVM cannot read this file")
         << (inputs.size() > 1 ? " or a later one: " : ": ")
         << llvm::toString(std::move(error));
+    return nullptr;
   }
   if (!module)
     return nullptr;
