@@ -1,9 +1,11 @@
 ; The forms that docs/vulkan.md says drivers get wrong do not occur.
-; RUN: spv-translate --import-llvm %s | spv-opt --convert-llvm-to-spv=target-env=vulkan | FileCheck %s
+; RUN: spv-translate --import-llvm %s | spv-opt --convert-llvm-to-spv=target-env=vulkan | FileCheck %s --implicit-check-not NonWritable
+; With names, the kernels do not share their variables.
+; RUN: spv-translate --import-llvm %s | spv-opt --convert-llvm-to-spv='target-env=vulkan debug-info=lines' | FileCheck %s --implicit-check-not NonWritable
 
 ; Binding 0 is written by the other kernel. Binding 1 is not.
-; CHECK: @reads.arg0{{.*}}Binding(0), Aliased]
-; CHECK: @reads.arg1{{.*}}Binding(1), Restrict, NonWritable]
+; CHECK: Binding(0), Aliased]
+; CHECK: Binding(1), Restrict, NonWritable]
 define spir_kernel void @reads(ptr addrspace(1) noalias %a, ptr addrspace(1) noalias %b, ptr addrspace(1) %out) {
   %x = load i16, ptr addrspace(1) %a
   %y = load i16, ptr addrspace(1) %b
