@@ -3,6 +3,7 @@ spv_add_library(SpvLLVMImport
   Import.cpp
   Normalize.cpp
   Reader.cpp
+  WidePhis.cpp
 
   PCH LLVMDialect
 

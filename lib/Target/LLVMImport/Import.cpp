@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Upstream's importer does the bulk. What it would drop or warn about is taken
 // off the llvm::Module first and put on the operations afterwards.
 //
@@ -60,7 +59,7 @@ public:
   /// Takes from the module what upstream would drop or warn about.
   void detach();
   void visitTerminator(Operation *terminator, LLVM::ModuleImport &import);
-  /// Puts back what belongs to the module and its symbols.
+  /// Puts back what belongs to the module and its symbols, and drops funnels.
   void attach(ModuleOp result);
 
 private:
@@ -85,6 +84,8 @@ private:
   llvm::StringMap<SmallVector<Attribute>> executionModes;
   DenseMap<llvm::Instruction *, DictionaryAttr> instructionMetadata;
   DenseMap<llvm::Instruction *, LLVM::LoopAnnotationAttr> loops;
+  DenseMap<llvm::Function *, SmallVector<llvm::BasicBlock *>> funnels;
+  SmallVector<Block *> importedFunnels;
 
   llvm::Function *currentFunction = nullptr;
   size_t terminatorsLeft = 0;
@@ -302,6 +303,10 @@ void Importer::detach() {
       hasWork = hasWork || (call && call->hasOperandBundles()) ||
                 places.instructions.contains(&instruction);
     }
+    if (auto added = addFunnels(function); !added.empty()) {
+      funnels[&function] = std::move(added);
+      hasWork = true;
+    }
     if (hasWork || detached != instructionMetadata.size() + loops.size())
       for (llvm::BasicBlock &block : function)
         block.getTerminator()->setMetadata(markerKind, marker);
@@ -360,10 +365,16 @@ void Importer::visitTerminator(Operation *terminator,
     return;
   for (llvm::Instruction &instruction : llvm::instructions(*currentFunction))
     finish(instruction, import);
+  for (llvm::BasicBlock *funnel : funnels.lookup(currentFunction))
+    importedFunnels.push_back(import.lookupBlock(funnel));
 }
 
 void Importer::attach(ModuleOp result) {
   MLIRContext *context = builder.getContext();
+  for (Block *funnel : importedFunnels) {
+    funnel->replaceAllUsesWith(funnel->getSuccessor(0));
+    funnel->erase();
+  }
   result->setLoc(places.get());
   if (!moduleMetadata.empty())
     result->setAttr(kMetadataAttrName, moduleMetadata.getDictionary(context));

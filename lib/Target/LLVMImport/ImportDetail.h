@@ -16,6 +16,7 @@
 #include <memory>
 
 namespace llvm {
+class BasicBlock;
 class Function;
 class Instruction;
 class LLVMContext;
@@ -51,6 +52,10 @@ llvm::Error checkForDebugCycles(const llvm::Module &module);
 /// Rewrites what upstream's import rejects or drops into what it takes, and
 /// refuses what has no such form. Leaves no unreachable block.
 LogicalResult normalizeModule(llvm::Module &module, SourcePlaces &places);
+
+/// Puts blocks between each block that has very wide phis and its predecessors,
+/// and returns them. Each only passes on its own phis, in the target's order.
+SmallVector<llvm::BasicBlock *> addFunnels(llvm::Function &function);
 
 } // namespace mlir::spv::detail
 
