@@ -90,6 +90,9 @@ build)
   need mlir-22-tools "$LLVM_PREFIX/bin/mlir-tblgen"
   need zlib1g-dev /usr/include/zlib.h
   need libzstd-dev /usr/include/zstd.h
+  if command -v apt-get >/dev/null; then
+    need libjemalloc-dev jemalloc test -e /usr/include/jemalloc/jemalloc.h
+  fi
   need ocl-icd-opencl-dev "OpenCL's headers and libOpenCL.so" has_opencl
   need libvulkan-dev /usr/include/vulkan/vulkan_core.h
   need python3-numpy "Python 3 with NumPy" has_numpy

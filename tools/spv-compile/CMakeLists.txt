@@ -7,6 +7,18 @@ if(SPV_HAVE_STATIC_LIBSTDCXX AND SPV_STATIC_LLVM AND NOT SPV_SANITIZE)
   target_link_options(spv-compile PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
+# With glibc's allocator, a module of many functions takes a third longer.
+find_library(SPV_JEMALLOC_LIBRARY libjemalloc_pic.a)
+if(SPV_JEMALLOC AND SPV_JEMALLOC_LIBRARY AND NOT SPV_SANITIZE
+   AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_sources(spv-compile PRIVATE Jemalloc.cpp)
+  target_link_libraries(spv-compile PRIVATE "${SPV_JEMALLOC_LIBRARY}")
+  if(SPV_INSTALL)
+    install(FILES /usr/share/doc/libjemalloc-dev/copyright TYPE DOC
+      RENAME LICENSE.jemalloc OPTIONAL)
+  endif()
+endif()
+
 # The archive is linked. A shared library is loaded only for --validate and -S,
 # so that the tool starts quickly and runs where that library is missing.
 find_library(SPV_TOOLS_LIBRARY NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR)
