@@ -1,22 +1,10 @@
 spv_add_tool(spv-compile spv-compile.cpp SPIRVTools.cpp
-  LINK SpvRegistration SpvToolFiles ${CMAKE_DL_LIBS})
+  LINK SpvRegistration SpvToolFiles SpvJemalloc ${CMAKE_DL_LIBS})
 
 # Binding a shared libstdc++ takes a fifth of the time of a small kernel.
 check_linker_flag(CXX -static-libstdc++ SPV_HAVE_STATIC_LIBSTDCXX)
 if(SPV_HAVE_STATIC_LIBSTDCXX AND SPV_STATIC_LLVM AND NOT SPV_SANITIZE)
   target_link_options(spv-compile PRIVATE -static-libstdc++ -static-libgcc)
-endif()
-
-# With glibc's allocator, a module of many functions takes a third longer.
-find_library(SPV_JEMALLOC_LIBRARY libjemalloc_pic.a)
-if(SPV_JEMALLOC AND SPV_JEMALLOC_LIBRARY AND NOT SPV_SANITIZE
-   AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  target_sources(spv-compile PRIVATE Jemalloc.cpp)
-  target_link_libraries(spv-compile PRIVATE "${SPV_JEMALLOC_LIBRARY}")
-  if(SPV_INSTALL)
-    install(FILES /usr/share/doc/libjemalloc-dev/copyright TYPE DOC
-      RENAME LICENSE.jemalloc OPTIONAL)
-  endif()
 endif()
 
 # The archive is linked. A shared library is loaded only for --validate and -S,

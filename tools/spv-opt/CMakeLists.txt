@@ -1,1 +1,2 @@
-spv_add_tool(spv-opt spv-opt.cpp LINK SpvRegistration SpvToolFiles MLIROptLib)
+spv_add_tool(spv-opt spv-opt.cpp
+  LINK SpvRegistration SpvToolFiles SpvJemalloc MLIROptLib)

@@ -1,2 +1,2 @@
 spv_add_tool(spv-translate spv-translate.cpp
-  LINK SpvRegistration SpvToolFiles MLIRTranslateLib)
+  LINK SpvRegistration SpvToolFiles SpvJemalloc MLIRTranslateLib)

@@ -17,6 +17,7 @@
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -57,7 +58,11 @@ int main(int argc, char **argv) {
 
   auto translate = [&](std::unique_ptr<llvm::MemoryBuffer> part,
                        raw_ostream &stream) {
-    MLIRContext context;
+    auto owner = std::make_unique<MLIRContext>();
+    MLIRContext &context = *owner;
+    // Exiting frees the only context faster than its destructor does.
+    if (!split)
+      llvm::BuryPointer(std::move(owner));
     context.allowUnregisteredDialects(allowUnregistered);
     context.printOpOnDiagnostic(false);
     auto sources = std::make_shared<llvm::SourceMgr>();

@@ -7,6 +7,7 @@
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/Support/BuryPointer.h"
@@ -51,6 +52,20 @@ static void leakIfLarge(OwningOpRef<Operation *> module,
     llvm::BuryPointer(module.release());
 }
 
+static OwningOpRef<mlir::ModuleOp>
+parseAndVerify(const std::shared_ptr<llvm::SourceMgr> &sources,
+               MLIRContext *context) {
+  // With threads on, each op's location would enter a second hash table.
+  bool hasThreads = context->isMultithreadingEnabled();
+  context->disableMultithreading();
+  auto root = parseSourceFile<mlir::ModuleOp>(
+      sources, ParserConfig(context, /*verifyAfterParse=*/false));
+  context->enableMultithreading(hasThreads);
+  if (root && failed(verify(*root)))
+    return nullptr;
+  return root;
+}
+
 void spv::registerBinaryTranslations(
     void (*registerDialects)(DialectRegistry &)) {
   static llvm::cl::opt<std::string> moduleName(
@@ -65,7 +80,7 @@ void spv::registerBinaryTranslations(
         DialectRegistry registry;
         registerDialects(registry);
         context->appendDialectRegistry(registry);
-        auto root = parseSourceFile<mlir::ModuleOp>(sources, context);
+        auto root = parseAndVerify(sources, context);
         SmallVector<uint32_t, 0> words;
         spv::ModuleOp module = root ? findModule(*root, moduleName) : nullptr;
         if (!module || failed(serialize(module, words)))

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Takes the place of Common/Heap.cpp, which is for glibc's allocator.
+// Takes the place of Heap.cpp, which is for glibc's allocator.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Common/Heap.h"
+#include "Heap.h"
 
 #include <algorithm>
 #include <sys/resource.h>
