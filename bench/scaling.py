@@ -41,23 +41,24 @@ def scale_compilation(folder: Path, runs: int, scale: float) -> None:
 
 def scale_round_trip(folder: Path, runs: int, scale: float) -> None:
     small = round(100_000 * scale)
-    title = f"The round trip through text, from {small:,} instructions"
+    title = f"The round trip, from {small:,} instructions"
     print_header(title, "Shape", "Step", *COLUMNS)
     stems = [folder / "small", folder / "large"]
     steps = [
-        ("spv-translate", "--deserialize-spirv", ".spv", ".mlir"),
-        ("spv-opt", "--spv-infer-requirements", ".mlir", ".out"),
-        ("spv-translate", "--serialize-spirv", ".mlir", ".out"),
+        ("spv-compile", ".spv", ".out"),
+        ("spv-translate --deserialize-spirv", ".spv", ".mlir"),
+        ("spv-opt --spv-infer-requirements", ".mlir", ".out"),
+        ("spv-translate --serialize-spirv", ".mlir", ".out"),
     ]
     for shape in spirv_shapes.SHAPES:
         for stem, size in zip(stems, (small, small * 10), strict=True):
             make_input(spirv_shapes.write_module, stem.with_suffix(".spv"), shape, size)
-        for tool, flag, source, output in steps:
+        for step, source, output in steps:
             commands: list[Command] = [
-                [tool, flag, stem.with_suffix(source), "-o", stem.with_suffix(output)]
+                [*step.split(), stem.with_suffix(source), "-o", stem.with_suffix(output)]
                 for stem in stems
             ]
-            compare([shape.__name__.strip("_"), flag], commands, runs)
+            compare([shape.__name__.strip("_"), step], commands, runs)
 
 
 def main() -> None:
