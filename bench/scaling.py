@@ -55,7 +55,12 @@ def scale_round_trip(folder: Path, runs: int, scale: float) -> None:
             make_input(spirv_shapes.write_module, stem.with_suffix(".spv"), shape, size)
         for step, source, output in steps:
             commands: list[Command] = [
-                [*step.split(), stem.with_suffix(source), "-o", stem.with_suffix(output)]
+                [
+                    *step.split(),
+                    stem.with_suffix(source),
+                    "-o",
+                    stem.with_suffix(output),
+                ]
                 for stem in stems
             ]
             compare([shape.__name__.strip("_"), step], commands, runs)
