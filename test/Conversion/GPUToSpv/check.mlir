@@ -56,3 +56,14 @@ func.func @grows(%x: memref<4xf32>) {
   %y = memref.realloc %x : memref<4xf32> to memref<8xf32>
   return
 }
+
+// -----
+
+func.func private @callee()
+
+func.func @indirect() {
+  // expected-error @+1 {{a device has no '() -> ()': call functions by name}}
+  %callee = func.constant @callee : () -> ()
+  func.call_indirect %callee() : () -> ()
+  return
+}
