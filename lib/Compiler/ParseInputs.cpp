@@ -170,9 +170,14 @@ static OwningOpRef<ModuleOp> parseMLIR(llvm::MemoryBufferRef input,
 }
 
 static OwningOpRef<ModuleOp> parseSPIRV(llvm::MemoryBufferRef input,
-                                        MLIRContext *context, bool locateOps) {
+                                        MLIRContext *context,
+                                        const spv::CompileOptions &options) {
+  spv::DeserializationOptions reading;
+  // With a target, an error names the instruction that goes beyond it.
+  reading.locateEachOp = !options.targetEnv.empty();
+  reading.hasContextAlone = options.isOneShot;
   OwningOpRef<spv::ModuleOp> read = spv::deserialize(
-      input.getBuffer(), context, input.getBufferIdentifier(), {locateOps});
+      input.getBuffer(), context, input.getBufferIdentifier(), reading);
   if (!read)
     return nullptr;
   OwningOpRef<ModuleOp> module = ModuleOp::create(read->getLoc());
@@ -198,8 +203,7 @@ OwningOpRef<ModuleOp> spv::parseInputs(ArrayRef<llvm::MemoryBufferRef> inputs,
     }
     if (language == InputLanguage::MLIR)
       return parseMLIR(input, context, options);
-    // With a target, an error names the instruction that goes beyond it.
-    return parseSPIRV(input, context, !options.targetEnv.empty());
+    return parseSPIRV(input, context, options);
   }
   return parseLLVM(inputs, context, options);
 }

@@ -67,6 +67,23 @@ void spv::detail::registerControlFlowOps(Dialect &dialect) {
       >(dialect);
 }
 
+ParseResult LabelOp::parse(OpAsmParser &parser, OperationState &state) {
+  OptionalParseResult tag =
+      parser.parseOptionalAttribute(state.getOrAddProperties<Properties>().tag,
+                                    parser.getBuilder().getNoneType());
+  if (tag.has_value() && failed(*tag))
+    return failure();
+  return parseSuffix(parser, state.attributes);
+}
+
+void LabelOp::print(OpAsmPrinter &printer) {
+  if (getTagAttr()) {
+    printer << ' ';
+    printer.printString(*getTag());
+  }
+  printSuffix(printer, *this);
+}
+
 // Constants are no instructions of a block, so they may stand anywhere in it.
 static bool isConstantLike(Operation &op) {
   // Asking for the trait is a virtual call.

@@ -18,12 +18,14 @@
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
+#include "SpvDialect/Support/NearbyMap.h"
 #include "Verifiers.h"
 
 #include <deque>
 
 using namespace mlir;
 using namespace mlir::spv;
+using mlir::spv::detail::NearbyMap;
 
 namespace {
 struct Construct;
@@ -32,11 +34,12 @@ struct Construct;
 struct Node {
   Block *block = nullptr;
   Operation *mergeOp = nullptr;
+  StringAttr mergeTag, continueTag;
   Node *merge = nullptr, *continueTarget = nullptr;
   SmallVector<Node *, 2> successors;
 
   Operation *mergeOf = nullptr;
-  bool isVisited = false;
+  bool endsInSwitch = false, isVisited = false;
   unsigned position = 0, numBackEdges = 0;
   /// The innermost construct without, and with, one that this node heads.
   Construct *outer = nullptr, *inner = nullptr;
@@ -57,15 +60,16 @@ public:
 
 private:
   Node *getTagged(StringAttr tag);
-  LogicalResult addMerge(Node &header, Operation *merge);
-  void addEdges();
+  LogicalResult addMerge(Node &header);
   void sort();
   LogicalResult assignConstructs();
   LogicalResult verifyBranches(Node &from);
 
   std::deque<Node> nodes;
   std::deque<Construct> constructs;
-  DenseMap<StringAttr, Node *> tagged;
+  NearbyMap<StringAttr, Node *> tagged;
+  NearbyMap<Block *, Node *> nodeOf;
+  SmallVector<std::pair<Node *, Block *>> edges;
   SmallVector<Node *> order;
 };
 } // namespace
@@ -77,17 +81,22 @@ Node *ControlFlowVerifier::getTagged(StringAttr tag) {
   return node;
 }
 
-LogicalResult ControlFlowVerifier::addMerge(Node &header, Operation *merge) {
+static LogicalResult readMerge(Node &header) {
   Operation *branch = header.block->getTerminator();
-  StringAttr continueTag = getContinueTag(merge);
-  if (!isa<BranchConditionalOp>(branch) &&
-      !(continueTag ? isa<BranchOp>(branch) : isa<SwitchOp>(branch)))
-    return merge->emitOpError()
-           << "must come before an spv.BranchConditional or an "
-           << (continueTag ? "spv.Branch" : "spv.Switch");
+  header.mergeTag = getMergeTag(header.mergeOp);
+  header.continueTag = getContinueTag(header.mergeOp);
+  if (isa<BranchConditionalOp>(branch) ||
+      (header.continueTag ? isa<BranchOp>(branch) : isa<SwitchOp>(branch)))
+    return success();
+  return header.mergeOp->emitOpError()
+         << "must come before an spv.BranchConditional or an "
+         << (header.continueTag ? "spv.Branch" : "spv.Switch");
+}
 
-  header.merge = getTagged(getMergeTag(merge));
-  if (header.merge == &header || continueTag == getMergeTag(merge))
+LogicalResult ControlFlowVerifier::addMerge(Node &header) {
+  Operation *merge = header.mergeOp;
+  header.merge = getTagged(header.mergeTag);
+  if (header.merge == &header || header.continueTag == header.mergeTag)
     return merge->emitOpError(
         "needs a merge block other than its header and continue target");
   if (Operation *other = std::exchange(header.merge->mergeOf, merge)) {
@@ -95,18 +104,23 @@ LogicalResult ControlFlowVerifier::addMerge(Node &header, Operation *merge) {
     error.attachNote(other->getLoc()) << "with this construct";
     return error;
   }
-  if (continueTag) {
-    header.continueTarget = getTagged(continueTag);
+  if (header.continueTag) {
+    header.continueTarget = getTagged(header.continueTag);
     if (!header.continueTarget->block)
       header.continueTarget->successors.push_back(&header);
   }
   return success();
 }
 
+/// The only walk over the IR, as a large function does not stay in the cache.
 LogicalResult ControlFlowVerifier::buildGraph(Region &body) {
   for (Block &block : body) {
     Node &node = nodes.emplace_back();
     node.block = &block;
+    node.endsInSwitch = isa<SwitchOp>(block.getTerminator());
+    nodeOf[&block] = &node;
+    for (Block *successor : block.getSuccessors())
+      edges.emplace_back(&node, successor);
     LabelOp label = findLabel(block);
     Operation *merge = node.mergeOp = findMerge(block);
     for (Operation &op : block) {
@@ -119,24 +133,14 @@ LogicalResult ControlFlowVerifier::buildGraph(Region &body) {
     if (label && label.getTagAttr() &&
         !tagged.try_emplace(label.getTagAttr(), &node).second)
       return label.emitOpError() << "repeats the tag " << label.getTagAttr();
+    if (merge && failed(readMerge(node)))
+      return failure();
   }
   // This adds a node for each tag that no block has.
   for (size_t index = 0, count = nodes.size(); index < count; ++index)
-    if (Operation *merge = nodes[index].mergeOp)
-      if (failed(addMerge(nodes[index], merge)))
-        return failure();
+    if (nodes[index].mergeOp && failed(addMerge(nodes[index])))
+      return failure();
   return success();
-}
-
-void ControlFlowVerifier::addEdges() {
-  DenseMap<Block *, Node *> nodeOf(nodes.size());
-  for (Node &node : nodes)
-    if (node.block)
-      nodeOf[node.block] = &node;
-  for (Node &node : nodes)
-    if (node.block)
-      for (Block *successor : node.block->getSuccessors())
-        node.successors.push_back(nodeOf[successor]);
 }
 
 void ControlFlowVerifier::sort() {
@@ -198,7 +202,7 @@ LogicalResult ControlFlowVerifier::assignConstructs() {
       current->loop = node;
       current->switchHeader = nullptr;
       current->isInContinue = !hasBody;
-    } else if (isa<SwitchOp>(node->block->getTerminator())) {
+    } else if (node->endsInSwitch) {
       current->switchHeader = node;
     }
   }
@@ -240,14 +244,14 @@ LogicalResult ControlFlowVerifier::verifyBranches(Node &from) {
     onward = to;
   }
   bool isSelection = from.merge && !from.continueTarget;
-  if (from.block && !isSelection &&
-      (splits || isa<SwitchOp>(from.block->getTerminator())))
+  if (from.block && !isSelection && (splits || from.endsInSwitch))
     return emitError("needs an spv.SelectionMerge before it");
   return success();
 }
 
 LogicalResult ControlFlowVerifier::verifyStructure() {
-  addEdges();
+  for (auto [from, to] : edges)
+    from->successors.push_back(nodeOf.lookup(to));
   sort();
   if (failed(assignConstructs()))
     return failure();

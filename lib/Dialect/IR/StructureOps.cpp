@@ -358,6 +358,28 @@ LogicalResult AnnotateOp::verify() {
   return success();
 }
 
+ParseResult ConstantOp::parse(OpAsmParser &parser, OperationState &state) {
+  TypedAttr &value = state.getOrAddProperties<Properties>().value;
+  if (parser.parseAttribute(value))
+    return failure();
+  state.addTypes(value.getType());
+  return parseSuffix(parser, state.attributes);
+}
+
+void ConstantOp::print(OpAsmPrinter &printer) {
+  printer << ' ';
+  // An integer has no alias, yet MLIR would enter it in its table of those.
+  auto integer = dyn_cast<IntegerAttr>(getValue());
+  if (integer && integer.getValue().getBitWidth() > 1) {
+    integer.getValue().print(printer.getStream(),
+                             !getType().isUnsignedInteger());
+    printer << " : " << getType();
+  } else {
+    printer << getValue();
+  }
+  printSuffix(printer, *this);
+}
+
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
 
 OpFoldResult RefOp::fold(FoldAdaptor) { return getTarget(); }

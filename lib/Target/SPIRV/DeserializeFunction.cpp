@@ -98,7 +98,7 @@ Block *Deserializer::getEdge(const Raw &branch, uint32_t id,
   }
   if (!target || target->args_empty())
     return target;
-  auto found = body.edgeIndices.find({target, body.label});
+  auto found = body.edgeIndices.find({id, body.label});
   Edge *edge =
       found == body.edgeIndices.end() ? nullptr : &body.edges[found->second];
   if (!edge || edge->values.size() != target->getNumArguments()) {
@@ -113,7 +113,8 @@ Block *Deserializer::getEdge(const Raw &branch, uint32_t id,
   return target;
 }
 
-LogicalResult Deserializer::addPhi(const Raw &phi, Block *block) {
+LogicalResult Deserializer::addPhi(const Raw &phi, Block *block,
+                                   uint32_t label) {
   Type type = getType(phi, phi.typeId);
   if (!type)
     return failure();
@@ -124,7 +125,7 @@ LogicalResult Deserializer::addPhi(const Raw &phi, Block *block) {
     if (!findDefinition(phi, rest[1]))
       return failure();
     auto [index, isNew] =
-        body.edgeIndices.try_emplace({block, rest[1]}, body.edges.size());
+        body.edgeIndices.try_emplace({label, rest[1]}, body.edges.size());
     if (isNew)
       body.edges.emplace_back();
     SmallVector<uint32_t, 2> &values = body.edges[index->second].values;
@@ -139,6 +140,7 @@ LogicalResult Deserializer::addPhi(const Raw &phi, Block *block) {
 LogicalResult Deserializer::createBlocks(FunctionOp function,
                                          ArrayRef<Raw> instructions) {
   Block *block = nullptr;
+  uint32_t label = 0;
   bool hasOthers = false;
   static constexpr llvm::StringLiteral loopRoles[] = {"exit", "continue"};
   auto tag = [&](uint32_t id, StringRef role) {
@@ -151,9 +153,10 @@ LogicalResult Deserializer::createBlocks(FunctionOp function,
     if (instruction.is(Inst::Label)) {
       block = block ? &function.getBody().emplaceBlock() : body.entry;
       entityOf(instruction).block = block;
+      label = instruction.resultId;
       hasOthers = false;
     } else if (instruction.is(Inst::Phi)) {
-      if (failed(addPhi(instruction, block)))
+      if (failed(addPhi(instruction, block, label)))
         return failure();
       if (hasOthers)
         body.interleaved.insert(block);

@@ -434,8 +434,13 @@ spv::deserialize(StringRef bytes, MLIRContext *context, StringRef fileName,
     return nullptr;
   }
   auto read = [&](bool locatesEachOp) {
+    bool pauses = options.hasContextAlone && context->isMultithreadingEnabled();
+    if (pauses)
+      context->disableMultithreading();
     OwningOpRef<spv::ModuleOp> module =
         Deserializer(*raw, context, file, locatesEachOp).run();
+    if (pauses)
+      context->enableMultithreading();
     if (module && failed(verify(*module)))
       module = nullptr;
     return module;

@@ -27,6 +27,17 @@ struct IdMapInfo : llvm::DenseMapInfo<uint32_t> {
 template <typename Value>
 using IdMap = DenseMap<uint32_t, Value, IdMapInfo>;
 
+/// The same for a block's id and that of a predecessor. Tiles are scattered, or
+/// all the edges with one sum would collide.
+struct EdgeMapInfo : llvm::DenseMapInfo<std::pair<uint32_t, uint32_t>> {
+  static unsigned getHashValue(std::pair<uint32_t, uint32_t> edge) {
+    constexpr uint32_t tile = 64;
+    auto [to, from] = edge;
+    return DenseMapInfo::getHashValue({to / tile, from / tile}) + to % tile +
+           from % tile;
+  }
+};
+
 /// Each function that returns null or failure has reported why.
 class Deserializer {
 public:
@@ -101,7 +112,7 @@ private:
   LogicalResult readFunction(ArrayRef<Raw> instructions);
   LogicalResult readGraph(ArrayRef<Raw> instructions);
   LogicalResult createBlocks(FunctionOp function, ArrayRef<Raw> instructions);
-  LogicalResult addPhi(const Raw &phi, Block *block);
+  LogicalResult addPhi(const Raw &phi, Block *block, uint32_t label);
   LogicalResult readLocal(const Raw &instruction);
   LogicalResult readLabel(const Raw &label);
   LogicalResult readPhi(const Raw &phi);
@@ -164,7 +175,7 @@ private:
     SmallVector<Entity *> handles;
     IdMap<StringAttr> tags;
     /// The phis' values by block and predecessor, as an index into `edges`.
-    DenseMap<std::pair<Block *, uint32_t>, unsigned> edgeIndices;
+    DenseMap<std::pair<uint32_t, uint32_t>, unsigned, EdgeMapInfo> edgeIndices;
     SmallVector<Edge, 0> edges;
     /// Blocks with another instruction before a phi.
     DenseSet<Block *> interleaved;

@@ -66,9 +66,9 @@ private:
   Stream &stream;
   FunctionOp function;
   SmallVector<Block *> order;
-  DenseMap<Block *, unsigned> indices;
+  NearbyMap<Block *, unsigned> indices;
   std::vector<BlockState> states;
-  DenseMap<StringAttr, uint32_t> tagged;
+  NearbyMap<StringAttr, uint32_t> tagged;
   /// As `BlockState::extraBlocks`, where 0 stands for no successor.
   SmallVector<std::pair<uint32_t, uint32_t>> unreachableBlocks;
   DenseSet<Operation *> hoisted;
@@ -96,15 +96,14 @@ static bool mayPrecedeDeclarations(Operation *op) {
 void FunctionSerializer::orderBlocks() {
   // A block that an earlier one reaches comes after all its dominators.
   Region &body = function.getBody();
-  llvm::append_range(order, llvm::make_pointer_range(body));
-  indices.reserve(order.size());
-  if (llvm::all_of(order, [&](Block *block) {
+  if (llvm::all_of(body, [&](Block &block) {
         bool wasReached =
-            block->isEntryBlock() ||
-            llvm::any_of(block->getPredecessors(), [&](Block *predecessor) {
+            block.isEntryBlock() ||
+            llvm::any_of(block.getPredecessors(), [&](Block *predecessor) {
               return indices.contains(predecessor);
             });
-        indices.try_emplace(block, indices.size());
+        indices.try_emplace(&block, order.size());
+        order.push_back(&block);
         return wasReached;
       }))
     return;

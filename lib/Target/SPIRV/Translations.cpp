@@ -103,9 +103,9 @@ void spv::registerBinaryTranslations(
         const llvm::MemoryBuffer &input =
             *sources->getMemoryBuffer(sources->getMainFileID());
         OpPrintingFlags flags;
-        OwningOpRef<spv::ModuleOp> module =
-            deserialize(input.getBuffer(), context, input.getBufferIdentifier(),
-                        {flags.shouldPrintDebugInfo()});
+        OwningOpRef<spv::ModuleOp> module = deserialize(
+            input.getBuffer(), context, input.getBufferIdentifier(),
+            {flags.shouldPrintDebugInfo(), /*hasContextAlone=*/true});
         if (!module)
           return failure();
         module->print(out, flags.assumeVerified());

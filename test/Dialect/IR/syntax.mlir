@@ -53,4 +53,25 @@ spv.module @forms PhysicalStorageBuffer64 GLSL450 target "vulkan" requires <v1.3
     spv.Phi %phi : i32 [NonUniform]
     spv.Return
   }
+
+  // CHECK: spv.Function private @constants
+  spv.Function private @constants() {
+    // CHECK-NEXT: spv.Label "a \22tag\22"{{$}}
+    spv.Label "a \"tag\""
+    // CHECK-NEXT: spv.Constant true{{$}}
+    %0 = spv.Constant 1 : i1
+    // CHECK-NEXT: spv.Constant -1 : i8{{$}}
+    %1 = spv.Constant 255 : i8
+    // CHECK-NEXT: spv.Constant -128 : si8{{$}}
+    %2 = spv.Constant -128 : si8
+    // CHECK-NEXT: spv.Constant -9223372036854775808 : i64 {note}
+    %3 = spv.Constant 0x8000000000000000 {note}
+    // CHECK-NEXT: spv.Constant 5.000000e-01 : f16{{$}}
+    %4 = spv.Constant 0.5 : f16
+    spv.Branch ^untagged
+  ^untagged:
+    // CHECK: spv.Label ["name"]
+    spv.Label ["name"]
+    spv.Return
+  }
 }

@@ -9,7 +9,7 @@
 
 include "SpvDialect/Dialect/IR/Generated/Enums.td"
 
-def SPV_LabelOp : Op<Spv_Dialect, "Label"> {
+def SPV_LabelOp : SPV_Op<"Label"> {
   let summary = "Tags or names the block that holds it";
   let description = [{
     `spv.SelectionMerge` and `spv.LoopMerge` name their blocks by tag. Where no
@@ -26,7 +26,6 @@ def SPV_LabelOp : Op<Spv_Dialect, "Label"> {
     ```
   }];
   let arguments = (ins OptionalAttr<StrAttr>:$tag);
-  let assemblyFormat = "($tag^)? `` custom<Suffix>(attr-dict)";
 }
 
 def SPV_PhiOp : Op<Spv_Dialect, "Phi"> {

@@ -29,6 +29,8 @@ def SPV_RequirementsProperty
   let convertFromStorage = "$_self";
 }
 
+// Printing `attr-dict` interns a dictionary of the op's properties, so ops that
+// come in great numbers, each with its own, print themselves.
 class SPV_FormattedOp<string mnemonic, list<Trait> traits, string format>
     : Op<Spv_Dialect, mnemonic, traits> {
   let assemblyFormat = format # " `` custom<Suffix>(attr-dict)";
@@ -229,8 +231,8 @@ def SPV_AnnotateOp : SPV_FormattedOp<"mlir.annotate", [HasParent<"ModuleOp">],
   let hasVerifier = 1;
 }
 
-def SPV_ConstantOp : SPV_FormattedOp<"Constant", [
-    AllTypesMatch<["value", "result"]>, ConstantLike, Pure], "$value"> {
+def SPV_ConstantOp : SPV_Op<"Constant", [
+    AllTypesMatch<["value", "result"]>, ConstantLike, Pure]> {
   let summary = "A constant, as a value in a function";
   let description = [{
     The serializer declares each distinct constant once, outside the functions.
