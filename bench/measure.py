@@ -43,6 +43,16 @@ def run_once(command: Command, limit: float) -> Cost:
     return Cost(seconds, usage.ru_maxrss / 1024, is_cut_short)
 
 
+def summarize(
+    costs: Sequence[Cost], average: Callable[[list[float]], float] = statistics.median
+) -> Cost:
+    return Cost(
+        average([cost.seconds for cost in costs]),
+        average([cost.megabytes for cost in costs]),
+        any(cost.is_cut_short for cost in costs),
+    )
+
+
 def measure(commands: Sequence[Command], runs: int, limit: float = 120) -> list[Cost]:
     """Gives medians. The commands take turns, so that all meet the same noise."""
     samples: list[list[Cost]] = [[] for _ in commands]
@@ -50,14 +60,7 @@ def measure(commands: Sequence[Command], runs: int, limit: float = 120) -> list[
         for command, costs in zip(commands, samples, strict=True):
             if not costs or not costs[-1].is_cut_short:
                 costs.append(run_once(command, limit))
-    return [
-        Cost(
-            statistics.median(cost.seconds for cost in costs),
-            statistics.median(cost.megabytes for cost in costs),
-            costs[-1].is_cut_short,
-        )
-        for costs in samples
-    ]
+    return [summarize(costs) for costs in samples]
 
 
 def describe(cost: Cost) -> str:

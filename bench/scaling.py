@@ -2,18 +2,35 @@
 """Measures what ten times the input costs, in time and in memory."""
 
 import argparse
+import statistics
 import tempfile
 from pathlib import Path
 
 import llvm_shapes
 import spirv_shapes
-from measure import Command, describe, make_input, measure, print_header, print_row
+from measure import (
+    Command,
+    Cost,
+    describe,
+    make_input,
+    measure,
+    print_header,
+    print_row,
+    summarize,
+)
 
 COLUMNS = ["Small", "Ten times as large", "Time", "Memory"]
 
 
+def sample(small: Command, large: Command) -> tuple[Cost, Cost]:
+    """Spends about as long on each: a short run can dodge a burst of noise."""
+    *batch, whole = measure([small] * 10 + [large], 1)
+    return summarize(batch, statistics.mean), whole
+
+
 def compare(labels: list[str], commands: list[Command], runs: int) -> None:
-    small, large = measure(commands, runs)
+    samples = [sample(*commands) for _ in range(runs)]
+    small, large = (summarize(costs) for costs in zip(*samples, strict=True))
     print_row(
         *labels,
         describe(small),
