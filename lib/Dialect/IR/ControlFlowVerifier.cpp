@@ -55,7 +55,7 @@ struct Construct {
 
 class ControlFlowVerifier {
 public:
-  LogicalResult buildGraph(Region &body);
+  LogicalResult buildGraph(Region &body, bool needsEdges);
   LogicalResult verifyStructure();
 
 private:
@@ -113,14 +113,16 @@ LogicalResult ControlFlowVerifier::addMerge(Node &header) {
 }
 
 /// The only walk over the IR, as a large function does not stay in the cache.
-LogicalResult ControlFlowVerifier::buildGraph(Region &body) {
+LogicalResult ControlFlowVerifier::buildGraph(Region &body, bool needsEdges) {
   for (Block &block : body) {
     Node &node = nodes.emplace_back();
     node.block = &block;
     node.endsInSwitch = isa<SwitchOp>(block.getTerminator());
-    nodeOf[&block] = &node;
-    for (Block *successor : block.getSuccessors())
-      edges.emplace_back(&node, successor);
+    if (needsEdges) {
+      nodeOf[&block] = &node;
+      for (Block *successor : block.getSuccessors())
+        edges.emplace_back(&node, successor);
+    }
     LabelOp label = findLabel(block);
     Operation *merge = node.mergeOp = findMerge(block);
     for (Operation &op : block) {
@@ -268,9 +270,10 @@ LogicalResult spv::detail::verifyControlFlow(Region &body, bool isStructured) {
   if (body.empty())
     return success();
   ControlFlowVerifier verifier;
-  if (failed(verifier.buildGraph(body)))
+  bool isExempt = body.getParentOp()->hasAttr(kUnstructuredAttrName);
+  if (failed(verifier.buildGraph(body, isStructured && !isExempt)))
     return failure();
-  if (!body.getParentOp()->hasAttr(kUnstructuredAttrName))
+  if (!isExempt)
     return isStructured ? verifier.verifyStructure() : success();
   for (Block &block : body)
     if (Operation *merge = findMerge(block))

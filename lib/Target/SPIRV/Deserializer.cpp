@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
+#include "ThreadPause.h"
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;
@@ -434,13 +435,11 @@ spv::deserialize(StringRef bytes, MLIRContext *context, StringRef fileName,
     return nullptr;
   }
   auto read = [&](bool locatesEachOp) {
-    bool pauses = options.hasContextAlone && context->isMultithreadingEnabled();
-    if (pauses)
-      context->disableMultithreading();
+    auto build = [&] {
+      return Deserializer(*raw, context, file, locatesEachOp).run();
+    };
     OwningOpRef<spv::ModuleOp> module =
-        Deserializer(*raw, context, file, locatesEachOp).run();
-    if (pauses)
-      context->enableMultithreading();
+        options.hasContextAlone ? withThreadsPaused(context, build) : build();
     if (module && failed(verify(*module)))
       module = nullptr;
     return module;

@@ -7,6 +7,7 @@
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
+#include "ThreadPause.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
@@ -55,12 +56,10 @@ static void leakIfLarge(OwningOpRef<Operation *> module,
 static OwningOpRef<mlir::ModuleOp>
 parseAndVerify(const std::shared_ptr<llvm::SourceMgr> &sources,
                MLIRContext *context) {
-  // With threads on, each op's location would enter a second hash table.
-  bool hasThreads = context->isMultithreadingEnabled();
-  context->disableMultithreading();
-  auto root = parseSourceFile<mlir::ModuleOp>(
-      sources, ParserConfig(context, /*verifyAfterParse=*/false));
-  context->enableMultithreading(hasThreads);
+  auto root = spv::detail::withThreadsPaused(context, [&] {
+    return parseSourceFile<mlir::ModuleOp>(
+        sources, ParserConfig(context, /*verifyAfterParse=*/false));
+  });
   if (root && failed(verify(*root)))
     return nullptr;
   return root;
