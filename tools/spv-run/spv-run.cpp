@@ -7,15 +7,19 @@
 #include "Device.h"
 #include "Errors.h"
 #include "Outputs.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Errno.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
 
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <sys/wait.h>
+#include <tuple>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -231,6 +235,19 @@ static int runIsolated(function_ref<Error()> work) {
       "passes spirv-val"));
 }
 
+/// Sets XDG_RUNTIME_DIR to a new directory and returns it, unless it is set.
+/// Without it Mesa creates one for all processes, and dies if another process
+/// does so at the same moment.
+static std::string provideRuntimeDirectory() {
+  SmallString<128> path;
+  if (!StringRef(std::getenv("XDG_RUNTIME_DIR")).empty() ||
+      sys::fs::createUniqueDirectory("spv-run", path))
+    return "";
+  std::ignore = sys::fs::setPermissions(path, sys::fs::owner_all);
+  setenv("XDG_RUNTIME_DIR", path.c_str(), /*overwrite=*/1);
+  return std::string(path);
+}
+
 int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(category);
   cl::SetVersionPrinter(
@@ -238,6 +255,11 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(argc, argv,
                               "Launches a SPIR-V kernel on OpenCL or Vulkan\n",
                               nullptr, nullptr, "SPV_RUN_OPTIONS");
+  std::string runtimeDirectory = provideRuntimeDirectory();
+  scope_exit removeRuntimeDirectory([&] {
+    if (!runtimeDirectory.empty())
+      std::ignore = sys::fs::remove_directories(runtimeDirectory);
+  });
   if (!listDevices)
     return runIsolated(launchKernel);
   // Two CPU drivers may bring two releases of LLVM, so each gets a process.
