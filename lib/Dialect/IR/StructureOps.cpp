@@ -202,7 +202,8 @@ ParseResult FunctionOp::parse(OpAsmParser &parser, OperationState &state) {
   if (llvm::any_of(parameters,
                    [](auto &each) { return each.ssaName.name.empty(); }))
     return parser.emitError(location, "a definition must name its parameters");
-  if (parser.parseRegion(body, parameters))
+  // A scope of its own is dropped whole, and not name by name.
+  if (parser.parseRegion(body, parameters, /*enableNameShadowing=*/true))
     return failure();
   if (body.empty())
     return parser.emitError(location, "a function's body cannot be empty");

@@ -140,3 +140,16 @@ spv.module Physical64 OpenCL {
     spv.Return
   }
 }
+
+// -----
+
+spv.module Physical64 OpenCL {
+  spv.Function @f() -> i32 {
+    // expected-error @+1 {{use of undeclared SSA value name}}
+    spv.ReturnValue %later : i32
+  }
+  spv.Function @g(%x: i32) -> i32 {
+    %later = spv.IAdd %x, %x : i32
+    spv.ReturnValue %later : i32
+  }
+}
