@@ -24,7 +24,9 @@ COLUMNS = ["Small", "Ten times as large", "Time", "Memory"]
 
 def sample(small: Command, large: Command) -> tuple[Cost, Cost]:
     """Spends about as long on each: a short run can dodge a burst of noise."""
-    *batch, whole = measure([small] * 10 + [large], 1)
+    # A virtual machine may hand idle pages to its host, and pays dearly to get
+    # them back. Small runs reuse each other's, so the large one gets a warm-up.
+    _, whole, *batch = measure([large] * 2 + [small] * 10, 1)
     return summarize(batch, statistics.mean), whole
 
 
