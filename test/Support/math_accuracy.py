@@ -95,7 +95,8 @@ class Function:
     source: str = ""
 
 
-# A bound of 0 means correctly rounded, with denormals, on any device.
+# A bound of 0 means correctly rounded, with denormals, on any device. Only a
+# device's own fma may flush them.
 FUNCTIONS = [
     Function("acos", 4, np.arccos),
     Function("acosh", 4, np.arccosh),
@@ -258,7 +259,7 @@ def measure(function, suffix, arguments, got, may_flush):
     if function.name == "lgamma":
         # Between its negative poles it has zeros, where only the distance counts.
         errors *= np.where((arguments[0] < 0) & (np.abs(want) < 1), np.abs(want), 1)
-    if may_flush and function.bound != 0:
+    if may_flush:
         # OpenCL's rules: any denormal argument or result may be zero.
         tiny = np.finfo(got.dtype).tiny
         choices = [
@@ -331,7 +332,9 @@ def load_host(options, folder):
 
 
 def report(function, suffix, arguments, got, options):
-    errors = measure(function, suffix, arguments, got, options.on != "host")
+    is_native_fma = function.name == "fma" and not options.on.endswith("host")
+    may_flush = is_native_fma or (function.bound != 0 and options.on != "host")
+    errors = measure(function, suffix, arguments, got, may_flush)
     worst = np.argmax(errors)
     passes = errors[worst] <= function.bound
     line = f"{function.name} {suffix} {errors[worst]:.2f}"

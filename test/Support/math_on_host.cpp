@@ -7,7 +7,8 @@
 //
 // math_accuracy.py loads this as a shared library. With WORST_DEVICE, the
 // library runs on the worst device that Vulkan allows: denormals are flushed,
-// and quotients and inverse roots are off by as much as they may be.
+// and quotients and inverse roots are off by as much as they may be. They
+// have only the precision of float, which is all that Vulkan promises for any.
 //
 //===----------------------------------------------------------------------===//
 
@@ -63,12 +64,8 @@ void applyToArrays(Result (*function)(Arguments...), size_t count, void *out,
 } // namespace
 
 float spvlib::roughQuotient(float a, float b) { return perturb(a / b, 2); }
-double spvlib::roughQuotient(double a, double b) { return perturb(a / b, 2); }
 float spvlib::roughInverseRoot(float x) {
   return perturb(static_cast<float>(1 / sqrtl(x)), 1);
-}
-double spvlib::roughInverseRoot(double x) {
-  return perturb(static_cast<double>(1 / sqrtl(x)), 1);
 }
 
 #define EXPORT(name, function)                                                 \

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "DescriptorBuilder.h"
-#include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
@@ -211,22 +210,6 @@ static void finishFunction(LLVM::LLVMFuncOp function) {
     function.setIntelReqdSubGroupSizeAttr(size);
 }
 
-/// Asks for OpenCL's accuracy, which costs a GPU one instruction where LLVM's
-/// costs Vulkan a long routine.
-static void relaxAccuracy(Operation *op, const spv::TargetEnv &target) {
-  if (isa<LLVM::FMAOp>(op) && !target.requests(spv::Capability::FMAKHR)) {
-    DeviceBuilder builder(op);
-    return replaceOp(op, builder.make<LLVM::FMulAddOp>(op->getResultTypes(),
-                                                       op->getOperands(),
-                                                       op->getAttrs()));
-  }
-  if (isa<LLVM::FDivOp, LLVM::SqrtOp>(op) &&
-      getElementTypeOrSelf(op->getResult(0)).isF32())
-    spv::appendMetadata(
-        op, "fpmath",
-        Builder(op).getF32FloatAttr(isa<LLVM::FDivOp>(op) ? 2.5 : 3));
-}
-
 namespace {
 struct ConvertDeviceCodePass
     : Stage<spv::impl::ConvertDeviceCodePassBase<ConvertDeviceCodePass>> {
@@ -266,8 +249,6 @@ struct ConvertDeviceCodePass
         retypeConstant(constant);
       else if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
         finishFunction(function);
-      else if (isVulkan)
-        relaxAccuracy(op, *target);
     });
     return success();
   }

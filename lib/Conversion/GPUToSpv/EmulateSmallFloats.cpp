@@ -114,6 +114,86 @@ static Value encode(DeviceBuilder &b, Value wide, Type element) {
   return b.bitcast(b.convert(withSign, b.getIntegerType(to.width)), element);
 }
 
+/// f8E8M0FNU holds only an exponent, with the bias of f32. Its 0 is 2^-127.
+static Value decodePowerOfTwo(DeviceBuilder &b, Value small) {
+  Format from(small.getType()), to(b.getF32Type());
+  Value bits = b.convert(b.toBits(small), b.getI32Type());
+  auto c = [&](int64_t number) { return b.constantLike(bits, number); };
+  Value result = b.shl(bits, c(to.fraction));
+  // That least number and the NaN both have the first bit of the fraction.
+  Value isAtEnd = b.bitOr(b.eq(bits, c(0)), b.ult(c(from.largest), bits));
+  Value atEnd = b.bitOr(result, c(int64_t{1} << (to.fraction - 1)));
+  return b.bitcast(b.select(isAtEnd, atEnd, result), b.getF32Type());
+}
+
+/// Rounds the magnitude of an f32 or f64 to f8E8M0FNU. A tie goes up.
+static Value encodePowerOfTwo(DeviceBuilder &b, Value wide, Type element,
+                              arith::RoundingMode mode) {
+  Format from(wide.getType()), to(element);
+  Value bits = b.toBits(wide);
+  auto c = [&](int64_t number) { return b.constantLike(bits, number); };
+  Value magnitude = b.bitAnd(bits, c(from.getMagnitudeMask()));
+  int64_t unit = int64_t{1} << from.fraction;
+  bool truncates = mode == arith::RoundingMode::toward_zero ||
+                   mode == arith::RoundingMode::downward;
+  int64_t increment = truncates                             ? 0
+                      : mode == arith::RoundingMode::upward ? unit - 1
+                                                            : unit / 2;
+  // The least exponent of f8E8M0FNU, with the bias of the source.
+  int64_t least = from.bias - Format(b.getF32Type()).bias;
+  Value exponent = b.lshr(b.add(magnitude, c(increment)), c(from.fraction));
+  Value result = b.sub(exponent, c(least));
+  // Below 2^-126 an f32 is denormal, and its steps are twice as coarse.
+  int64_t firstAboveLeast =
+      (least + 1) * unit - (least == 0 ? increment / 2 : increment);
+  result = b.select(b.ult(magnitude, c(firstAboveLeast)), c(0), result);
+  Value nan = c(to.largest + 1);
+  result = b.make<arith::MinUIOp>(result, truncates ? c(to.largest) : nan);
+  result = b.select(b.ult(c(from.largest), magnitude), nan, result);
+  return b.bitcast(b.convert(result, b.getIntegerType(to.width)), element);
+}
+
+static bool isPowerOfTwoFormat(Type type) {
+  return isa<Float8E8M0FNUType>(getElementTypeOrSelf(type));
+}
+
+/// A scale that is a wider float gives just its exponent, as in the MX formats.
+static void truncateScale(Operation *scaling) {
+  OpOperand &scale = scaling->getOpOperand(1);
+  Type type = scale.get().getType();
+  if (isSmallFloat(type))
+    return;
+  DeviceBuilder builder(scaling);
+  auto power = arith::TruncFOp::create(
+      builder, withElement(type, builder.getType<Float8E8M0FNUType>()),
+      scale.get());
+  power.setRoundingmode(arith::RoundingMode::toward_zero);
+  scale.set(power);
+}
+
+/// The fma of small floats that were extended to f32. An inexact result gets a
+/// last bit of one, so that the rounding that follows cannot take it for a tie.
+static Value fmaRoundedToOdd(DeviceBuilder &b, ValueRange operands) {
+  auto minus = [&](Value lhs, Value rhs) {
+    return b.make<arith::SubFOp>(lhs, rhs);
+  };
+  // The product is exact, so Knuth's two-sum gives the error of the sum.
+  Value product = b.make<arith::MulFOp>(operands[0], operands[1]);
+  Value sum = b.make<arith::AddFOp>(product, operands[2]);
+  Value addendPart = minus(sum, product);
+  Value productError = minus(product, minus(sum, addendPart));
+  Value error =
+      b.make<arith::AddFOp>(productError, minus(operands[2], addendPart));
+
+  Value bits = b.toBits(sum);
+  auto c = [&](int64_t number) { return b.constantLike(bits, number); };
+  Value isTooLarge = b.lshr(b.bitXor(bits, b.toBits(error)), c(31));
+  Value odd = b.bitOr(b.sub(bits, isTooLarge), c(1));
+  Value isInexact = b.make<arith::CmpFOp>(arith::CmpFPredicate::ONE, error,
+                                          b.bitcast(c(0), b.getF32Type()));
+  return b.bitcast(b.select(isInexact, odd, bits), b.getF32Type());
+}
+
 static bool hasSmallFloats(Operation *op) {
   return llvm::any_of(op->getOperandTypes(), isSmallFloat) ||
          llvm::any_of(op->getResultTypes(), isSmallFloat);
@@ -144,24 +224,38 @@ static void computeInF32(Operation *op) {
     auto rounded = arith::TruncFOp::create(builder, type, result);
     result.replaceAllUsesExcept(rounded, rounded);
   }
+  if (isa<math::FmaOp, vector::FMAOp>(op) && !masking) {
+    builder.setInsertionPoint(op);
+    replaceOp(op, fmaRoundedToOdd(builder, op->getOperands()));
+  }
 }
 
 static LogicalResult lowerConversion(Operation *op) {
   DeviceBuilder builder(op);
   Value value = op->getOperand(0);
   Type element = getElementTypeOrSelf(op->getResult(0));
-  if (auto truncation = dyn_cast<arith::TruncFOp>(op))
-    if (truncation.getRoundingmode().value_or(
-            arith::RoundingMode::to_nearest_even) !=
-        arith::RoundingMode::to_nearest_even)
-      return emitError(op->getLoc(), "a conversion to ")
-             << element << " can only round to nearest even";
-  if (isSmallFloat(value.getType()))
+  constexpr auto kNearestEven = arith::RoundingMode::to_nearest_even;
+  auto truncation = dyn_cast<arith::TruncFOp>(op);
+  arith::RoundingMode mode =
+      truncation ? truncation.getRoundingmode().value_or(kNearestEven)
+                 : kNearestEven;
+  if (mode != kNearestEven && !isPowerOfTwoFormat(element))
+    return emitError(op->getLoc(), "a conversion to ")
+           << element << " can only round to nearest even";
+  if (isPowerOfTwoFormat(value.getType()))
+    value = decodePowerOfTwo(builder, value);
+  else if (isSmallFloat(value.getType()))
     value = decode(builder, value);
   else if (!getElementTypeOrSelf(value).isF64())
     value = builder.convert(value, builder.getF32Type());
-  replaceOp(op, isSmallFloat(element) ? encode(builder, value, element)
-                                      : builder.convert(value, element));
+
+  if (isPowerOfTwoFormat(element))
+    value = encodePowerOfTwo(builder, value, element, mode);
+  else if (isSmallFloat(element))
+    value = encode(builder, value, element);
+  else
+    value = builder.convert(value, element);
+  replaceOp(op, value);
   return success();
 }
 
@@ -182,14 +276,14 @@ struct EmulateSmallFloatsPass
 
     for (Operation *op : find(llvm::IsaPred<memref::AtomicRMWOp>))
       makeGeneric(cast<memref::AtomicRMWOp>(op));
-    RewritePatternSet scaling(&getContext()), powers(&getContext());
+    for (Operation *op :
+         collect<arith::ScalingExtFOp, arith::ScalingTruncFOp>(module))
+      truncateScale(op);
+    RewritePatternSet scaling(&getContext());
     arith::populateExpandScalingExtTruncPatterns(scaling);
     applyPatterns(module, std::move(scaling));
     for (Operation *op : find(computes))
       computeInF32(op);
-    // This format has neither a sign nor a fraction.
-    arith::populateExpandF8E8M0Patterns(powers);
-    applyPatterns(module, std::move(powers));
     for (Operation *op : find(llvm::IsaPred<arith::ExtFOp, arith::TruncFOp>))
       if (failed(lowerConversion(op)))
         return failure();

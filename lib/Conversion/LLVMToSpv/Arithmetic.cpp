@@ -287,9 +287,25 @@ Value FunctionTranslator::translateShuffle(LLVM::ShuffleVectorOp shuffle,
                                            Type type) {
   SmallVector<Operand, 18> operands = {get(shuffle.getV1()),
                                        get(shuffle.getV2())};
-  // Both write a lane that does not matter as -1.
+  bool needsZeros =
+      llvm::is_contained(shuffle.getMask(), -1) && needsZeroForUndefined(type);
+  bool secondIsZero =
+      isa_and_present<LLVM::UndefOp, LLVM::PoisonOp, LLVM::ZeroOp>(
+          shuffle.getV2().getDefiningOp());
+  // Both LLVM and SPIR-V write a lane that does not matter as -1.
+  int64_t spare = needsZeros && secondIsZero
+                      ? shuffle.getV1().getType().getNumElements()
+                      : -1;
   for (int32_t lane : shuffle.getMask())
-    operands.emplace_back(static_cast<uint32_t>(lane));
+    operands.emplace_back(static_cast<uint32_t>(lane < 0 ? spare : lane));
+  Value shuffled = emit(Inst::VectorShuffle, type, operands);
+  if (!needsZeros || secondIsZero)
+    return shuffled;
+
+  operands = {shuffled, getConstant(getNull(type))};
+  for (auto [position, lane] : llvm::enumerate(shuffle.getMask()))
+    operands.emplace_back(
+        static_cast<uint32_t>(lane < 0 ? shuffle.getMask().size() : position));
   return emit(Inst::VectorShuffle, type, operands);
 }
 

@@ -266,6 +266,11 @@ Value FunctionTranslator::translateIntrinsic(LLVM::CallIntrinsicOp call,
   }
   if (info->inst == Inst::SpecConstant && call.getArgs().size() == 2)
     return translateSpecConstant(call, type);
+  if (info->inst == Inst::SpecConstant && call.getArgs().size() == 1)
+    if (auto value = dyn_cast_or_null<TypedAttr>(
+            getModuleLevelId(get(call.getArgs()[0])));
+        isa_and_present<IntegerAttr, FloatAttr>(value))
+      return getReference(module.getSpecConstant(std::nullopt, value), type);
   if (ArrayAttr format = getMetadata(call, kFloat8Metadata))
     return translateFloat8Conversion(call, cast<TypeAttr>(format[0]).getValue(),
                                      type);

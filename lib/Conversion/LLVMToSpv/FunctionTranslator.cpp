@@ -94,6 +94,18 @@ static bool isLazy(Operation *op) {
                          LLVM::PoisonOp, LLVM::AddressOfOp>(op);
 }
 
+/// Drivers take an undefined float for a NaN, which then spreads even from a
+/// lane that is multiplied by zero. A shader may keep its floats in integers.
+bool FunctionTranslator::needsZeroForUndefined(Type type) {
+  bool mayHoldFloats = module.shader.has_value();
+  WalkResult onlyNumbers = type.walk([&](Type part) {
+    mayHoldFloats |= isa<FloatType>(part);
+    return WalkResult(success(
+        isa<IntegerType, FloatType, VectorType, ArrayType, StructType>(part)));
+  });
+  return mayHoldFloats && !onlyNumbers.wasInterrupted();
+}
+
 Value FunctionTranslator::materialize(Operation *constant, Type type) {
   if (isa<LLVM::ZeroOp>(constant))
     return isa<IntegerType>(type) ? getInt(type, 0)
@@ -126,7 +138,8 @@ Value FunctionTranslator::materialize(Operation *constant, Type type) {
           {pointer, MemoryAccess::Aligned, getAlignmentLiteral(alignment)});
     }
   }
-  return getConstant(UndefAttr::get(type));
+  return getConstant(needsZeroForUndefined(type) ? getNull(type)
+                                                 : UndefAttr::get(type));
 }
 
 Value FunctionTranslator::get(Value value) {
@@ -274,14 +287,15 @@ LogicalResult FunctionTranslator::annotate(Operation *op, Value value) {
   Version version = module.options.version;
 
   // Before SPIR-V 1.6 only the basic operations take fast-math flags.
-  bool isSum = isa<LLVM::FAddOp, LLVM::FSubOp>(op);
-  bool isBasic = isSum || isa<LLVM::FMulOp, LLVM::FDivOp>(op);
+  bool isFusible = isa<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulOp>(op);
+  bool isBasic = isFusible || isa<LLVM::FDivOp>(op);
   if (module.shader) {
-    // The decoration also forbids a driver to reassociate.
-    if (isBasic &&
-        !bitEnumContainsAny(
+    // Without the decoration a driver may also reassociate, which `contract`
+    // does not allow. --spv-fuse-products has already used that flag.
+    if ((isBasic || isInst(made, Inst::GL_Fma)) &&
+        !bitEnumContainsAll(
             cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr().getValue(),
-            LLVM::FastmathFlags::contract | LLVM::FastmathFlags::reassoc))
+            LLVM::FastmathFlags::reassoc))
       addDecoration(made, Decoration::NoContraction);
   } else if (isBasic ||
              (version >= Version::V1_6 &&
@@ -293,7 +307,7 @@ LogicalResult FunctionTranslator::annotate(Operation *op, Value value) {
         mode != FPFastMathMode::None)
       addDecoration(made, Decoration::FPFastMathMode, {mode});
     module.forbidsContraction |=
-        isSum && !bitEnumContainsAll(flags, LLVM::FastmathFlags::contract);
+        isFusible && !bitEnumContainsAll(flags, LLVM::FastmathFlags::contract);
   }
   if (version >= Version::V1_4 &&
       isa<LLVM::AddOp, LLVM::SubOp, LLVM::MulOp, LLVM::ShlOp>(op)) {

@@ -53,6 +53,7 @@ private:
   Value getReference(FlatSymbolRefAttr symbol, Type type);
   Value getInt(Type type, int64_t value);
   Value getFloat(Type type, double value);
+  bool needsZeroForUndefined(Type type);
   Value materialize(Operation *constant, Type type);
 
   // ControlFlow.cpp

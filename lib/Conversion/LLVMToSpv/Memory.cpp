@@ -52,9 +52,16 @@ Value FunctionTranslator::translateAlloca(LLVM::AllocaOp slot) {
                 "constant or a specialization constant";
   }
 
-  Value variable =
-      emit(Inst::Variable, getPointerType(type, StorageClass::Function),
-           {StorageClass::Function});
+  // A driver turns a small variable into values, which must not be undefined.
+  constexpr uint64_t kMostBytesInValues = 256;
+  SmallVector<Operand> operands = {StorageClass::Function};
+  if (!type.isIntOrFloat() && needsZeroForUndefined(type) &&
+      matchPattern(slot.getArraySize(), m_Constant()) &&
+      llvm::SaturatingMultiply(module.layout.getSize(element),
+                               count.getLimitedValue()) <= kMostBytesInValues)
+    operands.emplace_back(getNull(type));
+  Value variable = emit(Inst::Variable,
+                        getPointerType(type, StorageClass::Function), operands);
   if (!module.shader)
     addDecoration(variable.getDefiningOp(), Decoration::Alignment,
                   {getAlignmentLiteral(slot.getAlignment().value_or(

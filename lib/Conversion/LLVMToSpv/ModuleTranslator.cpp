@@ -89,13 +89,14 @@ FlatSymbolRefAttr ModuleTranslator::getSymbol(Inst inst, Type type,
   return FlatSymbolRefAttr::get(op);
 }
 
-FlatSymbolRefAttr ModuleTranslator::getSpecConstant(uint32_t id,
+FlatSymbolRefAttr ModuleTranslator::getSpecConstant(std::optional<uint32_t> id,
                                                     TypedAttr value) {
-  Operation *&op =
-      madeSymbols[builder.getArrayAttr({value, builder.getI64IntegerAttr(id)})];
+  Attribute key = builder.getI64IntegerAttr(id ? int64_t{*id} : -1);
+  Operation *&op = madeSymbols[builder.getArrayAttr({value, key})];
   if (!op) {
     op = SpecConstantOp::create(builder, makeName("spec"), value, nullptr);
-    addDecoration(op, Decoration::SpecId, {id});
+    if (id)
+      addDecoration(op, Decoration::SpecId, {*id});
   }
   return FlatSymbolRefAttr::get(op);
 }

@@ -115,7 +115,9 @@ public:
   StringAttr makeName(StringRef stem);
   /// A module-level instruction. Equal ones are made once.
   FlatSymbolRefAttr getSymbol(Inst inst, Type type, ArrayRef<Operand> operands);
-  FlatSymbolRefAttr getSpecConstant(uint32_t id, TypedAttr value);
+  /// One without an id keeps its value, but only the driver may rely on that.
+  FlatSymbolRefAttr getSpecConstant(std::optional<uint32_t> id,
+                                    TypedAttr value);
   GlobalVariableOp getBuiltInVariable(const EnumerantInfo &builtIn, Type type);
 
   /// The value of `llvm.mlir.constant`, in the types of `translator`.

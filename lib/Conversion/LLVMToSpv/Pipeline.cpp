@@ -34,6 +34,9 @@ static void addKernelStages(OpPassManager &manager, const TargetEnv &target,
   legal.nativeHalf = nativeHalf;
   legal.nativeDouble = target.allows(Capability::Float64);
   buildLegalizeLLVMPipeline(manager, legal);
+  LinkLibraryPassOptions library;
+  library.forOpenCL = true;
+  manager.addPass(createLinkLibraryPass(library));
   if (!target.allows(Capability::GenericPointer))
     manager.addPass(createTagGenericPointersPass());
   manager.addPass(createDescribeKernelsPass({!options.reflect}));

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ModuleTranslator.h"
+#include "SpvDialect/Conversion/Library/Passes.h"
 #include "SpvDialect/Conversion/ShaderForm.h"
 
 using namespace mlir;
@@ -130,13 +131,12 @@ void ModuleTranslator::addShaderModes(
   for (uint32_t width : {16U, 32U, 64U}) {
     if (!(shader->exactFloatWidths & width))
       continue;
-    if (target.prefers(Capability::SignedZeroInfNanPreserve))
+    if (preservesSpecialFloats(target, width))
       add({ExecutionMode::SignedZeroInfNanPreserve, width});
     // Common drivers cannot promise this.
     if (target.requests(Capability::DenormPreserve))
       add({ExecutionMode::DenormPreserve, width});
-    if (width == 16 ? target.prefers(Capability::RoundingModeRTE)
-                    : target.requests(Capability::RoundingModeRTE))
+    if (target.prefers(Capability::RoundingModeRTE))
       add({ExecutionMode::RoundingModeRTE, width});
   }
 }

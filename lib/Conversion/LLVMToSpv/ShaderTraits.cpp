@@ -88,7 +88,8 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     if (flags && bitEnumContainsAll(flags.getFastmathAttr().getValue(),
                                     Flags::nnan | Flags::ninf | Flags::nsz))
       return;
-    if (flags || isa<LLVM::FPExtOp, LLVM::FPTruncOp>(op))
+    if (flags ||
+        isa<LLVM::FPExtOp, LLVM::FPTruncOp, LLVM::SIToFPOp, LLVM::UIToFPOp>(op))
       exactFloatWidths |= widths;
   });
   usesSubgroups |= usesMatrices;

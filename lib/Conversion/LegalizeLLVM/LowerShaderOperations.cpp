@@ -114,11 +114,8 @@ static Rewrite lowerIntrinsic(Emitter &emit, const Intrinsic &call,
   if (call.name.ends_with(".sat") || widths.lacks(call.getType()))
     return expandToComparisons(emit, call);
 
-  LLVM::FastmathFlags flags = call.getFastmathFlags();
-  if (call.name == "fmuladd")
-    flags = flags | LLVM::FastmathFlags::contract;
   return callInstruction(emit, "glsl." + getCounterpart(call), call.getType(),
-                         call.getOperands(), flags);
+                         call.getOperands(), call.getFastmathFlags());
 }
 
 static Value compareOrder(Emitter &emit, LLVM::FCmpOp op) {

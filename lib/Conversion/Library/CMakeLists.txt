@@ -20,8 +20,11 @@ spv_add_library(SpvLibrary
   Bitcode.cpp
   ConversionInstructions.cpp
   ExpandInstructions.cpp
+  ExpandSpecialFloats.cpp
   FloatInstructions.cpp
+  FuseProducts.cpp
   IntegerInstructions.cpp
+  KeepRoundings.cpp
   LinkLibrary.cpp
   Pipeline.cpp
   VectorInstructions.cpp

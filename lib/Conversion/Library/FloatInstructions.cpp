@@ -133,7 +133,7 @@ static Rewrite expandWithInteger(Emitter &emit, const Instruction &call) {
                          operands);
 }
 
-static Value getMagnitudeBits(Emitter &emit, Value value) {
+Value getMagnitudeBits(Emitter &emit, Value value) {
   return emit.bitAnd(emit.toBits(value),
                      ~FloatFormat(value.getType()).getSignBit());
 }

@@ -47,6 +47,9 @@ Value requestFunction(Emitter &emit, StringRef name, Type type,
                       ValueRange operands, LLVM::FastmathFlags flags = {});
 inline constexpr StringLiteral kRequestPrefix = "llvm.spv.lib.";
 
+/// The bits of a float, without its sign.
+Value getMagnitudeBits(Emitter &emit, Value value);
+
 /// Resizes an integer to `width` bits, clamping it to what they can hold.
 Value saturate(Emitter &emit, Value value, bool fromSigned, unsigned width,
                bool toSigned);

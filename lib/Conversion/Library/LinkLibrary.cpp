@@ -96,11 +96,26 @@ static Value approximate(Emitter &emit, const Intrinsic &call,
                   found->after);
 }
 
-/// Whether `!fpmath` allows the 2.5 ULP of FDiv.
-static bool allowsRoughDivision(Operation *op) {
+/// The bounds in ULP of FDiv on float, and of OpenCL's `sqrt`.
+constexpr double kDivisionError = 2.5, kOpenCLRootError = 3;
+
+/// Whether `!fpmath` allows an error of so many ULP.
+static bool allowsError(Operation *op, double error) {
   ArrayAttr bound = getMetadata(op, "fpmath");
   auto ulps = bound && !bound.empty() ? dyn_cast<FloatAttr>(bound[0]) : nullptr;
-  return ulps && ulps.getValueAsDouble() >= 2.5;
+  return ulps && ulps.getValueAsDouble() >= error;
+}
+
+/// Whether `op` must be more exact than OpenCL's instruction for it.
+static bool isTooExactForOpenCL(Operation *op) {
+  if (!isa<LLVM::FDivOp, LLVM::SqrtOp>(op) || getWidth(op->getResult(0)) > 32)
+    return false;
+  FastmathFlags flags = Intrinsic{op, {}}.getFastmathFlags();
+  if (isa<LLVM::SqrtOp>(op))
+    return !bitEnumContainsAll(flags, FastmathFlags::afn) &&
+           !allowsError(op, kOpenCLRootError);
+  return !bitEnumContainsAny(flags, FastmathFlags::afn | FastmathFlags::arcp) &&
+         !allowsError(op, kDivisionError);
 }
 
 /// Null if only the library is exact enough.
@@ -111,15 +126,17 @@ static Value divideNatively(Emitter &emit, const Intrinsic &call,
     return emit.create<LLVM::FDivOp>(dividend, divisor,
                                      call.getFastmathFlags());
   };
-  if (bitEnumContainsAny(call.getFastmathFlags(),
-                         FastmathFlags::arcp | FastmathFlags::afn))
+  // On double, FDiv may be no more accurate than on float.
+  if (bitEnumContainsAll(call.getFastmathFlags(), FastmathFlags::afn) ||
+      (bitEnumContainsAll(call.getFastmathFlags(), FastmathFlags::arcp) &&
+       getWidth(type) == 32))
     return divide();
   APFloat known(0.0), inverse(0.0);
   bool isKnown = matchPattern(divisor, m_ConstantFloat(&known));
   if (isKnown && known.getExactInverse(&inverse))
     return emit.create<LLVM::FMulOp>(
         dividend, emit.floatConstant(type, inverse), call.getFastmathFlags());
-  if (!allowsRoughDivision(call.op) || getWidth(type) != 32)
+  if (!allowsError(call.op, kDivisionError) || getWidth(type) != 32)
     return nullptr;
 
   // FDiv keeps its bound only while the divisor's reciprocal is normal.
@@ -156,6 +173,36 @@ static Value raiseByMultiplying(Emitter &emit, Value base, Value exponent) {
   return result;
 }
 
+/// Tests whether the device's Fma rounds twice, as Vulkan allows. The test is
+/// made of specialization constants, so the driver decides it while it builds
+/// the pipeline, and no other tool does so earlier.
+static Value isFmaUnfused(Emitter &emit, ValueRange operands) {
+  Type type = getScalarType(operands[0].getType());
+  auto forDriver = [&](Value constant) {
+    return callInstruction(emit, "op.SpecConstant", constant.getType(),
+                           constant);
+  };
+  // Mesa folds an Fma of constants as a fused one, even for a device on which
+  // it goes on to split the others. With a zero that is made from the operands,
+  // the test becomes constant only when the splitting has been done.
+  Value zero = forDriver(emit.zero(emit.getBuilder().getI32Type()));
+  Value anyBits = emit.zero(zero.getType());
+  for (Value operand : operands)
+    for (Value lane : getLanes(emit, operand))
+      anyBits = emit.bitOr(anyBits, emit.resize(emit.toBits(lane), 32));
+  zero = emit.resize(emit.bitAnd(anyBits, zero), getWidth(type));
+
+  // (1 + step)^2 - (1 + 2 step) is step^2, which a rounded product loses.
+  double step =
+      std::ldexp(1.0, -static_cast<int>(FloatFormat(type).fraction / 2 + 2));
+  Value factor = forDriver(emit.floatConstant(type, 1 + step));
+  factor = emit.bitcast(emit.bitOr(emit.toBits(factor), zero), type);
+  Value addend = forDriver(emit.floatConstant(type, -(1 + 2 * step)));
+  Value rest = emit.intrinsic("fmuladd", {factor, factor, addend});
+  return emit.compare(FloatPredicate::one, rest,
+                      emit.floatConstant(type, step * step));
+}
+
 namespace {
 class LinkLibrary
     : public Legalization<impl::LinkLibraryPassBase<LinkLibrary>> {
@@ -169,6 +216,8 @@ public:
 private:
   Value computeNatively(Emitter &emit, const Intrinsic &call,
                         ArrayRef<Value> operands);
+  Value callLibrary(Emitter &emit, const Intrinsic &call, Type type,
+                    ValueRange operands);
   Value compute(Emitter &emit, const Intrinsic &call, Type type,
                 ArrayRef<Value> operands);
   Value replace(Emitter &emit, Operation *op);
@@ -196,16 +245,15 @@ Value LinkLibrary::computeNatively(Emitter &emit, const Intrinsic &call,
     return callInstruction(emit, "op.FmaKHR", call.getType(), operands);
   if (call.name == "fma" &&
       bitEnumContainsAny(flags, FastmathFlags::afn | FastmathFlags::reassoc))
-    return emit.intrinsic("fmuladd", operands);
+    return emit.create<LLVM::FMulAddOp>(operands[0], operands[1], operands[2],
+                                        flags);
   if (bitEnumContainsAll(flags, FastmathFlags::afn))
     return approximate(emit, call, SmallVector<Value>(operands));
   return nullptr;
 }
 
-Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
-                           ArrayRef<Value> operands) {
-  if (Value native = computeNatively(emit, call, operands))
-    return native;
+Value LinkLibrary::callLibrary(Emitter &emit, const Intrinsic &call, Type type,
+                               ValueRange operands) {
   Builder &builder = emit.getBuilder();
   StringAttr name =
       builder.getStringAttr(call.name + "_f" + Twine(getWidth(operands[0])));
@@ -218,6 +266,21 @@ Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
             scalar, builder.getStringAttr(prefix + name.strref()), lane)
         .getResult();
   });
+}
+
+Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
+                           ArrayRef<Value> operands) {
+  if (Value native = computeNatively(emit, call, operands))
+    return native;
+  if (call.name != "fma")
+    return callLibrary(emit, call, type, operands);
+  return emit.callHelper(
+      "fma", type, operands, [&](Emitter &inner, ValueRange arguments) {
+        Value native = inner.intrinsic("fmuladd", arguments);
+        return inner.ifThen(isFmaUnfused(inner, arguments), native, [&] {
+          return SmallVector<Value>{callLibrary(inner, call, type, arguments)};
+        })[0];
+      });
 }
 
 Value LinkLibrary::replace(Emitter &emit, Operation *op) {
@@ -237,6 +300,20 @@ Value LinkLibrary::replace(Emitter &emit, Operation *op) {
   return emit.create<LLVM::FPTruncOp>(call.getType(), result);
 }
 
+/// Restates the library's division and square root for OpenCL.
+static void adaptToOpenCL(ModuleOp library) {
+  library.walk([](Operation *op) {
+    if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+        call && call.getIntrin() == "llvm.spv.glsl.InverseSqrt")
+      call.setIntrin("llvm.spv.ocl.rsqrt");
+    // These only estimate. A strict one would forbid all of the module to fuse.
+    if (isa<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulOp>(op))
+      op->setAttr("fastmathFlags",
+                  LLVM::FastmathFlagsAttr::get(op->getContext(),
+                                               FastmathFlags::contract));
+  });
+}
+
 LogicalResult LinkLibrary::link(ModuleOp module) {
   // The library is outside any caller's debug scope, so it keeps only the line.
   auto line = firstCall.findInstanceOf<FileLineColLoc>();
@@ -246,6 +323,8 @@ LogicalResult LinkLibrary::link(ModuleOp module) {
                     prefix, line ? Location(line) : module.getLoc());
   if (!library)
     return failure();
+  if (forOpenCL)
+    adaptToOpenCL(*library);
 
   // MLIR's verifier can crash when it compares the layouts of nested modules.
   (*library)->removeAttr(DLTIDialect::kDataLayoutAttrName);
@@ -269,7 +348,11 @@ Outcome LinkLibrary::legalize(ModuleOp module) {
   called.clear();
 
   Outcome outcome = expandOps(
-      module, [](Operation *op) { return !getFunctionName(op).empty(); },
+      module,
+      [&](Operation *op) {
+        return forOpenCL ? isTooExactForOpenCL(op)
+                         : !getFunctionName(op).empty();
+      },
       [&](Emitter &emit, Operation *op) { return Rewrite(replace(emit, op)); });
   if (outcome == Outcome::Changed && !called.empty() && failed(link(module)))
     return Outcome::Failed;

@@ -23,6 +23,14 @@ static SmallVector<unsigned> getMissingWidths(const TargetEnv &target) {
   return missing;
 }
 
+bool preservesSpecialFloats(const TargetEnv &target, unsigned width) {
+  constexpr auto kCapability = Capability::SignedZeroInfNanPreserve;
+  // Vulkan 1.4 guarantees the capability, but not for double.
+  if (width == 64 && target.getName() == "vulkan1.4")
+    return target.requests(kCapability);
+  return target.prefers(kCapability);
+}
+
 void buildShaderLegalizationPipeline(OpPassManager &manager,
                                      const TargetEnv &target) {
   bool hasIntegerDot = target.prefers(Capability::DotProductInputAll) &&
@@ -37,6 +45,17 @@ void buildShaderLegalizationPipeline(OpPassManager &manager,
 }
 
 void buildShaderValuePipeline(OpPassManager &manager, const TargetEnv &target) {
+  manager.addPass(createFuseProductsPass());
+  manager.addPass(
+      createKeepRoundingsPass({target.prefers(Capability::Float16) &&
+                               !target.prefers(Capability::RoundingModeRTE)}));
+  SmallVector<unsigned> unpreserved;
+  for (unsigned width : {16, 32, 64})
+    if (!preservesSpecialFloats(target, width))
+      unpreserved.push_back(width);
+  if (!unpreserved.empty())
+    manager.addPass(createExpandSpecialFloatsPass({unpreserved}));
+
   SmallVector<unsigned> missing = getMissingWidths(target);
   // It may emit integers of any legal width.
   manager.addPass(createLowerShaderOperationsPass({missing}));

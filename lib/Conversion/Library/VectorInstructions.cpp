@@ -122,8 +122,10 @@ static Rewrite expandNormalize(Emitter &emit, const Instruction &call) {
     }
   }
   Value squares = dot(emit, vector.lanes, vector.lanes);
-  Value factor = requestFunction(emit, "rsqrt", vector.type, squares,
-                                 LLVM::FastmathFlags::afn);
+  // InverseSqrt is accurate enough for float, but no more so for double.
+  Value factor = requestFunction(
+      emit, "rsqrt", vector.type, squares,
+      getWidth(vector.type) == 32 ? LLVM::FastmathFlags::afn : vector.flags);
   factor = emit.select(emit.compare(FloatPredicate::oeq, squares, zero), one,
                        factor);
   for (Value &lane : vector.lanes)

@@ -54,7 +54,7 @@ constexpr Capability vulkanGuarantees[] = {
     C::StorageBufferArrayDynamicIndexing, C::StorageImageArrayDynamicIndexing,
     C::UniformTexelBufferArrayDynamicIndexing,
     C::StorageTexelBufferArrayDynamicIndexing, C::GroupNonUniformRotateKHR,
-    C::FloatControls2, C::ExpectAssumeKHR};
+    C::FloatControls2, C::ExpectAssumeKHR, C::SignedZeroInfNanPreserve};
 
 /// With those that imply them.
 constexpr Capability absentFromOpenCL[] = {C::Matrix, C::VulkanMemoryModel};

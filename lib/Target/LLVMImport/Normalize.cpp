@@ -172,8 +172,9 @@ llvm::Value *Normalizer::scalarize(llvm::IntrinsicInst &call) {
       operands.push_back(builder.CreateExtractElement(operand, lane));
     result = builder.CreateInsertElement(
         result,
-        builder.CreateIntrinsic(type->getElementType(), call.getIntrinsicID(),
-                                operands, &call),
+        builder.CreateIntrinsic(
+            type->getElementType(), call.getIntrinsicID(), operands,
+            isa<llvm::FPMathOperator>(call) ? &call : nullptr),
         lane);
   }
   return result;
@@ -189,6 +190,10 @@ LogicalResult Normalizer::normalizeIntrinsic(llvm::IntrinsicInst &call) {
     return call.getType()->isVectorTy() ? replace(call.getOperand(0))
                                         : success();
   case llvm::Intrinsic::ldexp:
+  case llvm::Intrinsic::llrint:
+  case llvm::Intrinsic::llround:
+  case llvm::Intrinsic::lrint:
+  case llvm::Intrinsic::lround:
     return isa<llvm::FixedVectorType>(call.getType()) ? replace(scalarize(call))
                                                       : success();
   case llvm::Intrinsic::fptrunc_round: {

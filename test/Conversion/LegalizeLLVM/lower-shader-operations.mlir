@@ -3,7 +3,7 @@
 // CHECK-LABEL: @floats
 // CHECK-NEXT: "llvm.spv.glsl.NMin"
 // CHECK-NEXT: "llvm.spv.glsl.FMax"
-// CHECK-NEXT: "llvm.spv.glsl.Fma"({{.*}}) {fastmathFlags = #llvm.fastmath<contract>}
+// CHECK-NEXT: "llvm.spv.glsl.Fma"({{.*}}) : (f32, f32, f32)
 // CHECK-NEXT: "llvm.spv.op.IsNan"
 // CHECK-NEXT: llvm.return
 llvm.func @floats(%x: f32, %y: f32) -> i1 {

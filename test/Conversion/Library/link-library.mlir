@@ -7,7 +7,7 @@ llvm.func @__spv_lib_exp_f32()
 // CHECK-LABEL: @exact
 // CHECK-COUNT-2: llvm.call @__spv_lib__exp_f32
 // CHECK-COUNT-2: llvm.call @__spv_lib__divide_f32
-// CHECK-COUNT-2: llvm.call @__spv_lib__fma_f32
+// CHECK: llvm.call @__spv_fma
 // FUSED-LABEL: @exact
 // FUSED: "llvm.spv.op.FmaKHR"({{.*}}) -> vector<2xf32>
 llvm.func @exact(%x: vector<2xf32>) -> vector<2xf32> {
@@ -42,6 +42,13 @@ llvm.func @half(%x: f16) -> f16 {
   %0 = llvm.intr.exp(%x) : (f16) -> f16
   llvm.return %0 : f16
 }
+
+// The driver chooses between its own fma and the library's.
+// CHECK: llvm.func internal @__spv_fma
+// CHECK: llvm.intr.fmuladd({{.*}}) -> vector<2xf32>
+// CHECK: "llvm.spv.op.SpecConstant"
+// CHECK: llvm.cond_br
+// CHECK-COUNT-2: llvm.call @__spv_lib__fma_f32
 
 // Only what is called is linked, and once.
 // CHECK-NOT: sin_f32

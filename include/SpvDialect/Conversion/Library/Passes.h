@@ -22,6 +22,9 @@ void buildShaderLegalizationPipeline(OpPassManager &manager,
 /// shaders have. They come after pointers are lowered.
 void buildShaderValuePipeline(OpPassManager &manager, const TargetEnv &target);
 
+/// Whether a shader may ask for SignedZeroInfNanPreserve on floats of `width`.
+bool preservesSpecialFloats(const TargetEnv &target, unsigned width);
+
 /// Adds what `spv-link-library` needs, for a pass that runs it dynamically.
 void registerLibraryDependencies(DialectRegistry &registry);
 

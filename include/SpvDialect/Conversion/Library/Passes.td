@@ -37,13 +37,69 @@ def LinkLibraryPass : Pass<"spv-link-library", "::mlir::ModuleOp"> {
     powers, `fma`, `ldexp` and transcendental functions by calls of internal
     functions, and adds just those. They take and return no pointers. Where
     fast-math flags or `!fpmath` allow, it uses the native instruction instead.
-    half is computed in float.
+    half is computed in float. An `fma` tests whether the device's own is fused,
+    and calls the library only if it is not.
+
+    With `for-opencl`, replaces only `fdiv` and `sqrt` on float and half, which
+    OpenCL does not round correctly.
 
     Leaves alone what `lower-shader-operations` replaces.
   }];
   let options = [
     Option<"hasFusedMultiplyAdd", "has-fma", "bool", "false",
-           "The target has OpFmaKHR">];
+           "The target has OpFmaKHR">,
+    Option<"forOpenCL", "for-opencl", "bool", "false",
+           "The module is for OpenCL, which has the other functions itself">];
+}
+
+def FuseProductsPass : Pass<"spv-fuse-products", "::mlir::ModuleOp"> {
+  let summary = "Joins products and sums that allow contraction";
+  let description = [{
+    Needs the legal form, and keeps it.
+
+    Replaces an `fadd` or `fsub` of an `fmul` by `fmuladd` if both have
+    `contract`, also where the product is negated or is a lane of a vector.
+
+    Leaves alone a product that has any other use, and operations that a driver
+    may fuse itself because they have `reassoc`.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def KeepRoundingsPass : Pass<"spv-keep-roundings", "::mlir::ModuleOp"> {
+  let summary = "Keeps a Vulkan driver from skipping a conversion's rounding";
+  let description = [{
+    Needs the legal form with logical pointers, and keeps it. Takes linear time.
+
+    Adds a strict `fadd` of zero after each conversion that may round, if its
+    result is compared or may reach another conversion: directly, or through
+    phis, composites, calls, memory or arithmetic that a driver could drop.
+
+    Leaves alone exact conversions, and those whose results reach no other.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+  let options = [
+    Option<"halvesMayTruncate", "halves-may-truncate", "bool", "false",
+           "The target lacks RoundingModeRTE, so round to half in integers">];
+}
+
+def ExpandSpecialFloatsPass
+    : Pass<"spv-expand-special-floats", "::mlir::ModuleOp"> {
+  let summary = "Finds NaNs, infinities and signed zeros by their bits";
+  let description = [{
+    Needs the legal form, and keeps it.
+
+    For floats of the given widths, makes comparisons, `minnum`, `maxnum`,
+    `x - x` and arithmetic with a constant zero right even if a driver assumes
+    that there are no NaNs, infinities or negative zeros.
+
+    Leaves alone other arithmetic, and operations whose fast-math flags allow
+    that assumption.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+  let options = [
+    ListOption<"widths", "widths", "unsigned",
+               "The widths for which the target lacks SignedZeroInfNanPreserve">];
 }
 
 #endif // SPVDIALECT_CONVERSION_LIBRARY_PASSES_TD

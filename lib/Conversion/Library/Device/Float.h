@@ -25,10 +25,8 @@ namespace spvlib {
 
 /// Within 2.5 ULP, if the divisor and its reciprocal are normal.
 float roughQuotient(float, float) SPV_INSTRUCTION("op.FDiv.f32");
-double roughQuotient(double, double) SPV_INSTRUCTION("op.FDiv.f64");
 /// Within 2 ULP, for a positive normal number.
 float roughInverseRoot(float) SPV_INSTRUCTION("glsl.InverseSqrt.f32");
-double roughInverseRoot(double) SPV_INSTRUCTION("glsl.InverseSqrt.f64");
 
 template <typename T>
 struct Format;
@@ -221,6 +219,28 @@ struct Unpacked {
   Bits<T> significand;
   int exponent;
 };
+
+// Vulkan promises no more of FDiv and InverseSqrt on double than on float. So
+// these refine the float instructions' estimates, to the same bounds in ULP.
+
+SPV_INLINE double roughQuotient(double dividend, double divisor) {
+  Unpacked<double> parts(divisor, /*isNormal=*/true);
+  double inverse = roughQuotient(1.0F, float(parts.getMantissa())) *
+                   withSignOf(powerOfTwo<double>(-parts.exponent), divisor);
+  // Each step gains the estimate's 21 bits.
+  double quotient = dividend * inverse;
+  quotient = mad(mad(-divisor, quotient, dividend), inverse, quotient);
+  return mad(mad(-divisor, quotient, dividend), inverse, quotient);
+}
+
+SPV_INLINE double roughInverseRoot(double x) {
+  int exponent = Unpacked<double>(x, /*isNormal=*/true).exponent;
+  double scale = powerOfTwo<double>(-(exponent >> 1));
+  double estimate = roughInverseRoot(float(x * scale * scale)) * scale;
+  // The series of 1 / sqrt(1 - error) triples the estimate's 21 bits.
+  double error = mad(-x * estimate, estimate, 1.0);
+  return mad(estimate * error, mad(error, 0.375, 0.5), estimate);
+}
 
 } // namespace spvlib
 

@@ -1,0 +1,186 @@
+//===- ExpandSpecialFloats.cpp - Finds NaNs and infinities by their bits --===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Without SignedZeroInfNanPreserve, a driver may assume that no float is a NaN
+// or an infinity, and that zero has no sign. It then turns `x != x` into false
+// and `x * 0` into 0. It can assume nothing of integers, so this pass decides
+// those cases from the bits of the operands.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Instructions.h"
+
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DECL_EXPANDSPECIALFLOATSPASS
+#define GEN_PASS_DEF_EXPANDSPECIALFLOATSPASS
+#include "SpvDialect/Conversion/Library/Passes.h.inc"
+} // namespace mlir::spv
+
+namespace mlir::spv::library {
+
+using LLVM::FastmathFlags;
+
+static bool hasFlags(Operation *op, FastmathFlags flags) {
+  return bitEnumContainsAll(
+      cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr().getValue(),
+      flags);
+}
+
+/// The value of a float constant, or of a vector that repeats one.
+static std::optional<APFloat> getFloat(Value value) {
+  APFloat known(0.0);
+  if (value.getDefiningOp<LLVM::ZeroOp>())
+    return APFloat::getZero(
+        cast<FloatType>(getScalarType(value.getType())).getFloatSemantics());
+  if (matchPattern(value, m_ConstantFloat(&known)))
+    return known;
+  return std::nullopt;
+}
+
+static bool isZero(Value value) {
+  std::optional<APFloat> known = getFloat(value);
+  return known && known->isZero();
+}
+
+static bool isInfinity(Value value) {
+  std::optional<APFloat> known = getFloat(value);
+  return known && known->isInfinity();
+}
+
+/// Compares the magnitude of `value` with that of infinity: a NaN's is greater.
+static Value compareWithInfinity(Emitter &emit, Predicate predicate,
+                                 Value value) {
+  return emit.compare(predicate, getMagnitudeBits(emit, value),
+                      FloatFormat(value.getType()).getInfinity());
+}
+
+static Value isNaN(Emitter &emit, Value value) {
+  return compareWithInfinity(emit, Predicate::ugt, value);
+}
+
+/// Maps floats that are no NaNs to signed integers that compare as they do.
+static Value toOrderedInteger(Emitter &emit, Value value) {
+  return emit.negateIf(emit.isNegative(emit.toBits(value)),
+                       getMagnitudeBits(emit, value));
+}
+
+namespace {
+struct Comparison {
+  FloatPredicate ordered, unordered;
+  Predicate ofIntegers;
+};
+} // namespace
+
+static constexpr Comparison kComparisons[] = {
+    {FloatPredicate::oeq, FloatPredicate::ueq, Predicate::eq},
+    {FloatPredicate::one, FloatPredicate::une, Predicate::ne},
+    {FloatPredicate::olt, FloatPredicate::ult, Predicate::slt},
+    {FloatPredicate::ole, FloatPredicate::ule, Predicate::sle},
+    {FloatPredicate::ogt, FloatPredicate::ugt, Predicate::sgt},
+    {FloatPredicate::oge, FloatPredicate::uge, Predicate::sge}};
+
+static Rewrite expandComparison(Emitter &emit, LLVM::FCmpOp op) {
+  Value lhs = op.getLhs(), rhs = op.getRhs();
+  FloatPredicate predicate = op.getPredicate();
+  Value hasNaN = isNaN(emit, lhs);
+  if (rhs != lhs)
+    hasNaN = emit.bitOr(hasNaN, isNaN(emit, rhs));
+  if (predicate == FloatPredicate::ord || predicate == FloatPredicate::uno)
+    return emit.bitXor(hasNaN, predicate == FloatPredicate::ord);
+
+  for (const Comparison &comparison : kComparisons) {
+    if (predicate != comparison.ordered && predicate != comparison.unordered)
+      continue;
+    Value holds;
+    if (isInfinity(lhs) || isInfinity(rhs)) {
+      Value left = toOrderedInteger(emit, lhs);
+      holds = emit.compare(comparison.ofIntegers, left,
+                           toOrderedInteger(emit, rhs));
+    } else {
+      holds = emit.compare(comparison.ordered, lhs, rhs);
+    }
+    return predicate == comparison.ordered
+               ? emit.bitAnd(holds, emit.bitNot(hasNaN))
+               : emit.bitOr(holds, hasNaN);
+  }
+  return Rewrite::keep();
+}
+
+/// `minnum` and `maxnum` give the other operand if one is a NaN.
+static Value expandExtremum(Emitter &emit, Operation *op) {
+  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
+  Value result = emit.recreate(op, lhs.getType(), op->getOperands());
+  result = emit.select(isNaN(emit, lhs), rhs, result);
+  return emit.select(isNaN(emit, rhs), lhs, result);
+}
+
+/// The float with the bits `zero` if `value` is finite, and else a NaN.
+static Value zeroIfFinite(Emitter &emit, Value value, Value zero) {
+  FloatFormat format(value.getType());
+  Value isFinite = compareWithInfinity(emit, Predicate::ult, value);
+  return emit.bitcast(
+      emit.select(isFinite, zero, format.getInfinity() | format.getQuietBit()),
+      value.getType());
+}
+
+/// Expands `x * 0`, `x - x`, and sums and differences with a zero.
+static Value expandArithmetic(Emitter &emit, Operation *op) {
+  Type type = op->getResult(0).getType();
+  APInt sign = FloatFormat(type).getSignBit();
+  Value other = op->getOperand(isZero(op->getOperand(0)) ? 1 : 0);
+  Value lhs = emit.toBits(op->getOperand(0));
+  Value rhs = emit.toBits(op->getOperand(1));
+  if (isa<LLVM::FMulOp>(op))
+    return zeroIfFinite(emit, other, emit.bitAnd(emit.bitXor(lhs, rhs), sign));
+  if (isa<LLVM::FSubOp>(op)) {
+    if (op->getOperand(0) == op->getOperand(1))
+      return zeroIfFinite(emit, other, emit.zero(lhs.getType()));
+    rhs = emit.bitXor(rhs, sign);
+  }
+  // The sum of two zeros is negative only if both are.
+  Value bothZero = emit.eq(getMagnitudeBits(emit, other), 0);
+  return emit.bitcast(emit.select(bothZero, emit.bitAnd(lhs, rhs),
+                                  isZero(op->getOperand(0)) ? rhs : lhs),
+                      type);
+}
+
+static bool dependsOnSpecialValues(Operation *op) {
+  if (isa<LLVM::FCmpOp, LLVM::MinNumOp, LLVM::MaxNumOp>(op))
+    return !hasFlags(op, FastmathFlags::nnan) ||
+           (isa<LLVM::FCmpOp>(op) &&
+            llvm::any_of(op->getOperands(), isInfinity));
+  if (isa<LLVM::FSubOp>(op) && op->getOperand(0) == op->getOperand(1))
+    return !hasFlags(op, FastmathFlags::nnan);
+  return isa<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulOp>(op) &&
+         llvm::any_of(op->getOperands(), isZero) &&
+         !hasFlags(op, FastmathFlags::nnan | FastmathFlags::nsz);
+}
+
+namespace {
+struct ExpandSpecialFloats
+    : Legalization<impl::ExpandSpecialFloatsPassBase<ExpandSpecialFloats>> {
+  using Legalization::Legalization;
+
+  Outcome legalize(ModuleOp module) override {
+    auto needsExpansion = [&](Operation *op) {
+      return dependsOnSpecialValues(op) &&
+             llvm::is_contained(widths, getWidth(op->getOperand(0)));
+    };
+    auto expand = [](Emitter &emit, Operation *op) -> Rewrite {
+      if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
+        return expandComparison(emit, comparison);
+      if (isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op))
+        return expandExtremum(emit, op);
+      return expandArithmetic(emit, op);
+    };
+    return expandOps(module, needsExpansion, expand);
+  }
+};
+} // namespace
+
+} // namespace mlir::spv::library

@@ -1,0 +1,114 @@
+//===- FuseProducts.cpp - Joins products and sums that may contract -------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A shader can only allow a driver to fuse and to reassociate at once. LLVM's
+// `contract` allows just the fusing, so such operations are translated as
+// strict ones, and this pass does the fusing that the driver then may not do.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Instructions.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DECL_FUSEPRODUCTSPASS
+#define GEN_PASS_DEF_FUSEPRODUCTSPASS
+#include "SpvDialect/Conversion/Library/Passes.h.inc"
+} // namespace mlir::spv
+
+namespace mlir::spv::library {
+
+using LLVM::FastmathFlags;
+
+static FastmathFlags getFlags(Operation *op) {
+  return cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr().getValue();
+}
+
+namespace {
+/// A product, or one lane of it, as an operand of a sum or a difference.
+struct Term {
+  LLVM::FMulOp product;
+  unsigned operandNumber = 0;
+  bool isNegated = false;
+  /// The `extractelement` that picks the lane, if there is one.
+  LLVM::ExtractElementOp lane = nullptr;
+};
+
+using Terms = llvm::MapVector<Operation *, Term>;
+} // namespace
+
+/// The sums that use `product`. Empty if one of its uses cannot be fused, since
+/// the product would then be computed anyway.
+static Terms findSums(LLVM::FMulOp product, const Terms &taken) {
+  Terms sums;
+  SmallVector<std::pair<Operation *, Term>> worklist = {
+      {product, Term{product}}};
+  while (!worklist.empty()) {
+    auto [op, reached] = worklist.pop_back_val();
+    for (OpOperand &use : op->getUses()) {
+      Operation *user = use.getOwner();
+      Term term = reached;
+      term.operandNumber = use.getOperandNumber();
+      if (isa<LLVM::FNegOp>(user)) {
+        term.isNegated = !term.isNegated;
+        worklist.emplace_back(user, term);
+      } else if (auto lane = dyn_cast<LLVM::ExtractElementOp>(user)) {
+        term.lane = lane;
+        worklist.emplace_back(user, term);
+      } else if (!isa<LLVM::FAddOp, LLVM::FSubOp>(user) ||
+                 !bitEnumContainsAll(getFlags(user), FastmathFlags::contract) ||
+                 taken.contains(user) || !sums.insert({user, term}).second) {
+        return {};
+      }
+    }
+  }
+  return sums;
+}
+
+static Value fuse(Emitter &emit, Operation *sum, Term term) {
+  Value lhs = term.product.getLhs(), rhs = term.product.getRhs();
+  if (term.lane) {
+    lhs = emit.create<LLVM::ExtractElementOp>(lhs, term.lane.getPosition());
+    rhs = emit.create<LLVM::ExtractElementOp>(rhs, term.lane.getPosition());
+  }
+  Value addend = sum->getOperand(1 - term.operandNumber);
+  FastmathFlags flags = getFlags(sum) & getFlags(term.product);
+  bool subtracts = isa<LLVM::FSubOp>(sum);
+  if (term.isNegated != (subtracts && term.operandNumber == 1))
+    lhs = emit.create<LLVM::FNegOp>(lhs, flags);
+  if (subtracts && term.operandNumber == 0)
+    addend = emit.create<LLVM::FNegOp>(addend, flags);
+  return emit.create<LLVM::FMulAddOp>(lhs, rhs, addend, flags);
+}
+
+namespace {
+struct FuseProducts : Legalization<impl::FuseProductsPassBase<FuseProducts>> {
+  Outcome legalize(ModuleOp module) override {
+    Terms terms;
+    module.walk([&](LLVM::FMulOp product) {
+      if (!bitEnumContainsAll(getFlags(product), FastmathFlags::contract))
+        return;
+      Terms sums = findSums(product, terms);
+      // Where it may reassociate, the driver knows best what to fuse.
+      auto isLeftToDriver = [&](Operation *sum) {
+        return bitEnumContainsAll(getFlags(sum) & getFlags(product),
+                                  FastmathFlags::reassoc);
+      };
+      if (!llvm::all_of(sums.keys(), isLeftToDriver))
+        for (const auto &sum : sums)
+          terms.insert(sum);
+    });
+    if (terms.empty())
+      return Outcome::Unchanged;
+    return expandOps(
+        module, [&](Operation *op) { return terms.contains(op); },
+        [&](Emitter &emit, Operation *sum) {
+          return Rewrite(fuse(emit, sum, terms.lookup(sum)));
+        });
+  }
+};
+} // namespace
+
+} // namespace mlir::spv::library

@@ -1,0 +1,225 @@
+//===- KeepRoundings.cpp - Keeps drivers from skipping a rounding ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Vulkan lets a driver rearrange float operations as if they were exact, so it
+// may turn `(int)(float)i` into `i`. Only NoContraction forbids that, and only
+// arithmetic can have it. So a conversion that rounds gets a strict sum after
+// it, which changes no value:
+//
+//   x = convert(i)  =>  x = convert(i); x = x + copysign(0, x)
+//
+// A constant zero would not do, because a driver may remove that sum.
+//
+// Only the conversions whose results may reach another conversion need this.
+// They are found by following values backwards, as far as a driver could once
+// it has inlined all calls and forwarded stores to loads.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Instructions.h"
+
+#include "SpvDialect/Conversion/ShaderForm.h"
+#include "SpvDialect/Dialect/IR/Enums.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DECL_KEEPROUNDINGSPASS
+#define GEN_PASS_DEF_KEEPROUNDINGSPASS
+#include "SpvDialect/Conversion/Library/Passes.h.inc"
+} // namespace mlir::spv
+
+namespace mlir::spv::library {
+
+static bool convertsFloat(Operation *op) {
+  return isa<LLVM::FPExtOp, LLVM::FPTruncOp, LLVM::FPToSIOp, LLVM::FPToUIOp>(
+      op);
+}
+
+static bool mayRound(Operation *op) {
+  if (!isa<LLVM::SIToFPOp, LLVM::UIToFPOp>(op))
+    return isa<LLVM::FPTruncOp>(op);
+  Value integer = op->getOperand(0);
+  Operation *extension = integer.getDefiningOp();
+  if (isa_and_present<LLVM::ZExtOp>(extension) ||
+      (isa_and_present<LLVM::SExtOp>(extension) && isa<LLVM::SIToFPOp>(op)))
+    integer = extension->getOperand(0);
+  return getWidth(integer) >
+         FloatFormat(op->getResult(0).getType()).fraction + 1;
+}
+
+static bool isArithmetic(Operation *op) {
+  return isa_and_present<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulOp, LLVM::FDivOp,
+                         LLVM::FMulAddOp>(op);
+}
+
+/// Whether a driver may find that `operand` is 0, 1 or -1, and drop the
+/// arithmetic on it.
+static bool mayBeNeutral(Value operand) {
+  APFloat known(0.0);
+  if (matchPattern(operand, m_ConstantFloat(&known)))
+    return known.isZero() || known.getExactLog2Abs() == 0;
+  return !isArithmetic(operand.getDefiningOp());
+}
+
+namespace {
+/// Finds the conversions that round, and whose results another one may take.
+class RoundingFinder {
+public:
+  explicit RoundingFinder(ModuleOp module);
+
+  DenseSet<Operation *> find();
+
+private:
+  void record(Operation *op);
+  const void *getMemory(Value address) const;
+  void reach(Value value);
+  void reachSources(BlockArgument argument);
+  void reachSources(Operation *op);
+
+  DenseMap<StringAttr, Attribute> bindings;
+  /// What is stored to each memory, and what each function returns. An entry is
+  /// emptied when it is first reached.
+  DenseMap<const void *, SmallVector<Value>> stored;
+  DenseMap<StringAttr, SmallVector<Value>> returned;
+  DenseMap<StringAttr, SmallVector<LLVM::CallOp>> calls;
+  SetVector<Value> reached;
+  DenseSet<Operation *> found;
+};
+} // namespace
+
+RoundingFinder::RoundingFinder(ModuleOp module) {
+  for (auto global : module.getOps<LLVM::GlobalOp>())
+    if (Attribute binding = global->getAttr(kBindingAttrName))
+      bindings[global.getSymNameAttr()] = binding;
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    function.walk([&](Operation *op) { record(op); });
+}
+
+void RoundingFinder::record(Operation *op) {
+  if (convertsFloat(op)) {
+    reach(op->getOperand(0));
+  } else if (isa<LLVM::FCmpOp>(op)) {
+    // A driver could compare the numbers from before the conversion.
+    for (Value operand : op->getOperands())
+      if (operand.getDefiningOp() && mayRound(operand.getDefiningOp()))
+        reach(operand);
+  } else if (auto store = dyn_cast<LLVM::StoreOp>(op)) {
+    stored[getMemory(store.getAddr())].push_back(store.getValue());
+  } else if (isa<LLVM::ReturnOp>(op)) {
+    llvm::append_range(returned[SymbolTable::getSymbolName(op->getParentOp())],
+                       op->getOperands());
+  } else if (auto call = dyn_cast<LLVM::CallOp>(op); call && call.getCallee()) {
+    calls[call.getCalleeAttr().getAttr()].push_back(call);
+  }
+}
+
+/// Identifies the variable or the binding that `address` lies in. All device
+/// addresses give null.
+const void *RoundingFinder::getMemory(Value address) const {
+  while (auto offset = address.getDefiningOp<LLVM::GEPOp>())
+    address = offset.getBase();
+  if (auto global = address.getDefiningOp<LLVM::AddressOfOp>()) {
+    StringAttr name = global.getGlobalNameAttr().getAttr();
+    return bindings.lookup_or(name, name).getAsOpaquePointer();
+  }
+  return address.getDefiningOp<LLVM::AllocaOp>().getOperation();
+}
+
+void RoundingFinder::reach(Value value) {
+  Type type = getScalarType(value.getType());
+  if (!type.isInteger(1) && !isa<LLVM::LLVMPointerType>(type))
+    reached.insert(value);
+}
+
+void RoundingFinder::reachSources(BlockArgument argument) {
+  Block *block = argument.getOwner();
+  unsigned index = argument.getArgNumber();
+  if (block->isEntryBlock())
+    for (LLVM::CallOp call :
+         calls[SymbolTable::getSymbolName(block->getParentOp())])
+      reach(call.getArgOperands()[index]);
+  for (BlockOperand &edge : block->getUses())
+    reach(cast<BranchOpInterface>(edge.getOwner())
+              .getSuccessorOperands(edge.getOperandNumber())[index]);
+}
+
+void RoundingFinder::reachSources(Operation *op) {
+  auto reachOnce = [&](SmallVector<Value> &values) {
+    for (Value value : std::exchange(values, {}))
+      reach(value);
+  };
+  if (mayRound(op)) {
+    found.insert(op);
+  } else if (auto load = dyn_cast<LLVM::LoadOp>(op)) {
+    reachOnce(stored[getMemory(load.getAddr())]);
+  } else if (auto call = dyn_cast<LLVM::CallOp>(op); call && call.getCallee()) {
+    reachOnce(returned[call.getCalleeAttr().getAttr()]);
+  } else if (isArithmetic(op)) {
+    for (OpOperand &operand : op->getOpOperands())
+      if (llvm::any_of(op->getOpOperands(), [&](OpOperand &other) {
+            return &other != &operand && mayBeNeutral(other.get());
+          }))
+        reach(operand.get());
+  } else {
+    for (Value operand : op->getOperands())
+      reach(operand);
+  }
+}
+
+DenseSet<Operation *> RoundingFinder::find() {
+  for (size_t next = 0; next < reached.size(); ++next) {
+    if (auto argument = dyn_cast<BlockArgument>(reached[next]))
+      reachSources(argument);
+    else
+      reachSources(reached[next].getDefiningOp());
+  }
+  return std::move(found);
+}
+
+static Rewrite addSignedZero(Emitter &emit, Operation *conversion) {
+  Type type = conversion->getResult(0).getType();
+  Value rounded = emit.recreate(conversion, type, conversion->getOperands());
+  Value zero = emit.intrinsic("copysign", {emit.zero(type), rounded});
+  return emit.create<LLVM::FAddOp>(rounded, zero).getResult();
+}
+
+static bool roundsToHalf(Operation *op) {
+  return mayRound(op) && getWidth(op->getResult(0)) == 16;
+}
+
+static Rewrite roundToHalfInIntegers(Emitter &emit, Operation *conversion) {
+  Type type = conversion->getResult(0).getType();
+  Value source = conversion->getOperand(0);
+  // An integer that float would round is beyond the range of half.
+  if (!isa<LLVM::FPTruncOp>(conversion))
+    source = emit.recreate(conversion,
+                           withScalarType(type, emit.getBuilder().getF32Type()),
+                           source);
+  return emit.bitcast(
+      roundToBits(emit, source, type, llvm::to_underlying(FPRoundingMode::RTE)),
+      type);
+}
+
+namespace {
+struct KeepRoundings
+    : Legalization<impl::KeepRoundingsPassBase<KeepRoundings>> {
+  using Legalization::Legalization;
+
+  Outcome legalize(ModuleOp module) override {
+    Outcome outcome = halvesMayTruncate ? expandOps(module, roundsToHalf,
+                                                    roundToHalfInIntegers)
+                                        : Outcome::Unchanged;
+    DenseSet<Operation *> roundings = RoundingFinder(module).find();
+    if (outcome == Outcome::Failed || roundings.empty())
+      return outcome;
+    return expandOps(
+        module, [&](Operation *op) { return roundings.contains(op); },
+        addSignedZero);
+  }
+};
+} // namespace
+
+} // namespace mlir::spv::library

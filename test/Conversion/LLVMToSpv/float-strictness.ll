@@ -1,0 +1,38 @@
+; RUN: split-file %s %t
+; RUN: spv-compile %t/product.ll --target-env=opencl --validate -o %t/product.spv
+; RUN: spirv-dis %t/product.spv | FileCheck %s --check-prefix=PRODUCT
+; RUN: spv-compile %t/contract.ll --target-env=opencl --validate -o %t/opencl.spv
+; RUN: spirv-dis %t/opencl.spv | FileCheck %s --check-prefix=OPENCL --implicit-check-not=ContractionOff
+; RUN: spv-compile %t/contract.ll --target-env=vulkan --validate -o %t/vulkan.spv
+; RUN: spirv-dis %t/vulkan.spv | FileCheck %s --check-prefix=VULKAN
+
+;--- product.ll
+; A strict product may not be fused into a sum, even one that would allow it.
+; PRODUCT: OpExecutionMode %{{.*}} ContractionOff
+target triple = "spirv64"
+define spir_kernel void @k(ptr addrspace(1) %out, float %a, float %b) {
+  %product = fmul float %a, %a
+  %sum = fadd contract float %product, %b
+  store float %sum, ptr addrspace(1) %out
+  ret void
+}
+
+;--- contract.ll
+; Only the division without a bound on its error needs the library.
+; OPENCL: OpFMul
+; OPENCL-NEXT: OpFAdd
+; OPENCL-NEXT: OpFDiv
+; OPENCL-NEXT: OpFunctionCall
+
+; VULKAN: OpExecutionMode %{{.*}} RoundingModeRTE 32
+; VULKAN: OpDecorate %[[FMA:[0-9]+]] NoContraction
+; VULKAN: %[[FMA]] = OpExtInst %float %{{.*}} Fma
+target triple = "spirv64"
+define spir_kernel void @k(ptr addrspace(1) %out, float %a, float %b) {
+  %product = fmul contract float %a, %a
+  %sum = fadd contract float %product, %b
+  %rough = fdiv contract float %sum, %a, !fpmath !{float 2.5}
+  %exact = fdiv contract float %rough, %b
+  store float %exact, ptr addrspace(1) %out
+  ret void
+}
