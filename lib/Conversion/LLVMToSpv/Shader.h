@@ -24,6 +24,8 @@ struct ShaderTraits {
   bool usesVulkanMemoryModel = false;
   /// The widths of the floats whose special values matter, or-ed together.
   unsigned exactFloatWidths = 0;
+  /// Those of the floats that are rounded without fast math.
+  unsigned roundedFloatWidths = 0;
   /// The bindings on which some buffer may be written, or may alias. NVIDIA's
   /// driver applies one variable's promises to all of its binding, even to
   /// those of other entry points.

@@ -129,14 +129,19 @@ void ModuleTranslator::addShaderModes(
       target.allows(*lookupExtension("SPV_KHR_maximal_reconvergence")))
     add({ExecutionMode::MaximallyReconvergesKHR});
   for (uint32_t width : {16U, 32U, 64U}) {
-    if (!(shader->exactFloatWidths & width))
+    // Drivers differ most in how they round halves, those of matrices too.
+    bool isExact = shader->exactFloatWidths & width;
+    if (target.prefers(Capability::RoundingModeRTE) &&
+        ((shader->roundedFloatWidths & width) ||
+         (isExact &&
+          (width == 16 || target.requests(Capability::RoundingModeRTE)))))
+      add({ExecutionMode::RoundingModeRTE, width});
+    if (!isExact)
       continue;
     if (preservesSpecialFloats(target, width))
       add({ExecutionMode::SignedZeroInfNanPreserve, width});
     // Common drivers cannot promise this.
     if (target.requests(Capability::DenormPreserve))
       add({ExecutionMode::DenormPreserve, width});
-    if (target.prefers(Capability::RoundingModeRTE))
-      add({ExecutionMode::RoundingModeRTE, width});
   }
 }

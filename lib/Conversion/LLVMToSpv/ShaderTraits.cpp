@@ -40,6 +40,19 @@ static unsigned getFloatWidth(Type type) {
   return real ? real.getWidth() : 0;
 }
 
+static bool roundsStrictly(Operation *op) {
+  using namespace LLVM;
+  auto call = dyn_cast<CallIntrinsicOp>(op);
+  const InstInfo *info = call ? getCalledInstruction(call) : nullptr;
+  auto isNamed = [&](StringRef part) { return info->name.contains(part); };
+  if (isa<FAddOp, FSubOp, FMulOp>(op) ||
+      (info && (isNamed("Fma") || isNamed("FAdd") || isNamed("FMul"))))
+    return !bitEnumContainsAll(
+        cast<FastmathFlagsInterface>(op).getFastmathAttr().getValue(),
+        FastmathFlags::reassoc);
+  return isa<FPTruncOp, SIToFPOp, UIToFPOp>(op);
+}
+
 ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
   for (auto global : source.getOps<LLVM::GlobalOp>()) {
     Attribute binding = global->getAttr(kBindingAttrName);
@@ -81,6 +94,8 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     for (Type type :
          llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
       widths |= isa<IntegerType>(type) ? 0 : getFloatWidth(type);
+    if ((widths & ~roundedFloatWidths) && roundsStrictly(op))
+      roundedFloatWidths |= widths;
     if (!(widths & ~exactFloatWidths))
       return;
     using Flags = LLVM::FastmathFlags;
@@ -88,8 +103,7 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     if (flags && bitEnumContainsAll(flags.getFastmathAttr().getValue(),
                                     Flags::nnan | Flags::ninf | Flags::nsz))
       return;
-    if (flags ||
-        isa<LLVM::FPExtOp, LLVM::FPTruncOp, LLVM::SIToFPOp, LLVM::UIToFPOp>(op))
+    if (flags || isa<LLVM::FPExtOp, LLVM::FPTruncOp>(op))
       exactFloatWidths |= widths;
   });
   usesSubgroups |= usesMatrices;

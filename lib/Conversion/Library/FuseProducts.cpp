@@ -26,6 +26,10 @@ static FastmathFlags getFlags(Operation *op) {
   return cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr().getValue();
 }
 
+static bool mayFuse(Operation *op) {
+  return bitEnumContainsAll(getFlags(op), FastmathFlags::contract);
+}
+
 namespace {
 /// A product, or one lane of it, as an operand of a sum or a difference.
 struct Term {
@@ -57,8 +61,7 @@ static Terms findSums(LLVM::FMulOp product, const Terms &taken) {
       } else if (auto lane = dyn_cast<LLVM::ExtractElementOp>(user)) {
         term.lane = lane;
         worklist.emplace_back(user, term);
-      } else if (!isa<LLVM::FAddOp, LLVM::FSubOp>(user) ||
-                 !bitEnumContainsAll(getFlags(user), FastmathFlags::contract) ||
+      } else if (!isa<LLVM::FAddOp, LLVM::FSubOp>(user) || !mayFuse(user) ||
                  taken.contains(user) || !sums.insert({user, term}).second) {
         return {};
       }
@@ -88,16 +91,8 @@ struct FuseProducts : Legalization<impl::FuseProductsPassBase<FuseProducts>> {
   Outcome legalize(ModuleOp module) override {
     Terms terms;
     module.walk([&](LLVM::FMulOp product) {
-      if (!bitEnumContainsAll(getFlags(product), FastmathFlags::contract))
-        return;
-      Terms sums = findSums(product, terms);
-      // Where it may reassociate, the driver knows best what to fuse.
-      auto isLeftToDriver = [&](Operation *sum) {
-        return bitEnumContainsAll(getFlags(sum) & getFlags(product),
-                                  FastmathFlags::reassoc);
-      };
-      if (!llvm::all_of(sums.keys(), isLeftToDriver))
-        for (const auto &sum : sums)
+      if (mayFuse(product))
+        for (const auto &sum : findSums(product, terms))
           terms.insert(sum);
     });
     if (terms.empty())

@@ -33,7 +33,7 @@ llvm.func @lane(%a: vector<2xf32>, %i: i32, %c: f32) -> f32 {
   llvm.return %2 : f32
 }
 
-// A strict product, a strict sum, a product with another use, and fast math.
+// A strict product, a strict sum, and a product with another use.
 // CHECK-LABEL: @left_alone
 // CHECK-NOT: fmuladd
 llvm.func @left_alone(%a: f32) -> f32 {
@@ -43,7 +43,6 @@ llvm.func @left_alone(%a: f32) -> f32 {
   %3 = llvm.fadd %2, %a : f32
   %4 = llvm.fmul %3, %a {fastmathFlags = #contract} : f32
   %5 = llvm.fadd %4, %a {fastmathFlags = #contract} : f32
-  %6 = llvm.fmul %5, %4 {fastmathFlags = #llvm.fastmath<fast>} : f32
-  %7 = llvm.fadd %6, %a {fastmathFlags = #llvm.fastmath<fast>} : f32
-  llvm.return %7 : f32
+  %6 = llvm.fmul %5, %4 {fastmathFlags = #contract} : f32
+  llvm.return %6 : f32
 }

@@ -60,8 +60,7 @@ def FuseProductsPass : Pass<"spv-fuse-products", "::mlir::ModuleOp"> {
     Replaces an `fadd` or `fsub` of an `fmul` by `fmuladd` if both have
     `contract`, also where the product is negated or is a lane of a vector.
 
-    Leaves alone a product that has any other use, and operations that a driver
-    may fuse itself because they have `reassoc`.
+    Leaves alone a product that has any other use.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
