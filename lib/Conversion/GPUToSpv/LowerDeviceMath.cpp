@@ -167,6 +167,10 @@ struct LowerDeviceMathPass
         unroll(op);
       else if (auto cast = dyn_cast<complex::BitcastOp>(op))
         replaceOp(op, lowerBitcast(cast));
+      // Upstream would make it `fmuladd`, which may round twice.
+      else if (isa<vector::FMAOp>(op))
+        replaceOp(op,
+                  DeviceBuilder(op).makeNamed("math.fma", op->getOperands()));
       else if (isa<math::MathDialect>(op->getDialect()))
         if (Value result = lower(op))
           replaceOp(op, result);

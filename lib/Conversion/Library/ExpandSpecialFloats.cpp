@@ -9,6 +9,9 @@
 // and `x * 0` into 0. It can assume nothing of integers, so this pass decides
 // those cases from the bits of the operands.
 //
+// Mesa 22's lavapipe drops arithmetic with a constant zero even under that
+// mode, so those operations are expanded for every target.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Instructions.h"
@@ -154,11 +157,17 @@ static bool dependsOnSpecialValues(Operation *op) {
     return !hasFlags(op, FastmathFlags::nnan) ||
            (isa<LLVM::FCmpOp>(op) &&
             llvm::any_of(op->getOperands(), isInfinity));
-  if (isa<LLVM::FSubOp>(op) && op->getOperand(0) == op->getOperand(1))
-    return !hasFlags(op, FastmathFlags::nnan);
-  return isa<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulOp>(op) &&
-         llvm::any_of(op->getOperands(), isZero) &&
-         !hasFlags(op, FastmathFlags::nnan | FastmathFlags::nsz);
+  return isa<LLVM::FSubOp>(op) && op->getOperand(0) == op->getOperand(1) &&
+         !hasFlags(op, FastmathFlags::nnan);
+}
+
+static bool computesWithZero(Operation *op) {
+  if (!isa<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulOp>(op) ||
+      llvm::none_of(op->getOperands(), isZero))
+    return false;
+  return !hasFlags(op, isa<LLVM::FMulOp>(op)
+                           ? FastmathFlags::nnan | FastmathFlags::nsz
+                           : FastmathFlags::nsz);
 }
 
 namespace {
@@ -168,8 +177,9 @@ struct ExpandSpecialFloats
 
   Outcome legalize(ModuleOp module) override {
     auto needsExpansion = [&](Operation *op) {
-      return dependsOnSpecialValues(op) &&
-             llvm::is_contained(widths, getWidth(op->getOperand(0)));
+      return computesWithZero(op) ||
+             (!widths.empty() && dependsOnSpecialValues(op) &&
+              llvm::is_contained(widths, getWidth(op->getOperand(0))));
     };
     auto expand = [](Emitter &emit, Operation *op) -> Rewrite {
       if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))

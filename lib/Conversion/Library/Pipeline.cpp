@@ -53,8 +53,7 @@ void buildShaderValuePipeline(OpPassManager &manager, const TargetEnv &target) {
   for (unsigned width : {16, 32, 64})
     if (!preservesSpecialFloats(target, width))
       unpreserved.push_back(width);
-  if (!unpreserved.empty())
-    manager.addPass(createExpandSpecialFloatsPass({unpreserved}));
+  manager.addPass(createExpandSpecialFloatsPass({unpreserved}));
 
   SmallVector<unsigned> missing = getMissingWidths(target);
   // It may emit integers of any legal width.

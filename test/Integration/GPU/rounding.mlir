@@ -4,8 +4,13 @@
 // RUN: %if opencl %{ %check-kernel %t.cl.spv %s %}
 // RUN: spv-compile %s --target-env=vulkan --validate -o %t.vk.spv
 // RUN: %if vulkan %{ %check-kernel %t.vk.spv %s %}
+// RUN: spirv-dis %t.vk.spv | FileCheck %s
 
 gpu.module @rounding {
+  // Each fma calls a function that tests the device, since some do not fuse.
+  // CHECK: OpFunctionCall %float
+  // CHECK: OpFunctionCall %v2float
+  // CHECK: OpFunctionCall %double
   // A rounded product would lose the square of the step.
   // PY: x, y = np.float32([1 + 2**-13, -1 - 2**-12] * 2), np.float64([1 + 2**-30, -1 - 2**-29])
   // PY: x, y = launch("fused", x, y, group_size=1)

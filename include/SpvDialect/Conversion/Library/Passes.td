@@ -88,9 +88,9 @@ def ExpandSpecialFloatsPass
   let description = [{
     Needs the legal form, and keeps it.
 
-    For floats of the given widths, makes comparisons, `minnum`, `maxnum`,
-    `x - x` and arithmetic with a constant zero right even if a driver assumes
-    that there are no NaNs, infinities or negative zeros.
+    For floats of the given widths, makes comparisons, `minnum`, `maxnum` and
+    `x - x` right even if a driver assumes that there are no NaNs, infinities or
+    negative zeros. For all widths, does so for arithmetic with a constant zero.
 
     Leaves alone other arithmetic, and operations whose fast-math flags allow
     that assumption.
