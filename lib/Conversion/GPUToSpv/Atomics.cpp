@@ -39,11 +39,9 @@ spv::device::makeGeneric(memref::AtomicRMWOp update) {
   auto generic = memref::GenericAtomicRMWOp::create(builder, update.getMemref(),
                                                     update.getIndices());
   builder.setInsertionPointToStart(generic.getBody());
-  Value next = update.getValue();
-  if (update.getKind() != Update::assign)
-    next = arith::getReductionOp(update.getKind(), builder, builder.getLoc(),
-                                 generic.getCurrentValue(), next);
-  memref::AtomicYieldOp::create(builder, next);
+  memref::AtomicYieldOp::create(
+      builder, builder.combine(update.getKind(), generic.getCurrentValue(),
+                               update.getValue()));
   replaceOp(update, generic.getResult());
   return generic;
 }

@@ -9,7 +9,6 @@ spv_add_library(SpvGPUToSpv
   AssignAddressSpaces.cpp
   Atomics.cpp
   CheckDeviceCode.cpp
-  Contractions.cpp
   ConvertDeviceCode.cpp
   DescriptorBuilder.cpp
   DeviceBuilder.cpp
@@ -17,10 +16,16 @@ spv_add_library(SpvGPUToSpv
   EmulateSmallFloats.cpp
   ExpandViews.cpp
   ExtractKernels.cpp
+  FlattenControlFlow.cpp
+  Folding.cpp
   InlineDeviceFunctions.cpp
   KernelABI.cpp
+  LoopAllocations.cpp
   LowerAllocations.cpp
   LowerCollectives.cpp
+  LowerDeviceAffine.cpp
+  LowerDeviceComplex.cpp
+  LowerDeviceIndices.cpp
   LowerDeviceMath.cpp
   LowerDeviceVectors.cpp
   LowerPrintf.cpp
@@ -29,8 +34,10 @@ spv_add_library(SpvGPUToSpv
   NarrowByRange.cpp
   PackSubByteElements.cpp
   Pipeline.cpp
+  Ranges.cpp
   Reductions.cpp
   RelaxBarriers.cpp
+  RowBuilder.cpp
   SimplifyDeviceCode.cpp
   SplitAggregates.cpp
   Storage.cpp
@@ -39,12 +46,14 @@ spv_add_library(SpvGPUToSpv
   UpstreamAttributes.cpp
   ValueFlow.cpp
   VectorAccesses.cpp
+  VectorMoves.cpp
+  VectorReductions.cpp
 
   PCH DeviceDialects
   DEPENDS SpvDialectIncGen SpvGPUToSpvPassesIncGen SpvLLVMToSpvPassesIncGen
 
   LINK
-  MLIRAffineToStandard
+  MLIRAffineDialect
   MLIRArithToLLVM
   MLIRArithTransforms
   MLIRAsyncDialect
@@ -54,18 +63,15 @@ spv_add_library(SpvGPUToSpv
   MLIRControlFlowToLLVM
   MLIRFuncToLLVM
   MLIRGPUDialect
-  MLIRIndexToLLVM
+  MLIRIndexDialect
   MLIRLinalgDialect
   MLIRMathToLLVM
   MLIRMemRefToLLVM
-  MLIRMemRefTransforms
   MLIRSCFToControlFlow
   MLIRSPIRVDialect
   MLIRTensorDialect
   MLIRUBToLLVM
   MLIRVectorToLLVM
-  MLIRVectorToSCF
-  MLIRVectorTransforms
   SpvCleanUp
   SpvLLVMToSpv
 )

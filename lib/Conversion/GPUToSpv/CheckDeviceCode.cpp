@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "UpstreamAttributes.h"
+#include "VectorOps.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_CHECKDEVICECODEPASS
@@ -48,6 +49,9 @@ static constexpr Refusal kRefusals[] = {
 
 /// The most elements of a vector, all of which are unrolled.
 static constexpr uint64_t kMaxLanes = 4096;
+
+/// The most products of a contraction, all of which are unrolled.
+static constexpr uint64_t kMaxProducts = 1 << 18;
 
 /// Why values cannot have this type, or an empty string.
 static StringRef findFault(Type type) {
@@ -100,6 +104,48 @@ static bool writesToConstants(Operation *op) {
   });
 }
 
+/// The cases that upstream's verifiers let through, but that have no meaning.
+static StringRef findVectorFault(Operation *op) {
+  if (auto kind = dyn_cast_or_null<vector::CombiningKindAttr>(
+          op->getInherentAttr("kind").value_or(nullptr));
+      kind && !canCombine(kind.getValue(), op->getResultTypes()[0]))
+    return "its kind does not suit its elements";
+  if (auto contraction = dyn_cast<vector::ContractionOp>(op)) {
+    uint64_t products = 1;
+    for (int64_t bound : getIterationBounds(contraction))
+      products = llvm::SaturatingMultiply<uint64_t>(products, bound);
+    if (products > kMaxProducts)
+      return "a contraction has at most 262144 products; tile it first";
+    auto isFloat = [](Type type) {
+      return isa<FloatType>(getElementTypeOrSelf(type));
+    };
+    if (!llvm::all_equal(llvm::map_range(op->getOperandTypes(), isFloat)))
+      return "it mixes integers and floats; convert its operands first";
+  }
+  if (auto transfer = dyn_cast<VectorTransferOpInterface>(op)) {
+    Type element = transfer.getShapedType().getElementType();
+    VectorType type = transfer.getVectorType();
+    if (getElementTypeOrSelf(element) != type.getElementType() ||
+        getShape(element) != type.getShape().drop_front(
+                                 transfer.getPermutationMap().getNumResults()))
+      return "its vector is not made of the memref's elements; use "
+             "'vector.bitcast' or 'vector.shape_cast'";
+  }
+  if (auto cast = dyn_cast<vector::TypeCastOp>(op)) {
+    auto type = dyn_cast<VectorType>(cast.getType().getElementType());
+    Type element = getElementTypeOrSelf(cast.getType().getElementType());
+    unsigned width =
+        element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 64;
+    if (type && (width < 8 || !llvm::isPowerOf2_32(width) ||
+                 (type.getRank() > 1 &&
+                  !isa<VectorType>(cast.getMemRefType().getElementType()) &&
+                  !llvm::isPowerOf2_64(getRowLength(type)))))
+      return "such a vector does not lie in memory as the elements do; use "
+             "'vector.transfer_read' and 'vector.transfer_write'";
+  }
+  return {};
+}
+
 /// Why `op` cannot be lowered, or an empty string.
 static StringRef findFault(Operation *op) {
   StringRef name = op->getName().getStringRef();
@@ -119,7 +165,8 @@ static StringRef findFault(Operation *op) {
                                               function.getResultTypes()))
       if (isa<BaseMemRefType>(type))
         return "a function on memrefs needs its body in the gpu.module";
-  return {};
+  return isa<vector::VectorDialect>(op->getDialect()) ? findVectorFault(op)
+                                                      : StringRef();
 }
 
 static LogicalResult check(Operation *op) {

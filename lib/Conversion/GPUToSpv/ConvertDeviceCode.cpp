@@ -5,21 +5,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "DescriptorBuilder.h"
+#include "FlattenControlFlow.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
-#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Rewrite/PatternApplicator.h"
-#include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_CONVERTDEVICECODEPASS
@@ -74,52 +69,28 @@ static void lowerIds(ModuleOp module, bool isVulkan) {
   });
 }
 
-/// The op before `op` in the order of the text, without entering regions.
-static Operation *getPrevious(Operation *op) {
-  if (Operation *previous = op->getPrevNode())
-    return previous;
-  Block *block = op->getBlock()->getPrevNode();
-  return block ? &block->back() : nullptr;
-}
-
-/// Joins each block with those that only follow it.
-static void joinBlocks(Region &body, RewriterBase &rewriter) {
-  for (Block &block : body)
-    while (auto jump = dyn_cast<cf::BranchOp>(block.back())) {
-      Block *next = jump.getDest();
-      SmallVector<Value> operands = jump.getDestOperands();
-      // A block that nothing reaches may pass on its own arguments.
-      if (next == &block || !next->hasOneUse() ||
-          llvm::any_of(operands, [&](Value operand) {
-            return operand.getParentBlock() == next;
-          }))
-        break;
-      jump.erase();
-      rewriter.mergeBlocks(next, &block, operands);
+/// Upstream promises that an address has no negative term, which is not so with
+/// a negative stride or the offsets of a gather.
+static void lowerElementAccesses(ModuleOp module,
+                                 const LLVMTypeConverter &converter) {
+  module.walk([&](Operation *op) {
+    if (auto load = dyn_cast<memref::LoadOp>(op)) {
+      DescriptorBuilder builder(converter, op);
+      Value loaded = LLVM::LoadOp::create(
+          builder, builder.convertType(load.getType()),
+          builder.getAddress(load.getMemref(), load.getIndices()),
+          load.getAlignment().value_or(0), /*isVolatile=*/false,
+          load.getNontemporal());
+      replaceOp(op, builder.retype(loaded, load.getType()));
+    } else if (auto store = dyn_cast<memref::StoreOp>(op)) {
+      DescriptorBuilder builder(converter, op);
+      Value address = builder.getAddress(store.getMemref(), store.getIndices());
+      LLVM::StoreOp::create(builder, builder.toLLVM(store.getValue()), address,
+                            store.getAlignment().value_or(0),
+                            /*isVolatile=*/false, store.getNontemporal());
+      op->erase();
     }
-}
-
-/// Each split of a block moves all that follows, so this goes backwards. What
-/// replaces an op lies where the op was, and is visited next.
-static void flattenControlFlow(ModuleOp module) {
-  RewritePatternSet patterns(module.getContext());
-  populateSCFToControlFlowConversionPatterns(patterns);
-  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-  FrozenRewritePatternSet frozen(std::move(patterns));
-  PatternApplicator applicator(frozen);
-  applicator.applyDefaultCostModel();
-  PatternRewriter rewriter(module.getContext());
-  for (auto function : module.getOps<FunctionOpInterface>()) {
-    if (function.isExternal())
-      continue;
-    Operation *done = &function.getFunctionBody().back().back();
-    while (Operation *op = getPrevious(done)) {
-      rewriter.setInsertionPoint(op);
-      if (failed(applicator.matchAndRewrite(op, rewriter)))
-        done = op;
-    }
-    joinBlocks(function.getFunctionBody(), rewriter);
-  }
+  });
 }
 
 static void convertWithUpstream(ModuleOp module,
@@ -129,7 +100,6 @@ static void convertWithUpstream(ModuleOp module,
   SymbolTableCollection symbols;
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
-  index::populateIndexToLLVMConversionPatterns(converter, patterns);
   populateComplexToLLVMConversionPatterns(converter, patterns);
   populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns, &symbols);
   populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
@@ -141,7 +111,7 @@ static void convertWithUpstream(ModuleOp module,
   llvm.addLegalOp<ModuleOp, UnrealizedConversionCastOp>();
 
   // The caller reports what is left.
-  (void)applyPartialConversion(module, llvm, std::move(patterns));
+  (void)convertWithoutFolding(module, llvm, std::move(patterns));
   SmallVector<UnrealizedConversionCastOp> casts;
   module.walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
   reconcileUnrealizedCasts(casts);
@@ -238,8 +208,9 @@ struct ConvertDeviceCodePass
         failed(lowerAtomics(module, converter)) ||
         failed(lowerMatrices(module, *target, converter)))
       return failure();
+    flattenControlFlow(module, indexBitwidth);
     lowerIds(module, isVulkan);
-    flattenControlFlow(module);
+    lowerElementAccesses(module, converter);
     convertWithUpstream(module, converter);
     if (failed(checkConverted(module)))
       return failure();

@@ -8,7 +8,9 @@
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::spv::device;
@@ -29,12 +31,38 @@ bool spv::device::isNative(const TargetEnv &target, Capability capability) {
              : target.requests(capability);
 }
 
+SmallVector<Operation *> spv::device::orderByDominance(Operation *root) {
+  IRRewriter rewriter(root->getContext());
+  (void)eraseUnreachableBlocks(rewriter, root->getRegions());
+  SmallVector<Operation *> ops;
+  root->walk<WalkOrder::PreOrder, ForwardDominanceIterator<>>(
+      [&](Operation *op) {
+        if (op != root)
+          ops.push_back(op);
+      });
+  return ops;
+}
+
+void spv::device::eraseDeadOps(Operation *root) {
+  for (Operation *op : llvm::reverse(orderByDominance(root)))
+    if (op->getNumRegions() == 0 && isOpTriviallyDead(op))
+      op->erase();
+}
+
 void spv::device::applyPatterns(Operation *root, RewritePatternSet &&patterns) {
   GreedyRewriteConfig config;
-  config.setUseTopDownTraversal();
-  config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
+  config.setUseTopDownTraversal().enableFolding(false);
+  config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
   // An op that is left gets its own error later.
   (void)applyPatternsGreedily(root, std::move(patterns), config);
+}
+
+LogicalResult spv::device::convertWithoutFolding(Operation *root,
+                                                 const ConversionTarget &target,
+                                                 RewritePatternSet &&patterns) {
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  return applyPartialConversion(root, target, std::move(patterns), config);
 }
 
 void spv::device::replaceOp(Operation *op, ValueRange values) {
@@ -54,6 +82,13 @@ void spv::device::setPointee(LLVM::CallIntrinsicOp call, Type pointee) {
 Type spv::device::withElement(Type type, Type element) {
   auto vector = dyn_cast<VectorType>(type);
   return vector ? vector.clone(element) : element;
+}
+
+Type spv::device::withoutSign(Type type) {
+  auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+  return integer ? withElement(type, IntegerType::get(type.getContext(),
+                                                      integer.getWidth()))
+                 : type;
 }
 
 bool spv::device::isSmallFloat(Type type) {
@@ -94,6 +129,14 @@ std::optional<uint64_t> spv::device::getKnownGroupSize(Operation *op) {
   return product;
 }
 
+Value DeviceBuilder::foldOrKeep(Operation *op) {
+  Value simpler = foldSoundly(op);
+  if (!simpler)
+    return op->getResult(0);
+  op->erase();
+  return simpler;
+}
+
 Value DeviceBuilder::makeNamed(StringRef name, ValueRange operands) {
   return OpBuilder::create(getLoc(), getStringAttr(name), operands,
                            operands.front().getType())
@@ -110,6 +153,48 @@ Value DeviceBuilder::constant(Type type, int64_t value) {
   return arith::ConstantOp::create(*this, number);
 }
 
+Value DeviceBuilder::materialize(OpFoldResult number) {
+  auto value = dyn_cast<Value>(number);
+  return value ? value : index(*getConstantIntValue(number));
+}
+
+Value DeviceBuilder::combine(arith::AtomicRMWKind kind, Value lhs, Value rhs,
+                             arith::FastMathFlags flags) {
+  if (kind == arith::AtomicRMWKind::assign)
+    return rhs;
+  Value left = dropSign(lhs), right = dropSign(rhs);
+  Operation *op =
+      arith::getReductionOp(kind, *this, getLoc(), left, right).getDefiningOp();
+  if (auto fast = dyn_cast<arith::ArithFastMathInterface>(op))
+    op->setAttr(fast.getFastMathAttrName(),
+                arith::FastMathFlagsAttr::get(getContext(), flags));
+  return retype(foldOrKeep(op), lhs.getType());
+}
+
+Value DeviceBuilder::identity(arith::AtomicRMWKind kind, Type type) {
+  using Kind = arith::AtomicRMWKind;
+  if (auto vector = dyn_cast<VectorType>(type))
+    return make<vector::BroadcastOp>(vector,
+                                     identity(kind, vector.getElementType()));
+  if (isSmallFloat(type))
+    return convert(identity(kind, getF32Type()), type);
+  if (isa<FloatType>(type))
+    return arith::getIdentityValue(kind == Kind::assign ? Kind::addf : kind,
+                                   type, *this, getLoc());
+  Type signless = withoutSign(type);
+  Value result = constant(signless, kind == Kind::muli);
+  if (llvm::is_contained({Kind::andi, Kind::minu, Kind::maxs, Kind::mins},
+                         kind))
+    result = constant(signless, -1);
+  // The extremes are computed, since the width of an index is not known here.
+  if (kind == Kind::maxs || kind == Kind::mins) {
+    Value highest = type.isInteger(1) ? constant(signless, 0)
+                                      : lshr(result, constant(signless, 1));
+    result = kind == Kind::mins ? highest : bitXor(highest, result);
+  }
+  return retype(result, type);
+}
+
 Value DeviceBuilder::convert(Value value, Type element, bool isSigned) {
   Type from = getElementTypeOrSelf(value);
   Type type = withElement(value.getType(), element);
@@ -119,6 +204,9 @@ Value DeviceBuilder::convert(Value value, Type element, bool isSigned) {
     return isSigned ? make<arith::IndexCastOp>(type, value)
                     : make<arith::IndexCastUIOp>(type, value);
   bool narrows = element.getIntOrFloatBitWidth() < from.getIntOrFloatBitWidth();
+  if (isa<FloatType>(from) && !from.isF32() &&
+      element.getIntOrFloatBitWidth() == from.getIntOrFloatBitWidth())
+    return convert(convert(value, getF32Type()), element);
   if (isa<FloatType>(from))
     return narrows ? make<arith::TruncFOp>(type, value)
                    : make<arith::ExtFOp>(type, value);
@@ -143,6 +231,49 @@ Value DeviceBuilder::retype(Value value, Type type) {
   if (value.getType() == type)
     return value;
   return UnrealizedConversionCastOp::create(*this, type, value).getResult(0);
+}
+
+Value DeviceBuilder::getSize(Value memref, unsigned axis) {
+  int64_t size = cast<MemRefType>(memref.getType()).getDimSize(axis);
+  if (ShapedType::isStatic(size))
+    return index(size);
+  if (auto view = memref.getDefiningOp<memref::ReinterpretCastOp>())
+    return materialize(view.getMixedSizes()[axis]);
+  if (auto cast = memref.getDefiningOp<memref::CastOp>();
+      cast && !cast.getSource().getDefiningOp<memref::CastOp>())
+    return getSize(cast.getSource(), axis);
+  return make<memref::DimOp>(memref, axis);
+}
+
+MemRefLayout DeviceBuilder::getLayout(Value memref) {
+  auto parts = memref::ExtractStridedMetadataOp::create(*this, memref);
+  auto prefer = [&](int64_t known, Value stored) {
+    return ShapedType::isStatic(known) ? index(known) : stored;
+  };
+  auto [strides, offset] =
+      cast<MemRefType>(memref.getType()).getStridesAndOffset();
+  MemRefLayout layout = {prefer(offset, parts.getOffset()), {}, {}};
+  for (auto [axis, stride] : llvm::enumerate(strides)) {
+    layout.sizes.push_back(getSize(memref, axis));
+    layout.strides.push_back(prefer(stride, parts.getStrides()[axis]));
+  }
+  return layout;
+}
+
+Value DeviceBuilder::makeView(MemRefType type, Value source,
+                              const MemRefLayout &layout) {
+  auto mix = [&](ArrayRef<int64_t> known, ArrayRef<Value> values) {
+    SmallVector<OpFoldResult> mixed;
+    for (auto [number, value] : llvm::zip_equal(known, values))
+      mixed.push_back(ShapedType::isStatic(number)
+                          ? OpFoldResult(getIndexAttr(number))
+                          : value);
+    return mixed;
+  };
+  auto [strides, offset] = type.getStridesAndOffset();
+  return make<memref::ReinterpretCastOp>(
+      type, source, mix(offset, layout.offset).front(),
+      mix(type.getShape(), layout.sizes), mix(strides, layout.strides));
 }
 
 Value DeviceBuilder::mapLanes(ValueRange operands,
@@ -178,6 +309,8 @@ void DeviceBuilder::barrier(uint32_t memory) {
 }
 
 void DeviceBuilder::ifThen(Value condition, function_ref<void()> body) {
+  if (std::optional<int64_t> known = getConstantIntValue(condition))
+    return *known ? body() : void();
   auto branch = scf::IfOp::create(*this, condition, /*withElseRegion=*/false);
   InsertionGuard guard(*this);
   setInsertionPointToStart(branch.thenBlock());
@@ -186,6 +319,8 @@ void DeviceBuilder::ifThen(Value condition, function_ref<void()> body) {
 
 Value DeviceBuilder::choose(Value condition, function_ref<Value()> ifTrue,
                             function_ref<Value()> ifFalse) {
+  if (std::optional<int64_t> known = getConstantIntValue(condition))
+    return *known ? ifTrue() : ifFalse();
   auto fill = [&](function_ref<Value()> branch) {
     Value value = branch();
     scf::YieldOp::create(*this, value ? ValueRange(value) : ValueRange());

@@ -16,6 +16,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::spv::device {
 
@@ -70,8 +71,24 @@ SmallVector<Operation *> collect(Operation *root) {
   return found;
 }
 
-/// Rewrites greedily, but merges no blocks, which would fuse collectives.
+/// The ops inside `root`, each after those that dominate it. Erases the blocks
+/// that nothing reaches.
+SmallVector<Operation *> orderByDominance(Operation *root);
+
+/// Erases the ops without regions that have no users and no effects.
+void eraseDeadOps(Operation *root);
+
+/// A simpler value for the result of `op`, or null. This is the only way in
+/// which upstream's folders may run; Folding.cpp says why.
+Value foldSoundly(Operation *op);
+
+/// Rewrites greedily, but folds nothing and merges no blocks.
 void applyPatterns(Operation *root, RewritePatternSet &&patterns);
+
+/// Converts what it can, and folds nothing.
+LogicalResult convertWithoutFolding(Operation *root,
+                                    const ConversionTarget &target,
+                                    RewritePatternSet &&patterns);
 
 void replaceOp(Operation *op, ValueRange values);
 
@@ -80,6 +97,9 @@ void setPointee(LLVM::CallIntrinsicOp call, Type pointee);
 
 /// `type` with other elements if it is a vector, or else `element`.
 Type withElement(Type type, Type element);
+
+/// `type` with signless integers in place of signed or unsigned ones.
+Type withoutSign(Type type);
 
 /// Floats of 8 bits or fewer, which travel as integers.
 bool isSmallFloat(Type type);
@@ -94,6 +114,12 @@ std::optional<int64_t> getSpan(MemRefType type);
 /// The number of work-items in a group of the kernel around `op`, if known.
 std::optional<uint64_t> getKnownGroupSize(Operation *op);
 
+/// Where the elements of a memref lie in its buffer, counted in elements.
+struct MemRefLayout {
+  Value offset;
+  SmallVector<Value> sizes, strides;
+};
+
 /// Builds `arith`, `scf` and instruction calls at the place of an op.
 class DeviceBuilder : public ImplicitLocOpBuilder {
 public:
@@ -106,7 +132,7 @@ public:
 
   template <typename Op, typename... Args>
   Value make(Args &&...args) {
-    return createOrFold<Op>(std::forward<Args>(args)...);
+    return foldOrKeep(Op::create(*this, std::forward<Args>(args)...));
   }
   /// An op without attributes, whose result has the type of its first operand.
   Value makeNamed(StringRef name, ValueRange operands);
@@ -118,6 +144,9 @@ public:
   }
   Value i32(int64_t value) { return constant(getI32Type(), value); }
   Value index(int64_t value) { return constant(getIndexType(), value); }
+  Value boolean(bool value) { return constant(getI1Type(), value); }
+  /// The value, or else a constant index.
+  Value materialize(OpFoldResult number);
 
   Value add(Value lhs, Value rhs) { return make<arith::AddIOp>(lhs, rhs); }
   Value sub(Value lhs, Value rhs) { return make<arith::SubIOp>(lhs, rhs); }
@@ -136,6 +165,12 @@ public:
     return make<arith::SelectOp>(condition, ifTrue, ifFalse);
   }
 
+  /// One step of a reduction, on scalars or on vectors.
+  Value combine(arith::AtomicRMWKind kind, Value lhs, Value rhs,
+                arith::FastMathFlags flags = arith::FastMathFlags::none);
+  /// The result of such a reduction over nothing.
+  Value identity(arith::AtomicRMWKind kind, Type type);
+
   /// Converts between integers and indices, or between floats, lane by lane.
   Value convert(Value value, Type element, bool isSigned = false);
   /// Reads each lane's bits as an `element` of the same width.
@@ -143,6 +178,15 @@ public:
   Value toBits(Value value);
   /// A cast that the conversion to the LLVM dialect makes an identity.
   Value retype(Value value, Type type);
+  Value dropSign(Value value) {
+    return retype(value, withoutSign(value.getType()));
+  }
+
+  Value getSize(Value memref, unsigned axis);
+  MemRefLayout getLayout(Value memref);
+  /// A memref over the buffer of `source`. Where `type` states a number, the
+  /// layout's is ignored.
+  Value makeView(MemRefType type, Value source, const MemRefLayout &layout);
 
   /// Applies `apply` to the scalars at each position of vectors of one shape,
   /// or to the operands themselves if they are scalars.
@@ -176,6 +220,9 @@ public:
   /// A new variable in workgroup memory.
   Value makeWorkgroupVariable(SymbolTable &symbols, MemRefType type,
                               const Twine &name);
+
+private:
+  static Value foldOrKeep(Operation *op);
 };
 
 } // namespace mlir::spv::device

@@ -200,31 +200,28 @@ static bool hasSmallFloats(Operation *op) {
 }
 
 static bool computes(Operation *op) {
-  return isa<vector::FMAOp, vector::ReductionOp>(op) ||
+  return isa<vector::FMAOp>(op) ||
          (isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
           !isa<arith::BitcastOp, arith::ConstantOp, arith::ExtFOp,
                arith::SelectOp, arith::TruncFOp, math::IsNormalOp>(op));
 }
 
 static void computeInF32(Operation *op) {
-  auto masking = dyn_cast<vector::MaskOp>(op->getParentOp());
-  Operation *outer = masking ? masking.getOperation() : op;
-  DeviceBuilder builder(outer);
+  DeviceBuilder builder(op);
   Type f32 = builder.getF32Type();
   for (OpOperand &operand : op->getOpOperands())
     if (isSmallFloat(operand.get().getType()))
       operand.set(builder.convert(operand.get(), f32));
-  builder.setInsertionPointAfter(outer);
-  for (OpResult result : outer->getResults()) {
+  builder.setInsertionPointAfter(op);
+  for (OpResult result : op->getResults()) {
     Type type = result.getType();
     if (!isSmallFloat(type))
       continue;
     result.setType(withElement(type, f32));
-    op->getResult(result.getResultNumber()).setType(result.getType());
     auto rounded = arith::TruncFOp::create(builder, type, result);
     result.replaceAllUsesExcept(rounded, rounded);
   }
-  if (isa<math::FmaOp, vector::FMAOp>(op) && !masking) {
+  if (isa<math::FmaOp, vector::FMAOp>(op)) {
     builder.setInsertionPoint(op);
     replaceOp(op, fmaRoundedToOdd(builder, op->getOperands()));
   }

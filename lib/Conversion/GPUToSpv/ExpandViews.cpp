@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceBuilder.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_EXPANDVIEWSPASS
@@ -15,21 +14,108 @@ namespace mlir::spv {
 using namespace mlir;
 using namespace mlir::spv::device;
 
+static SmallVector<Value> materialize(DeviceBuilder &b,
+                                      ArrayRef<OpFoldResult> numbers) {
+  return llvm::map_to_vector(
+      numbers, [&](OpFoldResult number) { return b.materialize(number); });
+}
+
+/// The strides of contiguous axes, the last of which has the stride `last`.
+static SmallVector<Value> getDenseStrides(DeviceBuilder &b,
+                                          ArrayRef<Value> sizes, Value last) {
+  SmallVector<Value> strides(sizes.size(), last);
+  for (size_t axis = sizes.size(); axis-- > 1;)
+    strides[axis - 1] = b.mul(strides[axis], sizes[axis]);
+  return strides;
+}
+
+static MemRefLayout computeLayout(DeviceBuilder &b, memref::SubViewOp op) {
+  MemRefLayout source = b.getLayout(op.getSource());
+  MemRefLayout view = {source.offset, {}, {}};
+  ArrayRef<int64_t> kept = op.getType().getShape();
+  for (auto [stride, start, size, staticSize, step] :
+       llvm::zip_equal(source.strides, op.getMixedOffsets(), op.getMixedSizes(),
+                       op.getStaticSizes(), op.getMixedStrides())) {
+    view.offset = b.add(view.offset, b.mul(b.materialize(start), stride));
+    // Which of two neighbouring axes of size 1 is dropped changes no address.
+    if (kept.empty() || kept.front() != staticSize)
+      continue;
+    kept = kept.drop_front();
+    view.sizes.push_back(b.materialize(size));
+    view.strides.push_back(b.mul(stride, b.materialize(step)));
+  }
+  return view;
+}
+
+static MemRefLayout computeLayout(DeviceBuilder &b, memref::ExpandShapeOp op) {
+  MemRefLayout source = b.getLayout(op.getSrc());
+  MemRefLayout view = {
+      source.offset, materialize(b, op.getMixedOutputShape()), {}};
+  for (auto [group, stride] :
+       llvm::zip_equal(op.getReassociationIndices(), source.strides))
+    view.strides.append(getDenseStrides(
+        b, ArrayRef(view.sizes).slice(group.front(), group.size()), stride));
+  // A memref of rank 0 expands into axes of size 1 that belong to no group.
+  view.strides.resize(view.sizes.size(), b.index(1));
+  return view;
+}
+
+static MemRefLayout computeLayout(DeviceBuilder &b,
+                                  memref::CollapseShapeOp op) {
+  MemRefLayout source = b.getLayout(op.getSrc());
+  MemRefLayout view = {source.offset, {}, {}};
+  bool isDense = op.getSrcType().getLayout().isIdentity();
+  for (const ReassociationIndices &group : op.getReassociationIndices()) {
+    Value size = source.sizes[group.front()];
+    Value stride = source.strides[group.front()];
+    for (int64_t axis : llvm::drop_begin(group)) {
+      size = b.mul(size, source.sizes[axis]);
+      // An axis of size 1 may have any stride.
+      stride = isDense ? source.strides[axis]
+                       : b.select(b.eq(source.sizes[axis], b.index(1)), stride,
+                                  source.strides[axis]);
+    }
+    view.sizes.push_back(size);
+    view.strides.push_back(stride);
+  }
+  return view;
+}
+
+static MemRefLayout computeLayout(DeviceBuilder &b, memref::ReshapeOp op) {
+  SmallVector<Value> sizes;
+  for (auto [axis, size] :
+       llvm::enumerate(cast<MemRefType>(op.getType()).getShape()))
+    sizes.push_back(
+        ShapedType::isStatic(size)
+            ? b.index(size)
+            : b.convert(b.make<memref::LoadOp>(op.getShape(), b.index(axis)),
+                        b.getIndexType(), /*isSigned=*/true));
+  return {b.index(0), sizes, getDenseStrides(b, sizes, b.index(1))};
+}
+
+static void expand(Operation *op) {
+  DeviceBuilder b(op);
+  llvm::TypeSwitch<Operation *>(op)
+      .Case<memref::CollapseShapeOp, memref::ExpandShapeOp, memref::ReshapeOp,
+            memref::SubViewOp>([&](auto view) {
+        replaceOp(op, b.makeView(cast<MemRefType>(view.getType()),
+                                 op->getOperand(0), computeLayout(b, view)));
+      })
+      // The ranges of indices can then be followed through a view's sizes.
+      .Case([&](memref::DimOp query) {
+        std::optional<uint64_t> axis = query.getConstantIndex();
+        auto type = cast<MemRefType>(query.getSource().getType());
+        if (axis && *axis < uint64_t(type.getRank()))
+          replaceOp(op, b.getSize(query.getSource(), *axis));
+      });
+}
+
 namespace {
-/// Upstream's own pass would merge blocks.
 struct ExpandViewsPass
     : Stage<spv::impl::ExpandViewsPassBase<ExpandViewsPass>> {
   LogicalResult run(ModuleOp module) override {
-    if (collect<memref::CollapseShapeOp, memref::ExpandShapeOp,
-                memref::ExtractAlignedPointerAsIndexOp,
-                memref::ExtractStridedMetadataOp, memref::ReshapeOp,
-                memref::SubViewOp, memref::AtomicRMWOp>(module)
-            .empty())
-      return success();
-    RewritePatternSet patterns(&getContext());
-    memref::populateExpandOpsPatterns(patterns);
-    memref::populateExpandStridedMetadataPatterns(patterns);
-    applyPatterns(module, std::move(patterns));
+    llvm::for_each(orderByDominance(module), expand);
+    eraseDeadOps(module);
     return success();
   }
 };

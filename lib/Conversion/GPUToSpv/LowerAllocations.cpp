@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "LoopAllocations.h"
 #include "MemRefHints.h"
 #include "UpstreamAttributes.h"
 
@@ -62,7 +63,7 @@ static void copyFrom(DeviceBuilder &builder, memref::CopyOp copy,
                             copy.getTarget(), indices);
     return;
   }
-  Value size = builder.make<memref::DimOp>(source, indices.size());
+  Value size = builder.getSize(source, indices.size());
   builder.loop(builder.index(0), size, builder.index(1), nullptr,
                [&](Value index, Value) {
                  indices.push_back(index);
@@ -75,6 +76,8 @@ namespace {
 struct LowerAllocationsPass
     : Stage<spv::impl::LowerAllocationsPassBase<LowerAllocationsPass>> {
   LogicalResult run(ModuleOp module) override {
+    if (failed(prepareLoopAllocations(module)))
+      return failure();
     SymbolTable symbols(module);
     applyMemRefHints(module);
     for (Operation *op : collect<memref::AllocOp, memref::AllocaOp>(module))

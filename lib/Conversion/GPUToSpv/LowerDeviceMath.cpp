@@ -6,7 +6,6 @@
 
 #include "DeviceBuilder.h"
 #include "mlir/Conversion/ArithCommon/AttrToLLVMConverter.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::spv {
@@ -72,58 +71,6 @@ static Value narrowExponent(DeviceBuilder &b, Value power) {
   return b.convert(power, b.getI32Type(), /*isSigned=*/true);
 }
 
-/// The real part has the low bits.
-static Value lowerBitcast(complex::BitcastOp op) {
-  DeviceBuilder b(op);
-  Value from = op.getOperand();
-  if (from.getType() == op.getType())
-    return from;
-  if (auto type = dyn_cast<ComplexType>(op.getType())) {
-    Type part = type.getElementType();
-    unsigned width = part.getIntOrFloatBitWidth();
-    Value bits = b.toBits(from);
-    auto cut = [&](Value word) {
-      return b.bitcast(b.convert(word, b.getIntegerType(width)), part);
-    };
-    Value real = cut(bits);
-    return b.make<complex::CreateOp>(
-        type, real, cut(b.lshr(bits, b.constantLike(bits, width))));
-  }
-  unsigned width = op.getType().getIntOrFloatBitWidth();
-  auto widen = [&](Value part) {
-    return b.convert(b.toBits(part), b.getIntegerType(width));
-  };
-  Value low = widen(b.make<complex::ReOp>(from));
-  Value high = widen(b.make<complex::ImOp>(from));
-  return b.bitcast(b.bitOr(low, b.shl(high, b.constantLike(low, width / 2))),
-                   op.getType());
-}
-
-/// Upstream converts these ops only on vectors of one dimension.
-static bool needsUnrolling(Operation *op) {
-  if (!isa<arith::AddUIExtendedOp, arith::MulSIExtendedOp,
-           arith::MulUIExtendedOp, math::AbsIOp, math::CountLeadingZerosOp,
-           math::CountTrailingZerosOp, math::SincosOp>(op))
-    return false;
-  auto type = dyn_cast<VectorType>(op->getResultTypes()[0]);
-  return type && type.getRank() != 1;
-}
-
-/// Repeats the op for each lane of each result, and leaves the rest to CSE.
-static void unroll(Operation *op) {
-  DeviceBuilder builder(op);
-  SmallVector<Value> results;
-  for (unsigned index : llvm::seq(op->getNumResults()))
-    results.push_back(builder.mapLanes(op->getOperands(), [&](ValueRange lane) {
-      Operation *scalar = builder.clone(*op);
-      scalar->setOperands(lane);
-      for (Value result : scalar->getResults())
-        result.setType(getElementTypeOrSelf(result));
-      return scalar->getResult(index);
-    }));
-  replaceOp(op, results);
-}
-
 /// Null for an op that upstream converts.
 static Value lower(Operation *op) {
   DeviceBuilder builder(op);
@@ -163,12 +110,8 @@ struct LowerDeviceMathPass
     : Stage<spv::impl::LowerDeviceMathPassBase<LowerDeviceMathPass>> {
   LogicalResult run(ModuleOp module) override {
     module.walk([](Operation *op) {
-      if (needsUnrolling(op))
-        unroll(op);
-      else if (auto cast = dyn_cast<complex::BitcastOp>(op))
-        replaceOp(op, lowerBitcast(cast));
       // Upstream would make it `fmuladd`, which may round twice.
-      else if (isa<vector::FMAOp>(op))
+      if (isa<vector::FMAOp>(op))
         replaceOp(op,
                   DeviceBuilder(op).makeNamed("math.fma", op->getOperands()));
       else if (isa<math::MathDialect>(op->getDialect()))

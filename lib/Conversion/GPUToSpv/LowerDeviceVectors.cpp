@@ -3,13 +3,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+//
+// None of upstream's patterns or folders for vectors runs, since many of them
+// are wrong in some corner. RowBuilder.h has the method.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Contractions.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
-#include "VectorAccesses.h"
-#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
-#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
-#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "VectorOps.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_LOWERDEVICEVECTORSPASS
@@ -19,141 +20,70 @@ namespace mlir::spv {
 using namespace mlir;
 using namespace mlir::spv::device;
 
-/// Clamps the bound, so that the lanes can be compared in 32 bits.
-static LogicalResult lowerMask(vector::CreateMaskOp op,
-                               PatternRewriter &rewriter) {
-  VectorType type = op.getType();
-  if (type.getRank() != 1)
-    return failure();
-  DeviceBuilder builder(op);
-  builder.setListener(rewriter.getListener());
-  Value bound = builder.make<arith::MaxSIOp>(
-      builder.make<arith::MinSIOp>(op.getOperand(0),
-                                   builder.index(type.getNumElements())),
-      builder.index(0));
-  Value lanes = arith::ConstantOp::create(
-      builder, builder.getI32VectorAttr(llvm::to_vector(
-                   llvm::seq<int32_t>(int32_t(type.getNumElements())))));
-  bound = builder.make<vector::BroadcastOp>(
-      lanes.getType(), builder.convert(bound, builder.getI32Type()));
-  rewriter.replaceOp(op, builder.ult(lanes, bound));
-  return success();
+static bool needsUnrolling(Operation *op) {
+  if (!op->hasTrait<OpTrait::Elementwise>() || op->getNumResults() == 0)
+    return false;
+  auto type = dyn_cast<VectorType>(op->getResultTypes()[0]);
+  return type && type.getRank() != 1;
 }
 
-/// Rows are separate values, so one that is chosen at run time takes a select
-/// for each. `build` repeats the op at a position with that row fixed.
-template <typename Op>
-static LogicalResult
-selectRow(Op op, VectorType type, PatternRewriter &rewriter,
-          function_ref<Value(DeviceBuilder &, ArrayRef<OpFoldResult>)> build) {
-  SmallVector<OpFoldResult> position = op.getMixedPosition();
-  auto *found = llvm::find_if(position, llvm::IsaPred<Value>);
-  int64_t axis = found - position.begin();
-  if (found == position.end() || axis == type.getRank() - 1)
-    return failure();
-  DeviceBuilder builder(op);
-  builder.setListener(rewriter.getListener());
-  Value index = cast<Value>(*found), result;
-  for (int64_t row = 0; row < type.getDimSize(axis); ++row) {
-    *found = builder.getIndexAttr(row);
-    Value candidate = build(builder, position);
-    result = result ? builder.select(builder.eq(index, builder.index(row)),
-                                     candidate, result)
-                    : candidate;
+/// Repeats an elementwise op for each row.
+static void unroll(RowBuilder &builder, Operation *op) {
+  SmallVector<Rows> operands = llvm::map_to_vector(
+      op->getOperands(), [&](Value each) { return builder.getRows(each); });
+  auto type = cast<VectorType>(op->getResultTypes()[0]);
+  int64_t length = getRowLength(type);
+  SmallVector<Rows> results(op->getNumResults(), {{}, length});
+  for (int64_t row = 0; row < type.getNumElements() / length; ++row) {
+    Operation *copy = builder.clone(*op);
+    for (auto [operand, rows] : llvm::zip(copy->getOpOperands(), operands))
+      if (isa<VectorType>(operand.get().getType()))
+        operand.set(rows.values[row]);
+    for (auto [result, rows] : llvm::zip(copy->getResults(), results)) {
+      result.setType(VectorType::get(length, getElementTypeOrSelf(result)));
+      rows.values.push_back(result);
+    }
   }
-  rewriter.replaceOp(op, result);
+  for (auto [result, rows] : llvm::zip(op->getResults(), results))
+    builder.define(result, rows);
+}
+
+/// A `vector.mask` around no op only chooses between its operands.
+static void lowerEmptyMask(RowBuilder &builder, vector::MaskOp op) {
+  for (auto [result, given] :
+       llvm::zip(op.getResults(),
+                 op.getMaskBlock()->getTerminator()->getOperands())) {
+    Rows rows = builder.getRows(given);
+    if (op.getPassthru())
+      rows = builder.selectRows(builder.getRows(op.getMask()), rows,
+                                builder.getRows(op.getPassthru()));
+    builder.define(result, rows);
+  }
+}
+
+static bool needsLowering(Operation *op) {
+  return needsUnrolling(op) || (isa<vector::VectorDialect>(op->getDialect()) &&
+                                !isa<vector::FMAOp, vector::TypeCastOp>(op) &&
+                                !isa<vector::MaskOp>(op->getParentOp()));
+}
+
+static LogicalResult lower(RowBuilder &builder, Operation *op,
+                           bool hasDotProduct) {
+  builder.begin(op);
+  MaskedOp masked = {op, op};
+  if (auto masking = dyn_cast<vector::MaskOp>(op))
+    masked = {masking.getMaskableOp(), op, masking.getMask(),
+              masking.getPassthru()};
+  if (!masked.op)
+    lowerEmptyMask(builder, cast<vector::MaskOp>(op));
+  else if (needsUnrolling(op))
+    unroll(builder, op);
+  else if (!lowerVectorMove(builder, op) &&
+           !lowerVectorAccess(builder, masked) &&
+           !lowerVectorReduction(builder, masked, hasDotProduct))
+    return emitError(op->getLoc(), "'")
+           << masked.op->getName() << "' has no lowering on a device";
   return success();
-}
-
-static LogicalResult lowerExtraction(vector::ExtractOp op,
-                                     PatternRewriter &rewriter) {
-  return selectRow(op, op.getSourceVectorType(), rewriter,
-                   [&](DeviceBuilder &builder, ArrayRef<OpFoldResult> at) {
-                     return builder.make<vector::ExtractOp>(op.getSource(), at);
-                   });
-}
-
-static LogicalResult lowerInsertion(vector::InsertOp op,
-                                    PatternRewriter &rewriter) {
-  return selectRow(op, op.getDestVectorType(), rewriter,
-                   [&](DeviceBuilder &builder, ArrayRef<OpFoldResult> at) {
-                     return builder.make<vector::InsertOp>(op.getValueToStore(),
-                                                           op.getDest(), at);
-                   });
-}
-
-/// Upstream fills the lanes that are off with a finite number, which may win.
-static LogicalResult unmaskExtremum(vector::MaskOp op,
-                                    PatternRewriter &rewriter) {
-  using Kind = vector::CombiningKind;
-  auto reduction = dyn_cast_or_null<vector::ReductionOp>(op.getMaskableOp());
-  if (!reduction || !llvm::is_contained({Kind::MAXIMUMF, Kind::MINIMUMF},
-                                        reduction.getKind()))
-    return failure();
-  DeviceBuilder builder(op);
-  builder.setListener(rewriter.getListener());
-  VectorType type = reduction.getSourceVectorType();
-  const llvm::fltSemantics &format =
-      cast<FloatType>(type.getElementType()).getFloatSemantics();
-  bool isNegative = reduction.getKind() == Kind::MAXIMUMF;
-  bool isFinite =
-      !APFloat::semanticsHasInf(format) ||
-      bitEnumContainsAll(reduction.getFastmath(), arith::FastMathFlags::ninf);
-  APFloat loser = !APFloat::semanticsHasSignedRepr(format) && isNegative
-                      ? APFloat::getSmallest(format)
-                  : isFinite ? APFloat::getLargest(format, isNegative)
-                             : APFloat::getInf(format, isNegative);
-  Value neutral =
-      arith::ConstantOp::create(builder, DenseElementsAttr::get(type, loser));
-  rewriter.replaceOp(
-      op, builder.make<vector::ReductionOp>(
-              reduction.getKind(),
-              builder.select(op.getMask(), reduction.getVector(), neutral),
-              reduction.getAcc(), reduction.getFastmath()));
-  return success();
-}
-
-static void addTransferPatterns(RewritePatternSet &patterns) {
-  vector::populateVectorMultiReductionLoweringPatterns(
-      patterns, vector::VectorMultiReductionLowering::InnerReduction);
-  vector::populateVectorScanLoweringPatterns(patterns);
-  vector::populateVectorTransferPermutationMapLoweringPatterns(patterns);
-  populateVectorToSCFConversionPatterns(
-      patterns, VectorTransferToSCFOptions().enableFullUnroll());
-}
-
-static void addRankPatterns(RewritePatternSet &patterns) {
-  patterns.add(lowerExtraction).add(lowerInsertion).add(unmaskExtremum);
-  patterns.add(lowerMask, /*benefit=*/2);
-  vector::populateVectorToVectorCanonicalizationPatterns(patterns);
-  vector::populateVectorBitCastLoweringPatterns(patterns);
-  vector::populateVectorBroadcastLoweringPatterns(patterns);
-  vector::populateVectorContractLoweringPatterns(
-      patterns, vector::VectorContractLowering::OuterProduct);
-  vector::populateVectorFromElementsUnrollPatterns(patterns);
-  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
-  vector::populateVectorInterleaveLoweringPatterns(patterns);
-  vector::populateVectorMaskMaterializationPatterns(
-      patterns, /*force32BitVectorIndices=*/false);
-  vector::populateVectorMaskOpLoweringPatterns(patterns);
-  vector::populateVectorRankReducingFMAPattern(patterns);
-  vector::populateVectorShapeCastLoweringPatterns(patterns);
-  vector::populateVectorStepLoweringPatterns(patterns);
-  vector::populateVectorToElementsUnrollPatterns(patterns);
-  vector::populateVectorTransferLoweringPatterns(patterns,
-                                                 /*maxTransferRank=*/1);
-  vector::populateVectorTransposeLoweringPatterns(
-      patterns, vector::VectorTransposeLowering::EltWise);
-}
-
-static bool hasVectorOps(Operation *root) {
-  return root
-      ->walk([](Operation *op) {
-        return isa<vector::VectorDialect>(op->getDialect())
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
 }
 
 namespace {
@@ -161,29 +91,21 @@ struct LowerDeviceVectorsPass
     : Stage<spv::impl::LowerDeviceVectorsPassBase<LowerDeviceVectorsPass>> {
   LogicalResult run(ModuleOp module) override {
     FailureOr<spv::TargetEnv> target = getTarget(module);
-    if (failed(target) || !hasVectorOps(module))
-      return target;
-    auto apply = [&](function_ref<void(RewritePatternSet &)> add) {
-      RewritePatternSet patterns(&getContext());
-      add(patterns);
-      applyPatterns(module, std::move(patterns));
-    };
-
-    lowerContractions(
-        module,
+    if (failed(target))
+      return failure();
+    bool hasDotProduct =
         isNative(*target, spv::Capability::DotProduct) &&
-            target->allows(spv::Capability::DotProductInput4x8BitPacked));
-    convertToTransfers(module);
-    // The other patterns cannot rewrite a transfer inside a `vector.mask`.
-    apply([](RewritePatternSet &patterns) {
-      vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-      vector::MaskOp::getCanonicalizationPatterns(patterns,
-                                                  patterns.getContext());
-    });
-    apply(addTransferPatterns);
-    apply(addRankPatterns);
-    convertToTransfers(module);
-    lowerVectorAccesses(module);
+        target->allows(spv::Capability::DotProductInput4x8BitPacked);
+    SmallVector<Operation *> ops =
+        llvm::filter_to_vector(orderByDominance(module), needsLowering);
+    if (ops.empty())
+      return success();
+    RowBuilder builder(module);
+    for (Operation *op : ops)
+      if (failed(lower(builder, op, hasDotProduct)))
+        return failure();
+    builder.finish();
+    eraseDeadOps(module);
     return success();
   }
 };

@@ -104,19 +104,9 @@ static Value assumeAlignment(memref::AssumeAlignmentOp op) {
   uint64_t multiple = bits ? getUseful(source) * 8 / bits : 0;
   if (multiple < 2 || ShapedType::isStatic(knownOffset))
     return source;
-  auto parts = memref::ExtractStridedMetadataOp::create(builder, source);
-  auto getMixed = [&](ArrayRef<int64_t> known, ValueRange values) {
-    SmallVector<OpFoldResult> mixed;
-    for (auto [number, value] : llvm::zip_equal(known, values))
-      mixed.push_back(ShapedType::isStatic(number)
-                          ? OpFoldResult(builder.getIndexAttr(number))
-                          : value);
-    return mixed;
-  };
-  return memref::ReinterpretCastOp::create(
-      builder, type, source, roundDown(parts.getOffset(), multiple),
-      getMixed(type.getShape(), parts.getSizes()),
-      getMixed(type.getStridesAndOffset().first, parts.getStrides()));
+  MemRefLayout layout = builder.getLayout(source);
+  layout.offset = roundDown(layout.offset, multiple);
+  return builder.makeView(type, source, layout);
 }
 
 /// Arguments that are distinct from all the others are `llvm.noalias`.

@@ -4,14 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Ranges flow forward in one walk, from the ids of work-items and the bounds of
-// loops. Additions and multiplications stay as they are: NarrowIndices.cpp
-// narrows them once only their low bits are used.
+// Additions and multiplications stay as they are: NarrowIndices.cpp narrows
+// them once only their low bits are used.
 //
 //===----------------------------------------------------------------------===//
 
-#include "DeviceBuilder.h"
-#include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "Ranges.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_NARROWBYRANGEPASS
@@ -33,31 +31,35 @@ struct Narrowable {
 
 class Narrower {
 public:
-  void run(Operation *root);
+  explicit Narrower(unsigned indexBitwidth) : ranges(indexBitwidth) {}
+  void visit(Operation *op);
 
 private:
-  ConstantIntRanges getRange(Value value) const;
-  bool isNatural(Value value) const {
-    return !getRange(value).smin().isNegative();
-  }
-  bool fits(Value value) const;
-  void infer(Operation *op);
+  /// The value is an index of 64 bits that 32 signed ones can hold.
+  bool isNarrowable(Value value) const;
   void narrow(Operation *op);
   void narrow(scf::ForOp loop);
 
-  DenseMap<Value, ConstantIntRanges> ranges;
+  Ranges ranges;
 };
 
 struct NarrowByRangePass
     : Stage<spv::impl::NarrowByRangePassBase<NarrowByRangePass>> {
+  using Stage::Stage;
+
   LogicalResult run(ModuleOp module) override {
-    Narrower().run(module);
+    Narrower narrower(indexBitwidth);
+    for (Operation *op : orderByDominance(module))
+      narrower.visit(op);
+    eraseDeadOps(module);
     return success();
   }
 };
 } // namespace
 
 static constexpr Narrowable kNarrowable[] = {
+    {"arith.ceildivsi", "arith.ceildivui"},
+    {"arith.ceildivui", "arith.ceildivui"},
     {"arith.divsi", "arith.divui"},
     {"arith.divui", "arith.divui"},
     {"arith.floordivsi", "arith.divui"},
@@ -69,128 +71,85 @@ static constexpr Narrowable kNarrowable[] = {
     {"arith.remui", "arith.remui"},
     {"arith.shrsi", "arith.shrui"},
     {"arith.shrui", "arith.shrui"},
-    {"index.divs", "arith.divui"},
-    {"index.divu", "arith.divui"},
-    {"index.rems", "arith.remui"},
-    {"index.remu", "arith.remui"},
-    {"index.shru", "arith.shrui"},
 };
 
-ConstantIntRanges Narrower::getRange(Value value) const {
-  auto found = ranges.find(value);
-  return found != ranges.end()
-             ? found->second
-             : ConstantIntRanges::maxRange(
-                   ConstantIntRanges::getStorageBitwidth(value.getType()));
-}
-
-bool Narrower::fits(Value value) const {
-  ConstantIntRanges range = getRange(value);
-  return range.smin().isSignedIntN(32) && range.smax().isSignedIntN(32);
-}
-
-static bool isScalarInteger(Type type) { return type.isSignlessIntOrIndex(); }
-
-void Narrower::infer(Operation *op) {
-  if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    APInt first = getRange(loop.getLowerBound()).smin();
-    APInt end = getRange(loop.getUpperBound()).smax();
-    if (!loop.getUnsignedCmp() && first.slt(end))
-      ranges.try_emplace(loop.getInductionVar(),
-                         ConstantIntRanges::fromSigned(first, end - 1));
-    return;
-  }
-  auto inferrer = dyn_cast<InferIntRangeInterface>(op);
-  if (!inferrer || op->getNumResults() != 1 ||
-      !isScalarInteger(op->getResultTypes()[0]) ||
-      !llvm::all_of(op->getOperandTypes(), isScalarInteger))
-    return;
-  SmallVector<IntegerValueRange> operands;
-  for (Value operand : op->getOperands())
-    operands.emplace_back(getRange(operand));
-  inferrer.inferResultRangesFromOptional(
-      operands, [&](Value value, const IntegerValueRange &range) {
-        if (!range.isUninitialized())
-          ranges.try_emplace(value, range.getValue());
-      });
+bool Narrower::isNarrowable(Value value) const {
+  llvm::ConstantRange range = ranges.get(value);
+  return value.getType().isIndex() && range.getBitWidth() > 32 &&
+         range.getMinSignedBits() <= 32;
 }
 
 void Narrower::narrow(scf::ForOp loop) {
   BlockArgument counter = loop.getBody()->getArgument(0);
-  ValueRange bounds = loop->getOperands().take_front(3);
-  if (!counter.getType().isIndex() || loop.getUnsignedCmp() ||
-      !llvm::all_of(bounds, [&](Value bound) { return fits(bound); }) ||
-      !(getRange(loop.getUpperBound()).smax() + getRange(loop.getStep()).smax())
-           .isSignedIntN(32))
+  if (loop.getUnsignedCmp() ||
+      !llvm::all_of(loop->getOperands().take_front(3),
+                    [&](Value bound) { return isNarrowable(bound); }) ||
+      !ranges.lastStepFits(loop, 32))
     return;
   DeviceBuilder builder(loop);
   for (OpOperand &bound : loop->getOpOperands().take_front(3))
     bound.set(builder.convert(bound.get(), builder.getI32Type(), true));
-  ConstantIntRanges range = getRange(counter);
+  llvm::ConstantRange range = ranges.get(counter);
   counter.setType(builder.getI32Type());
   builder.setInsertionPointToStart(loop.getBody());
   Value wide = builder.convert(counter, builder.getIndexType(), true);
   counter.replaceAllUsesExcept(wide, wide.getDefiningOp());
-  ranges.try_emplace(wide, range);
+  ranges.set(wide, range);
 }
 
 void Narrower::narrow(Operation *op) {
-  if (op->getNumResults() != 1 || !ranges.contains(op->getResult(0)) ||
-      op->hasTrait<OpTrait::ConstantLike>())
-    return;
   Value result = op->getResult(0);
-  ConstantIntRanges range = getRange(result);
+  llvm::ConstantRange range = ranges.get(result);
   DeviceBuilder builder(op);
   // The op stays, dead, so that no new value takes its address in `ranges`.
   auto replace = [&](Value value) {
-    ranges.try_emplace(value, range);
+    ranges.set(value, range);
     result.replaceAllUsesWith(value);
   };
-  if (std::optional<APInt> only = range.getConstantValue())
+  if (const APInt *only = range.getSingleElement())
     return replace(arith::ConstantOp::create(
-        builder, builder.getIntegerAttr(result.getType(), *only)));
-  if (op->getNumOperands() != 2)
-    return;
+        builder, builder.getIntegerAttr(
+                     result.getType(),
+                     result.getType().isIndex() ? only->sext(64) : *only)));
+  // A select may have had its condition replaced by a constant.
+  if (Value simpler = foldSoundly(op))
+    return result.replaceAllUsesWith(simpler);
 
+  StringRef name = op->getName().getStringRef();
+  const Narrowable *row = llvm::find_if(
+      kNarrowable, [&](const Narrowable &each) { return each.name == name; });
+  bool isComparison = isa<arith::CmpIOp>(op);
+  if (row == std::end(kNarrowable) && !isComparison)
+    return;
   Value lhs = op->getOperand(0), rhs = op->getOperand(1);
-  bool areNatural = isNatural(lhs) && isNatural(rhs);
-  bool narrows = lhs.getType().isIndex() && fits(lhs) && fits(rhs);
+  bool narrows = isNarrowable(lhs) && isNarrowable(rhs);
   auto getOperands = [&] {
     Type type = narrows ? builder.getI32Type() : lhs.getType();
     return SmallVector<Value>{builder.convert(lhs, type, true),
                               builder.convert(rhs, type, true)};
   };
-  if (auto comparison = dyn_cast<arith::CmpIOp>(op)) {
+  if (isComparison) {
     // A sign extension keeps the unsigned order too.
     if (narrows)
-      comparison->setOperands(getOperands());
+      op->setOperands(getOperands());
     return;
   }
 
-  StringRef name = op->getName().getStringRef();
-  const Narrowable *row = llvm::find_if(
-      kNarrowable, [&](const Narrowable &each) { return each.name == name; });
-  if (row == std::end(kNarrowable))
-    return;
-  if (name.contains(".shr"))
-    narrows &= getRange(rhs).umax().ult(32);
+  if (isa<arith::ShRSIOp, arith::ShRUIOp>(op))
+    narrows &= ranges.get(rhs).getUnsignedMax().ult(32);
+  bool areNatural =
+      ranges.get(lhs).isAllNonNegative() && ranges.get(rhs).isAllNonNegative();
   StringRef chosen = areNatural ? row->natural : row->whole;
   if (!chosen.empty() && (narrows || chosen != name))
     replace(builder.convert(builder.makeNamed(chosen, getOperands()),
                             result.getType(), !areNatural));
 }
 
-void Narrower::run(Operation *root) {
-  SmallVector<Operation *> ops;
-  root->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
-  for (Operation *op : ops) {
-    infer(op);
-    if (auto loop = dyn_cast<scf::ForOp>(op))
-      narrow(loop);
-    else
-      narrow(op);
-  }
-  for (Operation *op : llvm::reverse(ops))
-    if (op->getNumRegions() == 0 && isOpTriviallyDead(op))
-      op->erase();
+void Narrower::visit(Operation *op) {
+  ranges.infer(op);
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    narrow(loop);
+  else if (op->getNumResults() == 1 && !op->hasTrait<OpTrait::ConstantLike>() &&
+           op->getResultTypes()[0].isSignlessIntOrIndex())
+    narrow(op);
 }

@@ -12,8 +12,6 @@
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/IR/TargetAttr.h"
 #include "UpstreamAttributes.h"
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -29,7 +27,7 @@ using Options = spv::ConvertGPUToSpvPassOptions;
 
 static void buildPipeline(OpPassManager &manager, const Options &options,
                           ModuleOp input) {
-  // Upstream's passes are slow even where they find nothing to do.
+  // The stages for a dialect that the input lacks are left out.
   llvm::SmallDenseSet<StringRef> dialects;
   input.walk([&](Operation *op) {
     dialects.insert(op->getName().getDialectNamespace());
@@ -38,27 +36,29 @@ static void buildPipeline(OpPassManager &manager, const Options &options,
   // Dead code goes first, so that nothing in it is refused.
   manager.addPass(createSymbolDCEPass());
   manager.addPass(spv::createCheckDeviceCodePass());
+  if (dialects.contains("index"))
+    manager.addPass(spv::createLowerDeviceIndicesPass({options.indexBitwidth}));
   // Affine ops are valid only where their symbols are.
   if (dialects.contains("affine"))
-    manager.addPass(createLowerAffinePass());
+    manager.addPass(spv::createLowerDeviceAffinePass());
   manager.addPass(spv::createInlineDeviceFunctionsPass());
+  // An allocation in a loop may need a barrier.
+  manager.addPass(spv::createLowerAllocationsPass());
   // Upstream takes shuffles for pure, and would merge them across branches.
   manager.addPass(spv::createLowerCollectivesPass());
   manager.addPass(spv::createLowerGPUPrintfPass());
-  manager.addPass(spv::createLowerAllocationsPass());
   if (dialects.contains("complex"))
-    manager.addPass(createConvertComplexToStandardPass());
+    manager.addPass(spv::createLowerDeviceComplexPass());
   // These three leave scalar and elementwise math for the next.
   manager.addPass(spv::createLowerDeviceVectorsPass());
   manager.addPass(spv::createEmulateSmallFloatsPass());
   manager.addPass(spv::createLowerDeviceMathPass());
   manager.addPass(spv::createExpandViewsPass());
-  manager.addPass(createLowerAffinePass());
   if (options.optimize) {
     manager.addPass(spv::createSimplifyDeviceCodePass());
     manager.addPass(createCSEPass());
     // Ranges come from structured loops.
-    manager.addPass(spv::createNarrowByRangePass());
+    manager.addPass(spv::createNarrowByRangePass({options.indexBitwidth}));
   }
   manager.addPass(spv::createConvertDeviceCodePass({options.indexBitwidth}));
 

@@ -154,16 +154,37 @@ static Rewrite expandDeinterleave(Emitter &emit, const Intrinsic &call) {
   return emit.compose(call.getType(), parts);
 }
 
+/// Goes through a private array. Inserting each lane at a run-time position
+/// instead would take a select for every pair of lanes.
 static Rewrite expandCompress(Emitter &emit, const Intrinsic &call) {
-  Value result = call[2];
-  Value next = emit.zero(emit.getBuilder().getI32Type());
   SmallVector<Value> lanes = emit.members(call[0]);
-  for (auto [lane, active] : llvm::zip_equal(lanes, emit.members(call[1]))) {
-    Value extended = emit.create<LLVM::InsertElementOp>(result, lane, next);
-    result = emit.select(active, extended, result);
-    next = emit.add(next, emit.resize(active, 32));
+  Type element = getScalarType(call.getType());
+  OpBuilder &builder = emit.getBuilder();
+  Value array;
+  {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToStart(
+        &builder.getInsertionBlock()->getParent()->front());
+    array = emit.create<LLVM::AllocaOp>(
+        LLVM::LLVMPointerType::get(builder.getContext()),
+        LLVM::LLVMArrayType::get(element, lanes.size()),
+        emit.constant(builder.getI32Type(), 1));
   }
-  return result;
+  // A lane that is off is overwritten by the next, or lies beyond the count.
+  Value count = emit.zero(builder.getI32Type());
+  for (auto [lane, active] : llvm::zip_equal(lanes, emit.members(call[1]))) {
+    emit.create<LLVM::StoreOp>(lane,
+                               emit.elementAddress(array, element, count));
+    count = emit.add(count, emit.resize(active, 32));
+  }
+  lanes = emit.members(call[2]);
+  for (auto [index, lane] : llvm::enumerate(lanes)) {
+    Value position = emit.constant(count.getType(), int64_t(index));
+    Value packed = emit.create<LLVM::LoadOp>(
+        element, emit.elementAddress(array, element, position));
+    lane = emit.select(emit.ult(position, count), packed, lane);
+  }
+  return emit.compose(call.getType(), lanes);
 }
 
 //===----------------------------------------------------------------------===//

@@ -67,3 +67,19 @@ func.func @indirect() {
   func.call_indirect %callee() : () -> ()
   return
 }
+
+// -----
+
+func.func @padded_rows(%x: memref<2x3xf32>) {
+  // expected-error @+1 {{such a vector does not lie in memory as the elements do}}
+  %whole = vector.type_cast %x : memref<2x3xf32> to memref<vector<2x3xf32>>
+  return
+}
+
+// -----
+
+func.func @wrong_kind(%x: vector<2x2xf32>, %start: vector<2xf32>) {
+  // expected-error @+1 {{its kind does not suit its elements}}
+  %y = vector.multi_reduction <xor>, %x, %start [0] : vector<2x2xf32> to vector<2xf32>
+  return
+}

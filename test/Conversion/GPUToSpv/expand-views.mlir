@@ -1,7 +1,7 @@
 // RUN: spv-opt --spv-gpu-expand-views %s | FileCheck %s
 
-// CHECK: #[[MAP:.*]] = affine_map<()[s0] -> (s0 * 8 + 2)>
-// CHECK: %[[OFFSET:.*]] = affine.apply #[[MAP]]
+// CHECK: %[[ROW:.*]] = arith.muli %arg1, %c8
+// CHECK: %[[OFFSET:.*]] = arith.addi %[[ROW]], %c2
 // CHECK: memref.reinterpret_cast {{.*}} offset: [%[[OFFSET]]], sizes: [3], strides: [2]
 // CHECK-NOT: memref.subview
 func.func @row(%x: memref<4x8xf32>, %i: index) -> memref<3xf32, strided<[2], offset: ?>> {

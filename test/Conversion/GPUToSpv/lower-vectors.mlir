@@ -17,6 +17,18 @@ module attributes {spv.target_env = "vulkan"} {
     return %row : vector<4xf32>
   }
 
+  // Rows pass from op to op, and are put together once.
+  // CHECK-LABEL: @elementwise
+  // CHECK-COUNT-2: math.ctlz {{.*}} : vector<3xi32>
+  // CHECK-NOT: vector.
+  // CHECK-COUNT-2: arith.addi {{.*}} : vector<3xi32>
+  // CHECK-COUNT-2: vector.insert
+  func.func @elementwise(%x: vector<2x3xi32>) -> vector<2x3xi32> {
+    %zeros = math.ctlz %x : vector<2x3xi32>
+    %sum = arith.addi %zeros, %x : vector<2x3xi32>
+    return %sum : vector<2x3xi32>
+  }
+
   // CHECK-LABEL: @dot
   // CHECK: "llvm.spv.op.SDot"
   func.func @dot(%a: vector<4xi8>, %b: vector<4xi8>) -> i32 {

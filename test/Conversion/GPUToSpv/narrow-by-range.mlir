@@ -1,4 +1,5 @@
 // RUN: spv-opt --spv-gpu-narrow-by-range %s | FileCheck %s
+// RUN: spv-opt --spv-gpu-narrow-by-range=index-bitwidth=32 %s | FileCheck %s --check-prefix=WORD
 
 // CHECK-LABEL: @ids
 // CHECK-DAG: %[[TRUE:.*]] = arith.constant true
@@ -30,4 +31,26 @@ func.func @loops(%x: memref<index>) {
     memref.store %i, %x[] : memref<index>
   }
   return
+}
+
+// An unsigned word is natural only in an index of 64 bits.
+// CHECK-LABEL: @widths
+// CHECK: arith.divui
+// WORD-LABEL: @widths
+// WORD: arith.divsi
+func.func @widths(%word: i32) -> index {
+  %c3 = arith.constant 3 : index
+  %i = arith.index_castui %word : i32 to index
+  %third = arith.divsi %i, %c3 : index
+  return %third : index
+}
+
+// A subgroup on OpenCL may have any number of lanes.
+// CHECK-LABEL: @lanes
+// CHECK: arith.cmpi
+func.func @lanes() -> i1 {
+  %c128 = arith.constant 128 : index
+  %lane = gpu.lane_id
+  %low = arith.cmpi ult, %lane, %c128 : index
+  return %low : i1
 }

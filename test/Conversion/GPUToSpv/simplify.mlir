@@ -27,3 +27,13 @@ func.func @truncates(%i: index) -> index {
   %back = arith.index_cast %byte : i8 to index
   return %back : index
 }
+
+// This quotient depends on the width of an index.
+// CHECK-LABEL: @wide
+// CHECK: arith.divui
+func.func @wide() -> index {
+  %all = arith.constant -1 : index
+  %c2 = arith.constant 2 : index
+  %half = arith.divui %all, %c2 : index
+  return %half : index
+}

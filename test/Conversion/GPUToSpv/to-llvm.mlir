@@ -17,7 +17,8 @@
 func.func @nested(%x: memref<8xindex>, %n: index, %c: i1)
     attributes {gpu.kernel, gpu.known_block_size = array<i32: 8, 1, 1>} {
   %t = gpu.thread_id x
-  scf.for %i = %t to %n step %n {
+  %c1 = arith.constant 1 : index
+  scf.for %i = %t to %n step %c1 {
     %v = scf.if %c -> index {
       scf.yield %i : index
     } else {
@@ -25,6 +26,25 @@ func.func @nested(%x: memref<8xindex>, %n: index, %c: i1)
     }
     memref.store %v, %x[%t] : memref<8xindex>
   }
+  return
+}
+
+// -----
+
+// A step that may overflow follows the test. One that cannot comes before it.
+// CHECK-LABEL: @steps
+// CHECK: %[[LIMIT:.*]] = llvm.sub
+// CHECK: llvm.icmp "slt" %[[I:.*]], %[[LIMIT]]
+// CHECK-NEXT: llvm.add %[[I]]
+// CHECK-NEXT: llvm.cond_br
+// CHECK: llvm.add
+// CHECK-NEXT: llvm.br
+func.func @steps(%n: i32, %byte: i8) {
+  %c0 = arith.constant 0 : i32
+  %c4 = arith.constant 4 : i32
+  scf.for %i = %c0 to %n step %c4 : i32 {}
+  %small = arith.extui %byte : i8 to i32
+  scf.for %i = %c0 to %small step %c4 : i32 {}
   return
 }
 

@@ -42,10 +42,25 @@ def ConvertGPUToSpvPass : Pass<"convert-gpu-to-spv", "::mlir::ModuleOp"> {
 // their order.
 class GPUStage<string flag> : Pass<"spv-gpu-" # flag, "::mlir::ModuleOp">;
 
+def IndexBitwidthOption : Option<"indexBitwidth", "index-bitwidth", "unsigned",
+                                 "64", "The bits of an index">;
+
 def CheckDeviceCodePass : GPUStage<"check"> {
   let summary = "Refuses what no later stage can lower";
   let description = [{
     Changes nothing. Each error says what to run first or what to change.
+  }];
+}
+
+def LowerDeviceIndicesPass : GPUStage<"lower-indices"> {
+  let summary = "Restates the ops of the index dialect in arith";
+  let options = [IndexBitwidthOption];
+}
+
+def LowerDeviceAffinePass : GPUStage<"lower-affine"> {
+  let summary = "Lowers affine ops to arith, scf, memref and vector";
+  let description = [{
+    An `affine.parallel` becomes nested loops that one work-item runs in order.
   }];
 }
 
@@ -81,6 +96,17 @@ def LowerAllocationsPass : GPUStage<"lower-allocations"> {
   let summary = "Leaves globals and private allocas as the only storage";
   let description = [{
     Workgroup allocations become globals, and copies become loops.
+
+    An allocation in a loop reuses one variable. It is refused if the memory of
+    an earlier iteration is still in use. In workgroup memory it gets a barrier,
+    unless one already parts the iterations' accesses.
+  }];
+}
+
+def LowerDeviceComplexPass : GPUStage<"lower-complex"> {
+  let summary = "Restates complex math on the real and imaginary parts";
+  let description = [{
+    Complex numbers are then only made, moved and taken apart.
   }];
 }
 
@@ -88,8 +114,9 @@ def LowerDeviceVectorsPass : GPUStage<"lower-vectors"> {
   let summary = "Leaves the vector ops that map to the LLVM dialect";
   let description = [{
     Transfers, contractions, reductions and the like become loads, stores and
-    arithmetic on one dimension. Sums of 8-bit products become dot products if
-    the target has them.
+    arithmetic on one dimension, and so do elementwise ops. Other vectors are
+    then only moved. Sums of 8-bit products become dot products if the target
+    has them.
   }];
 }
 
@@ -106,6 +133,8 @@ def EmulateSmallFloatsPass : GPUStage<"emulate-small-floats"> {
 def LowerDeviceMathPass : GPUStage<"lower-math"> {
   let summary = "Lowers the math ops that LLVM has no exact intrinsic for";
   let description = [{
+    Needs lowered vectors.
+
     They become calls of OpenCL.std instructions, or integer arithmetic.
   }];
 }
@@ -113,15 +142,15 @@ def LowerDeviceMathPass : GPUStage<"lower-math"> {
 def ExpandViewsPass : GPUStage<"expand-views"> {
   let summary = "Computes the offsets, sizes and strides of views";
   let description = [{
-    Leaves `memref.reinterpret_cast` for subviews and reshapes, with affine ops.
+    Leaves `memref.reinterpret_cast` for subviews and reshapes.
   }];
 }
 
 def SimplifyDeviceCodePass : GPUStage<"simplify"> {
-  let summary = "Canonicalizes, as far as that is safe in a kernel";
+  let summary = "Folds integer constants and identities, and drops dead ops";
   let description = [{
-    Merges no blocks, which would fuse collectives, and leaves lowered vectors
-    lowered.
+    Runs none of upstream's canonicalization patterns, and leaves floats,
+    vectors and control flow alone.
   }];
 }
 
@@ -132,20 +161,18 @@ def NarrowByRangePass : GPUStage<"narrow-by-range"> {
     depend on high ones, such as comparisons and divisions. What has one value
     becomes a constant, and signed ops on natural numbers become unsigned.
   }];
+  let options = [IndexBitwidthOption];
 }
 
 def ConvertDeviceCodePass : GPUStage<"to-llvm"> {
   let summary = "Converts to the LLVM dialect, and gives kernels their ABI";
   let description = [{
-    Needs all the stages above, and no affine ops.
+    Needs all the stages above.
 
     Leaves the LLVM dialect, with memrefs as descriptors whose pointers are all
     cast to address space 0, and with one address for each sub-byte element.
   }];
-  let options = [
-    Option<"indexBitwidth", "index-bitwidth", "unsigned", "64",
-           "The bits of an index">
-  ];
+  let options = [IndexBitwidthOption];
 }
 
 def SplitAggregatesPass : GPUStage<"split-aggregates"> {

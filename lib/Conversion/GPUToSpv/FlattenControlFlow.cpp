@@ -1,0 +1,175 @@
+//===- FlattenControlFlow.cpp - From scf regions to branches --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Upstream's patterns do the work, with two exceptions. Their loops test the
+// counter after the step, which may have overflowed, and their switches compare
+// only 32 bits.
+//
+//===----------------------------------------------------------------------===//
+
+#include "FlattenControlFlow.h"
+
+#include "Ranges.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Rewrite/PatternApplicator.h"
+
+using namespace mlir;
+using namespace mlir::spv::device;
+using Predicate = DeviceBuilder::Predicate;
+
+/// Restates a loop so that it tests its counter before the step:
+///
+///   if (i < end) do { body; again = i < end - step; i += step; } while (again)
+///
+/// The difference saturates, and is computed once.
+static void testBeforeStep(scf::ForOp loop) {
+  DeviceBuilder b(loop);
+  Value end = loop.getUpperBound(), step = loop.getStep();
+  Predicate less = loop.getUnsignedCmp() ? Predicate::ult : Predicate::slt;
+  auto greater = loop.getUnsignedCmp() ? arith::AtomicRMWKind::maxu
+                                       : arith::AtomicRMWKind::maxs;
+  Value lowest = b.identity(greater, end.getType());
+  Value limit = b.sub(b.combine(greater, end, b.add(lowest, step)), step);
+  auto guard = scf::IfOp::create(b, loop.getResultTypes(),
+                                 b.compare(less, loop.getLowerBound(), end),
+                                 /*addThenBlock=*/true, /*addElseBlock=*/true);
+  b.setInsertionPointToStart(guard.elseBlock());
+  scf::YieldOp::create(b, loop.getInitArgs());
+
+  b.setInsertionPointToStart(guard.thenBlock());
+  SmallVector<Value> initial = {loop.getLowerBound()};
+  llvm::append_range(initial, loop.getInitArgs());
+  ValueRange last = b.repeat(initial, [&](MutableArrayRef<Value> state) {
+    Operation *yield = loop.getBody()->getTerminator();
+    IRRewriter(b).mergeBlocks(loop.getBody(), b.getBlock(), state);
+    Value again = b.compare(less, state[0], limit);
+    state[0] = b.add(state[0], step);
+    llvm::copy(yield->getOperands(), state.begin() + 1);
+    yield->erase();
+    return again;
+  });
+  // An unrolling hint is such an attribute.
+  last[0].getDefiningOp()->setDiscardableAttrs(
+      loop->getDiscardableAttrDictionary());
+  scf::YieldOp::create(b, last.drop_front());
+  replaceOp(loop, guard.getResults());
+}
+
+/// The cases that an index of this width can equal, with their numbers. With 32
+/// bits, a number may be spelled as signed or as unsigned.
+static SmallVector<std::pair<APInt, Region *>>
+getPossibleCases(scf::IndexSwitchOp op, unsigned width) {
+  SmallVector<std::pair<APInt, Region *>> cases;
+  DenseSet<APInt> seen;
+  for (auto [number, region] :
+       llvm::zip_equal(op.getCases(), op.getCaseRegions())) {
+    APInt bits = APInt(64, number).trunc(width);
+    if ((llvm::isIntN(width, number) || llvm::isUIntN(width, number)) &&
+        seen.insert(bits).second)
+      cases.emplace_back(bits, &region);
+  }
+  return cases;
+}
+
+static void lowerSwitch(scf::IndexSwitchOp op, unsigned width) {
+  DeviceBuilder b(op);
+  auto cases = getPossibleCases(op, width);
+  auto scope = scf::ExecuteRegionOp::create(b, op.getResultTypes());
+  Region &body = scope.getRegion();
+  b.createBlock(&body);
+  auto adopt = [&](Region &region) {
+    body.getBlocks().splice(body.end(), region.getBlocks());
+    return &body.back();
+  };
+  SmallVector<APInt> numbers;
+  SmallVector<Block *> targets;
+  for (auto [number, region] : cases) {
+    numbers.push_back(number);
+    targets.push_back(adopt(*region));
+  }
+  Value selector =
+      b.convert(op.getArg(), b.getIntegerType(width), /*isSigned=*/true);
+  cf::SwitchOp::create(b, selector, adopt(op.getDefaultRegion()), ValueRange(),
+                       numbers, targets,
+                       SmallVector<ValueRange>(targets.size()));
+  replaceOp(op, scope.getResults());
+}
+
+/// The op before `op` in the order of the text, without entering regions.
+static Operation *getPrevious(Operation *op) {
+  if (Operation *previous = op->getPrevNode())
+    return previous;
+  Block *block = op->getBlock()->getPrevNode();
+  return block ? &block->back() : nullptr;
+}
+
+/// Joins each block with those that only follow it.
+static void joinBlocks(Region &body, RewriterBase &rewriter) {
+  for (Block &block : body)
+    while (auto jump = dyn_cast<cf::BranchOp>(block.back())) {
+      Block *next = jump.getDest();
+      SmallVector<Value> operands = jump.getDestOperands();
+      // A block that nothing reaches may pass on its own arguments.
+      if (next == &block || !next->hasOneUse() ||
+          llvm::any_of(operands, [&](Value operand) {
+            return operand.getParentBlock() == next;
+          }))
+        break;
+      jump.erase();
+      rewriter.mergeBlocks(next, &block, operands);
+    }
+}
+
+static bool cannotOverflow(scf::ForOp loop, const Ranges &ranges) {
+  return ranges.lastStepFits(loop, ranges.getWidth(loop.getStep().getType()));
+}
+
+static DenseSet<Operation *> findSafeLoops(ModuleOp module,
+                                           unsigned indexBitwidth) {
+  Ranges ranges(indexBitwidth);
+  DenseSet<Operation *> safe;
+  for (Operation *op : orderByDominance(module)) {
+    ranges.infer(op);
+    if (auto loop = dyn_cast<scf::ForOp>(op);
+        loop && cannotOverflow(loop, ranges))
+      safe.insert(op);
+  }
+  return safe;
+}
+
+void spv::device::flattenControlFlow(ModuleOp module, unsigned indexBitwidth) {
+  for (Operation *op : collect<scf::IndexSwitchOp>(module))
+    lowerSwitch(cast<scf::IndexSwitchOp>(op), indexBitwidth);
+  DenseSet<Operation *> safeLoops = findSafeLoops(module, indexBitwidth);
+  // The loops that an `scf.parallel` becomes are judged by their constants.
+  Ranges constants(indexBitwidth);
+
+  RewritePatternSet patterns(module.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  PatternApplicator applicator(frozen);
+  applicator.applyDefaultCostModel();
+  PatternRewriter rewriter(module.getContext());
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    if (function.isExternal())
+      continue;
+    // Each split of a block moves all that follows, so this goes backwards.
+    // What replaces an op lies where the op was, and is visited next.
+    Operation *done = &function.getFunctionBody().back().back();
+    while (Operation *op = getPrevious(done)) {
+      rewriter.setInsertionPoint(op);
+      auto loop = dyn_cast<scf::ForOp>(op);
+      if (loop && !safeLoops.erase(op) && !cannotOverflow(loop, constants))
+        testBeforeStep(loop);
+      else if (failed(applicator.matchAndRewrite(op, rewriter)))
+        done = op;
+    }
+    joinBlocks(function.getFunctionBody(), rewriter);
+  }
+}
