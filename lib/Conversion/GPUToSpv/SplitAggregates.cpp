@@ -139,6 +139,9 @@ void Splitter::split(Operation *op) {
   SmallVector<Value> made;
   if (auto insertion = dyn_cast<LLVM::InsertValueOp>(op)) {
     made = getParts(insertion.getContainer());
+    // A chain of insertions would otherwise keep a list for each of its links.
+    if (insertion.getContainer().hasOneUse())
+      parts.erase(insertion.getContainer());
     llvm::copy(getParts(insertion.getValue()),
                &made[findLeaf(insertion.getType(), insertion.getPosition())]);
     parts[insertion] = std::move(made);

@@ -112,6 +112,23 @@ gpu.module @edges {
     gpu.return
   }
 
+  // PY: z = np.complex64([3e38 + 3e38j, -1 + 1e-10j, 1e-20 - 1e-20j, 1e20j])
+  // PY: _, got = launch("extremes", z, np.zeros((4, 3), np.complex64), group_size=4)
+  // PY: z = z.astype(complex)
+  // PY: want = np.array([np.log(z), np.where(abs(z) < 1e-9, z, np.log(1 + z)), z / abs(z)]).T
+  // PY: expect(abs(got - want) < 1e-6 * abs(want), np.ones((4, 3), bool))
+  gpu.func @extremes(%x: memref<4xcomplex<f32>>, %y: memref<4x3xcomplex<f32>>) kernel {
+    %t = gpu.thread_id x
+    %z = memref.load %x[%t] : memref<4xcomplex<f32>>
+    %log = complex.log %z : complex<f32>
+    %log1p = complex.log1p %z : complex<f32>
+    %sign = complex.sign %z : complex<f32>
+    affine.store %log, %y[%t, 0] : memref<4x3xcomplex<f32>>
+    affine.store %log1p, %y[%t, 1] : memref<4x3xcomplex<f32>>
+    affine.store %sign, %y[%t, 2] : memref<4x3xcomplex<f32>>
+    gpu.return
+  }
+
   // A tile that overhangs its memref on every side.
   // PY: x = np.arange(1, 7, dtype=np.int32).reshape(2, 3)
   // PY: _, y, z = launch("overhang", x, np.zeros((4, 5), np.int32), np.zeros((4, 5), np.int32), "index=-1")
