@@ -292,10 +292,14 @@ LogicalResult FunctionTranslator::annotate(Operation *op, Value value) {
   if (module.shader) {
     // Without the decoration a driver may also reassociate, which `contract`
     // does not allow. --spv-fuse-products has already used that flag.
-    if ((isBasic || isInst(made, Inst::GL_Fma)) &&
-        !bitEnumContainsAll(
-            cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr().getValue(),
-            LLVM::FastmathFlags::reassoc))
+    static constexpr Inst kArithmetic[] = {
+        Inst::FAdd, Inst::FSub,   Inst::FMul,
+        Inst::FDiv, Inst::GL_Fma, Inst::MatrixTimesScalar};
+    auto flags = dyn_cast<LLVM::FastmathFlagsInterface>(op);
+    if (flags && getInfo(made) &&
+        llvm::is_contained(kArithmetic, getInfo(made)->inst) &&
+        !bitEnumContainsAll(flags.getFastmathAttr().getValue(),
+                            LLVM::FastmathFlags::reassoc))
       addDecoration(made, Decoration::NoContraction);
   } else if (isBasic ||
              (version >= Version::V1_6 &&

@@ -174,12 +174,21 @@ static bool isFloatControl(ExecutionMode mode) {
          mode <= ExecutionMode::RoundingModeRTZ;
 }
 
-/// Adds a mode, unless the kernel has it already.
+/// The same for two modes that exclude each other.
+static ExecutionMode getSubject(const Operand &operand) {
+  auto mode = static_cast<ExecutionMode>(operand.literal);
+  return mode == ExecutionMode::RoundingModeRTZ ? ExecutionMode::RoundingModeRTE
+         : mode == ExecutionMode::DenormFlushToZero
+             ? ExecutionMode::DenormPreserve
+             : mode;
+}
+
+/// Adds a mode, unless the kernel has it already or has its opposite.
 static void addMode(ModeList &modes, SmallVector<Operand> added) {
   bool isPerWidth =
       isFloatControl(static_cast<ExecutionMode>(added[0].literal));
   if (llvm::none_of(modes, [&](ArrayRef<Operand> old) {
-        return old[0].literal == added[0].literal &&
+        return getSubject(old[0]) == getSubject(added[0]) &&
                (!isPerWidth || old[1].literal == added[1].literal);
       }))
     modes.push_back(std::move(added));

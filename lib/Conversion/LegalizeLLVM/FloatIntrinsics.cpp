@@ -263,8 +263,10 @@ static Rewrite expandGetRounding(Emitter &emit, const Intrinsic &call) {
       llvm::to_underlying(llvm::RoundingMode::NearestTiesToEven));
 }
 
+/// Mesa sees through a volatile variable, and LLVM may look past a strict sum.
 static Rewrite expandArithmeticFence(Emitter &emit, const Intrinsic &call) {
-  return emit.makeOpaque(call[0]);
+  return emit.makeOpaque(getWidth(call[0]) > 64 ? call[0]
+                                                : addSignedZero(emit, call[0]));
 }
 
 ArrayRef<Expansion> getFloatExpansions() {

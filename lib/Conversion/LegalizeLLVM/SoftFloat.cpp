@@ -18,6 +18,11 @@ FloatFormat::FloatFormat(Type type) {
   bias = APFloat::semanticsMaxExponent(semantics);
 }
 
+Value addSignedZero(Emitter &emit, Value value) {
+  Value zero = emit.intrinsic("copysign", {emit.zero(value.getType()), value});
+  return emit.create<LLVM::FAddOp>(value, zero);
+}
+
 SmallVector<Value> splitIntoLegalPieces(Emitter &emit, Value value) {
   unsigned width = getWidth(value), pieceWidth = getContainerWidth(width);
   SmallVector<Value> pieces;

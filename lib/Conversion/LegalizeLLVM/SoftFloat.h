@@ -52,6 +52,10 @@ Value extendBitsToFloat(Emitter &emit, Value bits, Type type);
 /// gives the right result.
 Value fmaForRounding(Emitter &emit, ValueRange operands, Type type);
 
+/// Adds a zero of its own sign to a float. That changes no value, but a driver
+/// cannot see so, and may not rearrange operations across the strict sum.
+Value addSignedZero(Emitter &emit, Value value);
+
 /// Cuts an integer into pieces of one legal width, lowest first. The last one
 /// is filled up with zeros.
 SmallVector<Value> splitIntoLegalPieces(Emitter &emit, Value value);

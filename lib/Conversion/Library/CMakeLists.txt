@@ -26,6 +26,7 @@ spv_add_library(SpvLibrary
   IntegerInstructions.cpp
   KeepRoundings.cpp
   LinkLibrary.cpp
+  NativeFma.cpp
   Pipeline.cpp
   VectorInstructions.cpp
   "${bitcode}.inc"

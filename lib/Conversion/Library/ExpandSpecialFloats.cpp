@@ -131,15 +131,20 @@ static Value zeroIfFinite(Emitter &emit, Value value, Value zero) {
       value.getType());
 }
 
-/// Expands `x * 0`, `x - x`, and sums and differences with a zero.
+/// Expands `x * 0`, `x * 0 + y`, `x - x`, and sums and differences with a zero.
 static Value expandArithmetic(Emitter &emit, Operation *op) {
   Type type = op->getResult(0).getType();
   APInt sign = FloatFormat(type).getSignBit();
   Value other = op->getOperand(isZero(op->getOperand(0)) ? 1 : 0);
   Value lhs = emit.toBits(op->getOperand(0));
   Value rhs = emit.toBits(op->getOperand(1));
-  if (isa<LLVM::FMulOp>(op))
-    return zeroIfFinite(emit, other, emit.bitAnd(emit.bitXor(lhs, rhs), sign));
+  if (isa<LLVM::FMulOp, LLVM::FMulAddOp>(op)) {
+    Value product =
+        zeroIfFinite(emit, other, emit.bitAnd(emit.bitXor(lhs, rhs), sign));
+    if (isa<LLVM::FMulOp>(op))
+      return product;
+    return emit.create<LLVM::FAddOp>(product, op->getOperand(2));
+  }
   if (isa<LLVM::FSubOp>(op)) {
     if (op->getOperand(0) == op->getOperand(1))
       return zeroIfFinite(emit, other, emit.zero(lhs.getType()));
@@ -162,10 +167,10 @@ static bool dependsOnSpecialValues(Operation *op) {
 }
 
 static bool computesWithZero(Operation *op) {
-  if (!isa<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulOp>(op) ||
-      llvm::none_of(op->getOperands(), isZero))
+  if (!isa<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulOp, LLVM::FMulAddOp>(op) ||
+      llvm::none_of(op->getOperands().take_front(2), isZero))
     return false;
-  return !hasFlags(op, isa<LLVM::FMulOp>(op)
+  return !hasFlags(op, isa<LLVM::FMulOp, LLVM::FMulAddOp>(op)
                            ? FastmathFlags::nnan | FastmathFlags::nsz
                            : FastmathFlags::nsz);
 }

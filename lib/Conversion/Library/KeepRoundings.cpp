@@ -33,9 +33,14 @@ namespace mlir::spv {
 
 namespace mlir::spv::library {
 
-static bool convertsFloat(Operation *op) {
-  return isa<LLVM::FPExtOp, LLVM::FPTruncOp, LLVM::FPToSIOp, LLVM::FPToUIOp>(
-      op);
+static bool isToInteger(Operation *op) {
+  return isa<LLVM::FPToSIOp, LLVM::FPToUIOp>(op);
+}
+
+static bool isConversion(Operation *op) {
+  return isToInteger(op) ||
+         isa<LLVM::FPExtOp, LLVM::FPTruncOp, LLVM::SIToFPOp, LLVM::UIToFPOp>(
+             op);
 }
 
 static bool mayRound(Operation *op) {
@@ -52,12 +57,17 @@ static bool mayRound(Operation *op) {
 
 static bool isArithmetic(Operation *op) {
   return isa_and_present<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulOp, LLVM::FDivOp,
-                         LLVM::FMulAddOp>(op);
+                         LLVM::FMulAddOp, LLVM::AddOp, LLVM::SubOp,
+                         LLVM::MulOp>(op);
 }
 
 /// Whether a driver may find that `operand` is 0, 1 or -1, and drop the
 /// arithmetic on it.
 static bool mayBeNeutral(Value operand) {
+  if (isa<IntegerType>(getScalarType(operand.getType()))) {
+    std::optional<APInt> number = getConstant(operand);
+    return number ? number->ule(1) : isa<BlockArgument>(operand);
+  }
   APFloat known(0.0);
   if (matchPattern(operand, m_ConstantFloat(&known)))
     return known.isZero() || known.getExactLog2Abs() == 0;
@@ -99,7 +109,7 @@ RoundingFinder::RoundingFinder(ModuleOp module) {
 }
 
 void RoundingFinder::record(Operation *op) {
-  if (convertsFloat(op)) {
+  if (isConversion(op)) {
     reach(op->getOperand(0));
   } else if (isa<LLVM::FCmpOp>(op)) {
     // A driver could compare the numbers from before the conversion.
@@ -151,7 +161,7 @@ void RoundingFinder::reachSources(Operation *op) {
     for (Value value : std::exchange(values, {}))
       reach(value);
   };
-  if (mayRound(op)) {
+  if (mayRound(op) || isToInteger(op)) {
     found.insert(op);
   } else if (auto load = dyn_cast<LLVM::LoadOp>(op)) {
     reachOnce(stored[getMemory(load.getAddr())]);
@@ -179,11 +189,18 @@ DenseSet<Operation *> RoundingFinder::find() {
   return std::move(found);
 }
 
-static Rewrite addSignedZero(Emitter &emit, Operation *conversion) {
+static Rewrite keepRounding(Emitter &emit, Operation *conversion) {
   Type type = conversion->getResult(0).getType();
-  Value rounded = emit.recreate(conversion, type, conversion->getOperands());
-  Value zero = emit.intrinsic("copysign", {emit.zero(type), rounded});
-  return emit.create<LLVM::FAddOp>(rounded, zero).getResult();
+  Value source = conversion->getOperand(0);
+  Value result = emit.recreate(conversion, type, source);
+  if (!isToInteger(conversion))
+    return addSignedZero(emit, result);
+  // Drivers turn `(float)(int)x` into `trunc(x)`, which is -0 for -0.5.
+  Value size = emit.intrinsic("fabs", source);
+  auto isFraction = emit.create<LLVM::FCmpOp>(
+      FloatPredicate::olt, size, emit.floatConstant(source.getType(), 1));
+  isFraction.setFastmathFlags(LLVM::FastmathFlags::nnan);
+  return emit.select(isFraction.getResult(), 0, result);
 }
 
 static bool roundsToHalf(Operation *op) {
@@ -217,7 +234,7 @@ struct KeepRoundings
       return outcome;
     return expandOps(
         module, [&](Operation *op) { return roundings.contains(op); },
-        addSignedZero);
+        keepRounding);
   }
 };
 } // namespace

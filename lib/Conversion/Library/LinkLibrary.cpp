@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bitcode.h"
-#include "Instructions.h"
+#include "NativeFma.h"
 
 #include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Conversion/Library/Passes.h"
@@ -138,6 +138,14 @@ static Value divideNatively(Emitter &emit, const Intrinsic &call,
         dividend, emit.floatConstant(type, inverse), call.getFastmathFlags());
   if (!allowsError(call.op, kDivisionError) || getWidth(type) != 32)
     return nullptr;
+  // lavapipe takes the quotient by a constant zero for undefined.
+  if (isa_and_present<LLVM::ConstantOp, LLVM::ZeroOp>(
+          divisor.getDefiningOp()) &&
+      llvm::any_of(getLanes(emit, divisor), [](Value lane) {
+        return matchPattern(lane, m_AnyZeroFloat()) ||
+               lane.getDefiningOp<LLVM::ZeroOp>();
+      }))
+    return nullptr;
 
   // FDiv keeps its bound only while the divisor's reciprocal is normal.
   constexpr int kLimit = 96;
@@ -173,36 +181,6 @@ static Value raiseByMultiplying(Emitter &emit, Value base, Value exponent) {
   return result;
 }
 
-/// Tests whether the device's Fma rounds twice, as Vulkan allows. The test is
-/// made of specialization constants, so the driver decides it while it builds
-/// the pipeline, and no other tool does so earlier.
-static Value isFmaUnfused(Emitter &emit, ValueRange operands) {
-  Type type = getScalarType(operands[0].getType());
-  auto forDriver = [&](Value constant) {
-    return callInstruction(emit, "op.SpecConstant", constant.getType(),
-                           constant);
-  };
-  // Mesa folds an Fma of constants as a fused one, even for a device on which
-  // it goes on to split the others. With a zero that is made from the operands,
-  // the test becomes constant only when the splitting has been done.
-  Value zero = forDriver(emit.zero(emit.getBuilder().getI32Type()));
-  Value anyBits = emit.zero(zero.getType());
-  for (Value operand : operands)
-    for (Value lane : getLanes(emit, operand))
-      anyBits = emit.bitOr(anyBits, emit.resize(emit.toBits(lane), 32));
-  zero = emit.resize(emit.bitAnd(anyBits, zero), getWidth(type));
-
-  // (1 + step)^2 - (1 + 2 step) is step^2, which a rounded product loses.
-  double step =
-      std::ldexp(1.0, -static_cast<int>(FloatFormat(type).fraction / 2 + 2));
-  Value factor = forDriver(emit.floatConstant(type, 1 + step));
-  factor = emit.bitcast(emit.bitOr(emit.toBits(factor), zero), type);
-  Value addend = forDriver(emit.floatConstant(type, -(1 + 2 * step)));
-  Value rest = emit.intrinsic("fmuladd", {factor, factor, addend});
-  return emit.compare(FloatPredicate::one, rest,
-                      emit.floatConstant(type, step * step));
-}
-
 namespace {
 class LinkLibrary
     : public Legalization<impl::LinkLibraryPassBase<LinkLibrary>> {
@@ -228,6 +206,7 @@ private:
   std::string prefix;
   SetVector<StringAttr> called;
   LocationAttr firstCall;
+  DenseSet<Operation *> fmasOfConstants;
 };
 } // namespace
 
@@ -272,7 +251,7 @@ Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
                            ArrayRef<Value> operands) {
   if (Value native = computeNatively(emit, call, operands))
     return native;
-  if (call.name != "fma")
+  if (call.name != "fma" || fmasOfConstants.contains(call.op))
     return callLibrary(emit, call, type, operands);
   return emit.callHelper(
       "fma", type, operands, [&](Emitter &inner, ValueRange arguments) {
@@ -346,6 +325,8 @@ Outcome LinkLibrary::legalize(ModuleOp module) {
       if (StringRef rest = name; rest.consume_front(prefix))
         prefix += rest.starts_with("_") ? '0' : '_';
   called.clear();
+  if (!forOpenCL)
+    fmasOfConstants = findFmasOfConstants(module);
 
   Outcome outcome = expandOps(
       module,

@@ -40,7 +40,8 @@ private:
   LogicalResult relax(llvm::ConstrainedFPIntrinsic &call);
   LogicalResult applyDecorations(llvm::CastInst &cast, llvm::MDNode &list);
   llvm::Value *createCast(unsigned opcode, StringRef modifiers);
-  llvm::Value *scalarize(llvm::IntrinsicInst &call);
+  llvm::Value *createIntrinsic(llvm::Intrinsic::ID id,
+                               ArrayRef<llvm::Value *> operands);
 
   llvm::Instruction &instruction;
   Location place;
@@ -160,21 +161,34 @@ LogicalResult Normalizer::relax(llvm::ConstrainedFPIntrinsic &call) {
       call.arg_begin(), call.arg_begin() + call.getNonMetadataArgCount());
   if (opcode)
     return replace(builder.CreateNAryOp(opcode, operands));
-  return replace(builder.CreateIntrinsic(call.getType(), plain, operands));
+  return replace(createIntrinsic(plain, operands));
 }
 
-llvm::Value *Normalizer::scalarize(llvm::IntrinsicInst &call) {
-  auto *type = cast<llvm::FixedVectorType>(call.getType());
+/// Whether upstream's op for the intrinsic lacks some of its vector forms.
+static bool needsScalars(llvm::Intrinsic::ID id) {
+  return llvm::is_contained({llvm::Intrinsic::ldexp, llvm::Intrinsic::llrint,
+                             llvm::Intrinsic::llround, llvm::Intrinsic::lrint,
+                             llvm::Intrinsic::lround},
+                            id);
+}
+
+/// Calls an intrinsic that gives the instruction's type, lane by lane if
+/// needed.
+llvm::Value *Normalizer::createIntrinsic(llvm::Intrinsic::ID id,
+                                         ArrayRef<llvm::Value *> operands) {
+  llvm::Instruction *flags =
+      isa<llvm::FPMathOperator>(instruction) ? &instruction : nullptr;
+  auto *type = dyn_cast<llvm::FixedVectorType>(instruction.getType());
+  if (!type || !needsScalars(id))
+    return builder.CreateIntrinsic(instruction.getType(), id, operands, flags);
   llvm::Value *result = llvm::PoisonValue::get(type);
   for (unsigned lane = 0; lane < type->getNumElements(); ++lane) {
-    SmallVector<llvm::Value *> operands;
-    for (llvm::Value *operand : call.args())
-      operands.push_back(builder.CreateExtractElement(operand, lane));
+    SmallVector<llvm::Value *> scalars;
+    for (llvm::Value *operand : operands)
+      scalars.push_back(builder.CreateExtractElement(operand, lane));
     result = builder.CreateInsertElement(
         result,
-        builder.CreateIntrinsic(
-            type->getElementType(), call.getIntrinsicID(), operands,
-            isa<llvm::FPMathOperator>(call) ? &call : nullptr),
+        builder.CreateIntrinsic(type->getElementType(), id, scalars, flags),
         lane);
   }
   return result;
@@ -183,19 +197,16 @@ llvm::Value *Normalizer::scalarize(llvm::IntrinsicInst &call) {
 LogicalResult Normalizer::normalizeIntrinsic(llvm::IntrinsicInst &call) {
   if (auto *constrained = dyn_cast<llvm::ConstrainedFPIntrinsic>(&call))
     return relax(*constrained);
+  if (isa<llvm::FixedVectorType>(call.getType()) &&
+      needsScalars(call.getIntrinsicID()))
+    return replace(createIntrinsic(call.getIntrinsicID(),
+                                   SmallVector<llvm::Value *>(call.args())));
   switch (call.getIntrinsicID()) {
   case llvm::Intrinsic::experimental_noalias_scope_decl:
     return replace(nullptr);
   case llvm::Intrinsic::expect:
     return call.getType()->isVectorTy() ? replace(call.getOperand(0))
                                         : success();
-  case llvm::Intrinsic::ldexp:
-  case llvm::Intrinsic::llrint:
-  case llvm::Intrinsic::llround:
-  case llvm::Intrinsic::lrint:
-  case llvm::Intrinsic::lround:
-    return isa<llvm::FixedVectorType>(call.getType()) ? replace(scalarize(call))
-                                                      : success();
   case llvm::Intrinsic::fptrunc_round: {
     auto *mode = cast<llvm::MetadataAsValue>(call.getOperand(1));
     StringRef suffix =

@@ -5,6 +5,20 @@
 ; RUN: spirv-dis %t/opencl.spv | FileCheck %s --check-prefix=OPENCL --implicit-check-not=ContractionOff
 ; RUN: spv-compile %t/contract.ll --target-env=vulkan --validate -o %t/vulkan.spv
 ; RUN: spirv-dis %t/vulkan.spv | FileCheck %s --check-prefix=VULKAN
+; RUN: spv-compile %t/stated.ll --target-env=vulkan --validate -o %t/stated.spv
+; RUN: spirv-dis %t/stated.spv | FileCheck %s --check-prefix=STATED --implicit-check-not="RoundingModeRTE 32"
+
+;--- stated.ll
+; A kernel's own rounding mode replaces the default one.
+; STATED: OpExecutionMode %{{.*}} RoundingModeRTZ 32
+target triple = "spirv64"
+define spir_kernel void @k(ptr addrspace(1) %out, float %a) {
+  %product = fmul float %a, %a
+  store float %product, ptr addrspace(1) %out
+  ret void
+}
+!spirv.ExecutionMode = !{!0}
+!0 = !{ptr @k, i32 4463, i32 32}
 
 ;--- product.ll
 ; A strict product may not be fused into a sum, even one that would allow it.

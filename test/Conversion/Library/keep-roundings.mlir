@@ -25,6 +25,15 @@ llvm.func @through_memory(%x: f32, %one: i32) -> f32 {
   llvm.return %2 : f32
 }
 
+// CHECK-LABEL: @truncate
+// CHECK: %[[WHOLE:.*]] = llvm.select
+// CHECK-NEXT: llvm.sitofp %[[WHOLE]]
+llvm.func @truncate(%x: f32) -> f32 {
+  %0 = llvm.fptosi %x : f32 to i32
+  %1 = llvm.sitofp %0 : i32 to f32
+  llvm.return %1 : f32
+}
+
 // An exact conversion, one that arithmetic follows, and one that none takes.
 // CHECK-LABEL: @left_alone
 // CHECK-NOT: llvm.fadd

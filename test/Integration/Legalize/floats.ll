@@ -106,3 +106,31 @@ define spir_kernel void @to_integers(ptr addrspace(1) %in, ptr addrspace(1) %out
   store <4 x i64> %high, ptr addrspace(1) %rest
   ret void
 }
+
+; Each of these has a rewrite that is right for real numbers, but not for floats.
+; PY: [out] = launch("tempting", np.zeros(8, np.float32), *np.float32([2**25, -0.5, np.inf, -1 - 2**-12]), group_size=1)
+; PY: expect(out[:6], [0, 0, -np.inf, np.nan, np.nan, 2**-26])
+define spir_kernel void @tempting(ptr addrspace(1) %out, float %large, float %fraction, float %infinity, float %addend) {
+  %sum = fadd fast float %large, %fraction
+  %fenced = call float @llvm.arithmetic.fence.f32(float %sum)
+  %r0 = fsub fast float %fenced, %large
+  %whole = fptosi float %fraction to i32
+  %r1 = sitofp i32 %whole to float
+  %r2 = fdiv float %fraction, 0.0, !fpmath !{float 2.5}
+  %r3 = call float @llvm.fmuladd.f32(float %infinity, float 0.0, float %large)
+  %r4 = call float @llvm.fma.f32(float %infinity, float 0.0, float %large)
+  %r5 = call float @add_square(float 0x3FF0008000000000, float %addend)
+  %v0 = insertelement <8 x float> poison, float %r0, i32 0
+  %v1 = insertelement <8 x float> %v0, float %r1, i32 1
+  %v2 = insertelement <8 x float> %v1, float %r2, i32 2
+  %v3 = insertelement <8 x float> %v2, float %r3, i32 3
+  %v4 = insertelement <8 x float> %v3, float %r4, i32 4
+  %v5 = insertelement <8 x float> %v4, float %r5, i32 5
+  store <8 x float> %v5, ptr addrspace(1) %out
+  ret void
+}
+
+define internal float @add_square(float %x, float %addend) {
+  %result = call float @llvm.fma.f32(float %x, float %x, float %addend)
+  ret float %result
+}

@@ -73,6 +73,8 @@ def KeepRoundingsPass : Pass<"spv-keep-roundings", "::mlir::ModuleOp"> {
     Adds a strict `fadd` of zero after each conversion that may round, if its
     result is compared or may reach another conversion: directly, or through
     phis, composites, calls, memory or arithmetic that a driver could drop.
+    Such a conversion to an integer gets a `select` instead, which keeps a
+    negative fraction from coming back as -0.
 
     Leaves alone exact conversions, and those whose results reach no other.
   }];

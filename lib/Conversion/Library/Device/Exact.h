@@ -44,13 +44,6 @@ SPV_INLINE T pack(bool negative, int exponent, Bits<T> extended) {
   return negateIf(negative, fromBits<T>(atMost(bits, kInfinityBits<T>)));
 }
 
-/// A regular number becomes 1 or -1, on which no operation overflows or
-/// flushes.
-template <typename T>
-SPV_INLINE T simplify(T x) {
-  return select(isRegular(x), withSignOf(T(1), x), x);
-}
-
 template <typename T>
 SPV_INLINE T ldexp(T x, int exponent) {
   Unpacked<T> parts(x);
@@ -161,13 +154,23 @@ SPV_SHARED T sqrt(T x) {
   return select(isPositiveRegular(x), result, special);
 }
 
+/// The fma where a factor is zero or an operand is not finite.
+template <typename T>
+SPV_INLINE T fmaOfSpecialValues(T x, T y, T z) {
+  bool negative = hasSign(x) != hasSign(y);
+  bool isHuge = !isFinite(x) || !isFinite(y);
+  bool isInvalid = isNaN(x) || isNaN(y) || isNaN(z) || isZero(x) || isZero(y) ||
+                   (isInfinite(z) && hasSign(z) != negative);
+  T huge = select(isInvalid, kNaN<T>, negateIf(negative, kInfinity<T>));
+  T zero = negateIf(negative && hasSign(z), T(0));
+  return select(isHuge, huge, select(isZero(z), zero, z));
+}
+
 template <typename T>
 SPV_INLINE T fma(T x, T y, T z) {
   using Wide = typename Format<T>::DoubleBits;
-  if (!isRegular(x) || !isRegular(y) || !isFinite(z)) {
-    T product = simplify(x) * simplify(y);
-    return select(isZero(product) && isRegular(z), z, product + z);
-  }
+  if (!isRegular(x) || !isRegular(y) || !isFinite(z))
+    return fmaOfSpecialValues(x, y, z);
 
   // Both terms get their units at bit kPoint, with room above for the sum. A
   // shift that loses bits leaves too small a term to cancel the other.
