@@ -14,6 +14,8 @@ using namespace mlir::spv::hlsl;
 using legalize::isAggregate;
 
 constexpr uint64_t kRowSize = 16;
+/// The most rows or columns that a matrix has.
+constexpr uint64_t kMaxMatrixExtent = 4;
 
 static bool isPadding(Type type) {
   auto extension = dyn_cast<LLVM::LLVMTargetExtType>(type);
@@ -55,6 +57,53 @@ BlockLayout::Shape BlockLayout::layOutArray(Type element, uint64_t count,
       count * shape.stride - (hasRows && count ? shape.stride - inner.size : 0);
   shape.isAddressedRightly =
       inner.isAddressedRightly && shape.stride == codeStride;
+  return shape;
+}
+
+void BlockLayout::noteMatrix(Type variable, const Access &access) {
+  auto vector = dyn_cast_if_present<VectorType>(access.type);
+  if (!vector)
+    return;
+  Type matrix = LLVM::LLVMArrayType::get(vector.getElementType(),
+                                         vector.getNumElements());
+  Type type = variable;
+  auto offset = static_cast<uint64_t>(access.offset.constant);
+  while (type != matrix && isAggregate(type) && getMemberCount(type) > 0) {
+    unsigned index = 0;
+    if (isa<LLVM::LLVMStructType>(type)) {
+      while (index + 1 < getMemberCount(type) &&
+             layout.getOffset(type, index + 1) <= offset)
+        ++index;
+      offset -= layout.getOffset(type, index);
+    } else {
+      offset %= std::max<uint64_t>(layout.getSize(getMemberType(type, 0)), 1);
+    }
+    type = getMemberType(type, index);
+  }
+  if (type == matrix && offset == 0)
+    loadedArrays.insert(matrix);
+}
+
+uint64_t BlockLayout::countRows(LLVM::LLVMArrayType type) const {
+  // In a constant buffer, a real array of scalars has padding.
+  uint64_t count = type.getNumElements();
+  if (count < 2 || !type.getElementType().isIntOrFloat() ||
+      (rules == Rules::PushConstants && !loadedArrays.contains(type)))
+    return 0;
+  for (uint64_t shorter = 1; shorter <= kMaxMatrixExtent; ++shorter)
+    if (count % shorter == 0 && count / shorter <= kMaxMatrixExtent)
+      return matrices == Matrices::Widest ? shorter : count / shorter;
+  return 0;
+}
+
+BlockLayout::Shape BlockLayout::layOutMatrix(LLVM::LLVMArrayType type,
+                                             uint64_t rows) {
+  Type scalar = type.getElementType();
+  uint64_t columns = type.getNumElements() / rows;
+  Shape shape = layOutArray(VectorType::get(static_cast<int64_t>(rows), scalar),
+                            columns, rows * layout.getSize(scalar));
+  shape.isMatrix = true;
+  shape.isAddressedRightly |= columns == 1;
   return shape;
 }
 
@@ -101,7 +150,10 @@ BlockLayout::Shape BlockLayout::layOutStruct(LLVM::LLVMStructType type) {
   for (auto [member, offset] : llvm::zip(shape.members, stated)) {
     const Shape &inner = getShape(member.type);
     shape.overlaps |= inner.overlaps || member.codeOffset < codeEnd;
-    codeEnd = member.codeOffset + inner.size;
+    codeEnd =
+        std::max(codeEnd, member.codeOffset + (isAggregate(member.type)
+                                                   ? layout.getSize(member.type)
+                                                   : inner.size));
     if (hasRows && hasPackOffsets) {
       member.offset = offset;
       shape.size = offset + inner.size;
@@ -123,13 +175,14 @@ const BlockLayout::Shape &BlockLayout::getShape(Type type) {
     shape = layOutArray(getMemberType(type, 1), padded.getNumElements() + 1,
                         layout.getSize(padded.getElementType()));
   } else if (auto array = dyn_cast<LLVM::LLVMArrayType>(type)) {
-    shape = layOutArray(array.getElementType(), array.getNumElements(),
-                        layout.getSize(array.getElementType()));
+    uint64_t rows = countRows(array);
+    shape = rows ? layOutMatrix(array, rows)
+                 : layOutArray(array.getElementType(), array.getNumElements(),
+                               layout.getSize(array.getElementType()));
   } else if (auto structure = dyn_cast<LLVM::LLVMStructType>(type)) {
     shape = layOutStruct(structure);
   } else {
-    shape.size = layout.getSize(legalize::getScalarType(type)) *
-                 std::max<uint64_t>(getMemberCount(type), 1);
+    shape.size = getCodeSize(type);
     shape.alignment = llvm::bit_ceil(shape.size);
   }
   return *(shapeOf[type] = &shapes.emplace_back(std::move(shape)));
@@ -141,6 +194,21 @@ void BlockLayout::findMatches(Type type, GEPOffset rest, GEPOffset done,
                               const Access &access,
                               SmallVectorImpl<Match> &matches) {
   const Shape &shape = getShape(type);
+  if (shape.isMatrix) {
+    // clang loads a whole matrix to use any part of it.
+    bool hasGaps = !shape.isAddressedRightly;
+    if (isa<VectorType>(access.type) && rest.constant == 0 &&
+        rest.terms.empty() &&
+        getMemberCount(access.type) == getMemberCount(type) &&
+        getMemberType(access.type, 0) == getMemberType(type, 0))
+      return matches.push_back(
+          {{done, hasGaps ? getMemberCount(shape.element) : 0,
+            hasGaps ? shape.stride : 0},
+           layout.getSize(type)});
+    // This may be an array of the same type as one of the block's matrices.
+    if (rules == Rules::PushConstants || (hasGaps && !rest.terms.empty()))
+      return;
+  }
   if (auto codeStride = static_cast<int64_t>(shape.codeStride)) {
     auto stride = static_cast<int64_t>(shape.stride);
     llvm::erase_if(rest.terms, [&](std::pair<Value, int64_t> term) {
@@ -177,17 +245,42 @@ void BlockLayout::findMatches(Type type, GEPOffset rest, GEPOffset done,
       }))
     return;
   append(done, rest);
-  matches.push_back({done, size == shape.size});
+  matches.push_back({{done}, shape.size});
 }
 
-std::optional<GEPOffset> BlockLayout::translate(Type variable,
-                                                const Access &access) {
+uint64_t BlockLayout::getCodeSize(Type type) {
+  return layout.getSize(legalize::getScalarType(type)) *
+         std::max<uint64_t>(getMemberCount(type), 1);
+}
+
+std::optional<BlockLayout::Place> BlockLayout::translate(Type variable,
+                                                         const Access &access) {
   SmallVector<Match, 1> matches;
   findMatches(variable, access.offset, {}, access, matches);
   // clang loads a whole vector to use one lane.
-  if (llvm::any_of(matches, [](const Match &match) { return match.isWhole; }))
-    llvm::erase_if(matches, [](const Match &match) { return !match.isWhole; });
+  auto isWhole = [&](const Match &match) {
+    return match.memberSize == getCodeSize(access.type);
+  };
+  if (llvm::any_of(matches, isWhole))
+    llvm::erase_if(matches, std::not_fn(isWhole));
   if (matches.size() != 1)
     return std::nullopt;
-  return matches.front().offset;
+  return matches.front().place;
+}
+
+bool BlockLayout::mayServeTwoMembers(Type variable, const Access &access) {
+  // No member is smaller than this.
+  Type probe = IntegerType::get(variable.getContext(), 16);
+  uint64_t size = getCodeSize(access.type), step = layout.getSize(probe);
+  for (uint64_t offset = 0; offset < size; offset += step) {
+    Access part = {access.offset, probe, {}};
+    part.offset.constant += static_cast<int64_t>(offset);
+    SmallVector<Match, 2> matches;
+    findMatches(variable, part.offset, {}, part, matches);
+    if (llvm::count_if(matches, [&](const Match &match) {
+          return match.memberSize <= size;
+        }) > 1)
+      return true;
+  }
+  return false;
 }

@@ -11,6 +11,9 @@
 //
 //   struct { float3 a; float b; }    in the IR: b at 16    in memory: b at 12
 //
+// A matrix is a flat array of its scalars in the IR, which does not say how
+// many rows it has. In memory it is an array of its columns.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef SPVDIALECT_LIB_CONVERSION_HLSL_BLOCKLAYOUT_H
@@ -26,9 +29,14 @@ class BlockLayout {
 public:
   enum class Rules : uint8_t { ConstantBuffer, PushConstants };
 
+  /// Which shape to take for a matrix whose size allows several.
+  enum class Matrices : uint8_t { Tallest, Widest };
+
   /// With `miscounts`, the code's index of a struct's member ignores padding.
-  BlockLayout(LLVMLayout &layout, Rules rules, bool miscounts)
-      : layout(layout), rules(rules), miscounts(miscounts) {}
+  BlockLayout(LLVMLayout &layout, Rules rules, Matrices matrices,
+              bool miscounts)
+      : layout(layout), rules(rules), matrices(matrices), miscounts(miscounts) {
+  }
 
   struct Member {
     Type type;
@@ -44,8 +52,9 @@ public:
     /// Whether two of its members overlap by the code's offsets.
     bool overlaps = false;
     SmallVector<Member, 0> members;
-    /// For an array.
+    /// For an array or a matrix, whose element is a column.
     Type element;
+    bool isMatrix = false;
     uint64_t codeStride = 0, stride = 0;
   };
   const Shape &getShape(Type type);
@@ -57,14 +66,40 @@ public:
     /// The members that the code names, where it is not yet optimized.
     SmallVector<std::pair<Type, unsigned>, 2> named;
   };
-  /// The offset in memory. Nothing unless exactly one member fits the access.
-  std::optional<GEPOffset> translate(Type variable, const Access &access);
+  /// In push constants, an array of scalars is a matrix if the code loads it as
+  /// one vector. Call this for each access, before anything else.
+  void noteMatrix(Type variable, const Access &access);
+
+  /// Where the value of an access lies in memory.
+  struct Place {
+    GEPOffset offset;
+    /// For a matrix with gaps between its columns; otherwise both are 0.
+    uint64_t rows = 0, columnStride = 0;
+
+    bool operator==(const Place &other) const {
+      return std::tie(offset.constant, offset.terms, rows, columnStride) ==
+             std::tie(other.offset.constant, other.offset.terms, other.rows,
+                      other.columnStride);
+    }
+  };
+  /// Nothing unless exactly one member fits the access.
+  std::optional<Place> translate(Type variable, const Access &access);
+
+  /// Whether by the code's offsets the access also reads another member that is
+  /// no larger. An optimizer may then have used it for that member's load too.
+  bool mayServeTwoMembers(Type variable, const Access &access);
 
 private:
   struct Match {
-    GEPOffset offset;
-    bool isWhole = false;
+    Place place;
+    /// The bytes that the member takes by the code's layout.
+    uint64_t memberSize = 0;
   };
+  /// The bytes of a scalar or a vector, without any padding after them.
+  uint64_t getCodeSize(Type type);
+  /// 0 for a type that is no matrix.
+  uint64_t countRows(LLVM::LLVMArrayType type) const;
+  Shape layOutMatrix(LLVM::LLVMArrayType type, uint64_t rows);
   Shape layOutArray(Type element, uint64_t count, uint64_t codeStride);
   Shape layOutStruct(LLVM::LLVMStructType type);
   uint64_t placeMember(Type type, uint64_t end);
@@ -73,7 +108,9 @@ private:
 
   LLVMLayout &layout;
   Rules rules;
+  Matrices matrices;
   bool miscounts;
+  DenseSet<Type> loadedArrays;
   std::deque<Shape> shapes;
   DenseMap<Type, const Shape *> shapeOf;
 };

@@ -33,6 +33,30 @@ static bool miscountsMembers(mlir::ModuleOp module) {
 }
 
 namespace {
+/// A block's layout with the tallest and with the widest matrices that fit its
+/// types. Where the two agree, the matrices' real shapes do not matter.
+struct LayoutBounds {
+  LayoutBounds(LLVMLayout &layout, BlockLayout::Rules rules, bool miscounts)
+      : tall(layout, rules, BlockLayout::Matrices::Tallest, miscounts),
+        wide(layout, rules, BlockLayout::Matrices::Widest, miscounts) {}
+
+  BlockLayout tall, wide;
+};
+
+/// What the code does with the address of a variable.
+struct Uses {
+  struct End {
+    OpOperand *use;
+    BlockLayout::Access access;
+    SmallVector<LLVM::LoadOp, 1> loads;
+  };
+
+  /// The ops that compute pointers into it, each after its base.
+  SmallVector<std::pair<Operation *, BlockLayout::Access>> steps;
+  /// The other uses of those pointers.
+  SmallVector<End, 1> ends;
+};
+
 class ConstantLowering {
 public:
   explicit ConstantLowering(mlir::ModuleOp module)
@@ -48,13 +72,18 @@ private:
   struct Variable {
     LLVM::GlobalOp global, block;
     uint64_t offset;
-    BlockLayout &layout;
+    LayoutBounds &layout;
   };
   LogicalResult lowerBuffer(ArrayAttr list);
   LogicalResult lowerPushConstants(LLVM::GlobalOp global);
   LogicalResult replace(const Variable &variable);
+  Uses findUses(LLVM::AddressOfOp address);
   LogicalResult redirectUses(LLVM::AddressOfOp address,
                              const Variable &variable);
+  FailureOr<BlockLayout::Place> locate(const BlockLayout::Access &access,
+                                       const Variable &variable,
+                                       Location location);
+  void splitMatrixLoad(LLVM::LoadOp load, const BlockLayout::Place &place);
   Type getBytes(uint64_t size) {
     return LLVM::LLVMArrayType::get(IntegerType::get(module.getContext(), 8),
                                     size);
@@ -64,24 +93,26 @@ private:
   SymbolTable symbols;
   legalize::Helpers helpers;
   LLVMLayout layout;
-  BlockLayout bufferLayout, pushLayout;
+  LayoutBounds bufferLayout, pushLayout;
   bool isOptimized = true;
   DenseMap<StringAttr, SmallVector<LLVM::AddressOfOp, 1>> addresses;
+  /// The loads of matrices that have gaps between their columns.
+  llvm::MapVector<LLVM::LoadOp, BlockLayout::Place> matrixLoads;
 };
 } // namespace
 
-/// The type that is loaded through `use`, perhaps after a choice between
-/// pointers. Null if the pointer has any other use.
-static Type getLoadedType(OpOperand &use) {
+/// The loads through `use`, perhaps after a choice between pointers. Empty if
+/// the pointer has any other use.
+static SmallVector<LLVM::LoadOp, 1> getLoads(OpOperand &use) {
   SmallVector<OpOperand *> pending = {&use};
   DenseSet<Value> seen;
-  Type type;
+  SmallVector<LLVM::LoadOp, 1> loads;
   while (!pending.empty()) {
     OpOperand *next = pending.pop_back_val();
     Operation *user = next->getOwner();
     Value copy;
     if (auto load = dyn_cast<LLVM::LoadOp>(user)) {
-      type = load.getType();
+      loads.push_back(load);
       continue;
     }
     if (isa<LLVM::SelectOp>(user))
@@ -89,11 +120,11 @@ static Type getLoadedType(OpOperand &use) {
     else if (auto branch = dyn_cast<BranchOpInterface>(user))
       copy = *branch.getSuccessorBlockArgument(next->getOperandNumber());
     else
-      return nullptr;
+      return {};
     if (seen.insert(copy).second)
       llvm::append_range(pending, llvm::make_pointer_range(copy.getUses()));
   }
-  return type;
+  return loads;
 }
 
 static void appendNamedMembers(LLVM::GEPOp gep, BlockLayout::Access &access) {
@@ -108,59 +139,120 @@ static void appendNamedMembers(LLVM::GEPOp gep, BlockLayout::Access &access) {
   }
 }
 
-LogicalResult ConstantLowering::redirectUses(LLVM::AddressOfOp address,
-                                             const Variable &variable) {
-  SmallVector<std::pair<Operation *, BlockLayout::Access>> steps;
-  steps.emplace_back(address, BlockLayout::Access());
-  for (size_t next = 0; next < steps.size(); ++next) {
-    Value pointer = steps[next].first->getResult(0);
-    for (OpOperand &use : llvm::make_early_inc_range(pointer.getUses())) {
+static InFlightDiagnostic refuseMatrixShape(Location location,
+                                            LLVM::GlobalOp global) {
+  return emitError(location, "cannot tell where this part of '")
+         << global.getSymName()
+         << "' lies, since its offset depends on the shape of a matrix that "
+            "clang's IR does not state; make that matrix 3x3 or 4x4, or an "
+            "array of its columns";
+}
+
+FailureOr<BlockLayout::Place>
+ConstantLowering::locate(const BlockLayout::Access &access,
+                         const Variable &variable, Location location) {
+  LLVM::GlobalOp global = variable.global;
+  Type type = global.getType();
+  BlockLayout &tall = variable.layout.tall;
+  std::optional<BlockLayout::Place> place =
+      access.type ? tall.translate(type, access) : std::nullopt;
+  if (!place)
+    return emitError(location, "cannot tell which member of '")
+           << global.getSymName()
+           << "' this uses, since clang addresses it by another layout "
+              "than the buffer's; read each member by name, or use -O0";
+  if (!(variable.layout.wide.translate(type, access) == place))
+    return refuseMatrixShape(location, global);
+  if (isOptimized && tall.getShape(type).overlaps &&
+      tall.mayServeTwoMembers(type, access))
+    return emitError(location, "clang addresses the members of '")
+           << global.getSymName()
+           << "' as if they overlapped, so its optimizer may have taken one "
+              "for another; fill the gaps in the struct, or use -O0";
+  return *place;
+}
+
+void ConstantLowering::splitMatrixLoad(LLVM::LoadOp load,
+                                       const BlockLayout::Place &place) {
+  Emitter emit(load, helpers);
+  Type scalar = getMemberType(load.getType(), 0);
+  uint64_t size = layout.getSize(scalar);
+  SmallVector<Value> lanes;
+  for (uint64_t lane : llvm::seq(getMemberCount(load.getType()))) {
+    uint64_t offset =
+        lane / place.rows * place.columnStride + lane % place.rows * size;
+    Value address =
+        emitAddress(emit, load.getAddr(), {static_cast<int64_t>(offset), {}});
+    lanes.push_back(emit.create<LLVM::LoadOp>(scalar, address, size));
+  }
+  load.replaceAllUsesWith(emit.compose(load.getType(), lanes));
+  load.erase();
+}
+
+Uses ConstantLowering::findUses(LLVM::AddressOfOp address) {
+  Uses uses;
+  uses.steps.emplace_back(address, BlockLayout::Access());
+  for (size_t next = 0; next < uses.steps.size(); ++next) {
+    for (OpOperand &use : uses.steps[next].first->getUses()) {
       Operation *user = use.getOwner();
-      BlockLayout::Access access = steps[next].second;
+      BlockLayout::Access access = uses.steps[next].second;
       if (auto gep = dyn_cast<LLVM::GEPOp>(user)) {
         append(access.offset, layout.getOffset(gep));
         appendNamedMembers(gep, access);
       }
       if (isa<LLVM::GEPOp, LLVM::AddrSpaceCastOp>(user)) {
-        steps.emplace_back(user, access);
+        uses.steps.emplace_back(user, access);
         continue;
       }
-
-      LLVM::GlobalOp global = variable.global;
-      access.type = getLoadedType(use);
-      std::optional<GEPOffset> offset =
-          access.type ? variable.layout.translate(global.getType(), access)
-                      : std::nullopt;
-      if (!offset)
-        return emitError(user->getLoc(), "cannot tell which member of '")
-               << global.getSymName()
-               << "' this uses, since clang addresses it by another layout "
-                  "than the buffer's; read each member by name, or use -O0";
-      offset->constant += static_cast<int64_t>(variable.offset);
-      Emitter emit(user, helpers);
-      Value moved = emitAddress(
-          emit, emit.create<LLVM::AddressOfOp>(variable.block), *offset);
-      if (moved.getType() != pointer.getType())
-        moved = emit.create<LLVM::AddrSpaceCastOp>(pointer.getType(), moved);
-      use.set(moved);
+      SmallVector<LLVM::LoadOp, 1> loads = getLoads(use);
+      if (!loads.empty())
+        access.type = loads.back().getType();
+      uses.ends.push_back({&use, access, loads});
     }
   }
-  for (Operation *step : llvm::reverse(llvm::make_first_range(steps)))
+  return uses;
+}
+
+LogicalResult ConstantLowering::redirectUses(LLVM::AddressOfOp address,
+                                             const Variable &variable) {
+  Uses uses = findUses(address);
+  for (const auto &[use, access, loads] : uses.ends) {
+    Operation *user = use->getOwner();
+    Type type = use->get().getType();
+    FailureOr<BlockLayout::Place> place =
+        locate(access, variable, user->getLoc());
+    if (failed(place))
+      return failure();
+    if (place->rows) {
+      // After such a choice, the load may also read a matrix without gaps.
+      if (type != address.getType() && !isa<LLVM::LoadOp>(user))
+        return emitError(user->getLoc(),
+                         "cannot choose between the matrix in '")
+               << address.getGlobalName()
+               << "' and other memory; copy it first";
+      for (LLVM::LoadOp load : loads)
+        matrixLoads.insert({load, *place});
+    }
+    place->offset.constant += static_cast<int64_t>(variable.offset);
+    Emitter emit(user, helpers);
+    Value moved = emitAddress(
+        emit, emit.create<LLVM::AddressOfOp>(variable.block), place->offset);
+    if (moved.getType() != type)
+      moved = emit.create<LLVM::AddrSpaceCastOp>(type, moved);
+    use->set(moved);
+  }
+  for (Operation *step : llvm::reverse(llvm::make_first_range(uses.steps)))
     step->erase();
   return success();
 }
 
 LogicalResult ConstantLowering::replace(const Variable &variable) {
   LLVM::GlobalOp global = variable.global;
-  const BlockLayout::Shape &shape = variable.layout.getShape(global.getType());
-  if (shape.overlaps && isOptimized &&
-      addresses.contains(global.getSymNameAttr()))
-    emitWarning(global.getLoc(), "clang addresses the members of '")
-        << global.getSymName()
-        << "' as if they overlapped, so its optimizer may have taken one for "
-           "another; fill the gaps in the struct, or use -O0";
+  bool isAddressedRightly =
+      variable.layout.tall.getShape(global.getType()).isAddressedRightly &&
+      variable.layout.wide.getShape(global.getType()).isAddressedRightly;
   for (LLVM::AddressOfOp address : addresses.lookup(global.getSymNameAttr())) {
-    if (!shape.isAddressedRightly) {
+    if (!isAddressedRightly) {
       if (failed(redirectUses(address, variable)))
         return failure();
       continue;
@@ -192,7 +284,9 @@ LogicalResult ConstantLowering::lowerBuffer(ArrayAttr list) {
       !isa<LLVM::LLVMStructType>(handle.getTypeParams()[0]))
     return refuse() << "does not describe its members by a struct";
   const BlockLayout::Shape &shape =
-      bufferLayout.getShape(handle.getTypeParams()[0]);
+      bufferLayout.tall.getShape(handle.getTypeParams()[0]);
+  const BlockLayout::Shape &wideShape =
+      bufferLayout.wide.getShape(handle.getTypeParams()[0]);
   if (shape.members.size() != list.size() - 1)
     return refuse() << "has other members than !hlsl.cbs lists";
 
@@ -219,12 +313,15 @@ LogicalResult ConstantLowering::lowerBuffer(ArrayAttr list) {
   LLVM::GlobalOp block =
       addResource(symbols, holder.getLoc(), name, getBytes(shape.size),
                   kUniformSpace, *place);
-  for (auto [entry, member] :
-       llvm::zip(list.getValue().drop_front(), shape.members)) {
+  for (auto [entry, member, wideMember] : llvm::zip(
+           list.getValue().drop_front(), shape.members, wideShape.members)) {
     LLVM::GlobalOp global = lookup(entry);
     if (global && (global.getAddrSpace() != kUniformSpace || global == holder))
       return refuse() << "has a member outside address space "
                       << unsigned(kUniformSpace);
+    if (global && member.offset != wideMember.offset)
+      if (auto uses = addresses.lookup(global.getSymNameAttr()); !uses.empty())
+        return refuseMatrixShape(uses.front().getLoc(), global);
     if (global && failed(replace({global, block, member.offset, bufferLayout})))
       return failure();
   }
@@ -233,7 +330,14 @@ LogicalResult ConstantLowering::lowerBuffer(ArrayAttr list) {
 }
 
 LogicalResult ConstantLowering::lowerPushConstants(LLVM::GlobalOp global) {
-  uint64_t size = llvm::alignTo(pushLayout.getShape(global.getType()).size, 4);
+  for (LLVM::AddressOfOp address : addresses.lookup(global.getSymNameAttr())) {
+    for (const Uses::End &end : findUses(address).ends) {
+      pushLayout.tall.noteMatrix(global.getType(), end.access);
+      pushLayout.wide.noteMatrix(global.getType(), end.access);
+    }
+  }
+  uint64_t size =
+      llvm::alignTo(pushLayout.tall.getShape(global.getType()).size, 4);
   LLVM::GlobalOp block = addResource(symbols, global.getLoc(), "push_constants",
                                      getBytes(size), kPushConstantSpace, {});
   block->removeAttr(kBindingAttrName);
@@ -254,6 +358,8 @@ LogicalResult ConstantLowering::run() {
     if (global.getAddrSpace() == kPushConstantSpace &&
         failed(lowerPushConstants(global)))
       return failure();
+  for (auto &[load, place] : matrixLoads)
+    splitMatrixLoad(load, place);
   // Its lists name globals that are gone.
   if (auto metadata =
           module->getAttrOfType<DictionaryAttr>(kMetadataAttrName)) {

@@ -165,24 +165,81 @@ static bool readsLaneIndex(Operation *op) {
          call.getNumResults() && call.getResult().getType().isInteger(32);
 }
 
+/// Follows a pointer through a variable that is assigned just once, as the
+/// parameters of unoptimized code are.
+static Value getOriginalPointer(Value pointer) {
+  auto load = pointer.getDefiningOp<LLVM::LoadOp>();
+  if (!load || !load.getAddr().getDefiningOp<LLVM::AllocaOp>())
+    return pointer;
+  Value assigned;
+  for (Operation *user : load.getAddr().getUsers()) {
+    if (isa<LLVM::LoadOp, LLVM::DbgDeclareOp, LLVM::LifetimeStartOp,
+            LLVM::LifetimeEndOp>(user))
+      continue;
+    auto store = dyn_cast<LLVM::StoreOp>(user);
+    if (assigned || !store || store.getAddr() != load.getAddr())
+      return pointer;
+    assigned = store.getValue();
+  }
+  return assigned ? assigned : pointer;
+}
+
+/// Whether `pointer` is to a variable of just 32 bits, or is a parameter of
+/// clang's own GetDimensions, which takes only such variables.
+static bool pointsToOneWord(Value pointer) {
+  pointer = getOriginalPointer(pointer);
+  if (auto variable = pointer.getDefiningOp<LLVM::AllocaOp>())
+    return variable.getElemType().isInteger(32) &&
+           getConstant(variable.getArraySize()) == 1;
+  auto parameter = dyn_cast<BlockArgument>(pointer);
+  if (!parameter || !parameter.getOwner()->isEntryBlock())
+    return false;
+  StringRef name =
+      cast<LLVM::LLVMFuncOp>(parameter.getOwner()->getParentOp()).getSymName();
+  return name.starts_with("_ZN4hlsl") && name.contains("13GetDimensions");
+}
+
 /// After it asks for a structured buffer's size, clang 22 stores the stride to
-/// its 32-bit variable as 64 bits.
+/// its 32-bit variable as 64 bits. No valid store overruns its variable, so
+/// this cannot change one of the shader's own.
 static void narrowStride(Emitter &emit, Operation *query) {
-  constexpr int kMostOpsBetween = 4;
+  constexpr int kMostOpsBetween = 8;
   Operation *op = query->getNextNode();
   for (int step = 0; op && step < kMostOpsBetween; ++step) {
     auto store = dyn_cast<LLVM::StoreOp>(op);
     if (store && store.getValue().getType().isInteger(64) &&
-        store.getAlignment() == 4 && getConstant(store.getValue()))
+        getConstant(store.getValue()) && pointsToOneWord(store.getAddr()))
       return store.getValueMutable().assign(emit.resize(store.getValue(), 32));
     op = op->getNextNode();
   }
+}
+
+/// clang guards the initializer of a static local with these calls, as in C++.
+static bool isGuardCall(Operation *op, StringRef action) {
+  auto call = dyn_cast<LLVM::CallOp>(op);
+  StringRef name = call ? call.getCallee().value_or("") : "";
+  return name.consume_front("__cxa_guard_") && name == action &&
+         call.getArgOperands().size() == 1 &&
+         isa<LLVM::LLVMPointerType>(call.getArgOperands()[0].getType()) &&
+         (action == "acquire"
+              ? call.getResult() && call.getResult().getType().isInteger()
+              : !call.getResult());
 }
 
 static Rewrite lower(Emitter &emit, Operation *op) {
   if (readsLaneIndex(op))
     return callInstruction(emit, "builtin.SubgroupLocalInvocationId",
                            op->getResult(0).getType(), {});
+  // Each invocation has its own static variables, so a guard needs no lock.
+  Type word = emit.getBuilder().getI32Type();
+  if (isGuardCall(op, "acquire")) {
+    Value isDone = emit.create<LLVM::LoadOp>(word, op->getOperand(0));
+    return emit.resize(emit.eq(isDone, 0), getWidth(op->getResult(0)));
+  }
+  if (isGuardCall(op, "release")) {
+    emit.create<LLVM::StoreOp>(emit.constant(word, 1), op->getOperand(0));
+    return Rewrite::erase();
+  }
   auto call = cast<Call>(op);
   StringRef name = getBaseName(call);
   if (name.starts_with("llvm.dx."))
@@ -207,7 +264,8 @@ static Rewrite lower(Emitter &emit, Operation *op) {
 
 LogicalResult hlsl::lowerIntrinsics(mlir::ModuleOp module) {
   auto isCandidate = [](Operation *op) {
-    return isa<Call>(op) || readsLaneIndex(op);
+    return isa<Call>(op) || readsLaneIndex(op) || isGuardCall(op, "acquire") ||
+           isGuardCall(op, "release");
   };
   return failure(expandOps(module, isCandidate, lower) == Outcome::Failed);
 }

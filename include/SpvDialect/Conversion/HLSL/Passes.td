@@ -19,9 +19,11 @@ def PrepareHLSLPass : HLSLStage<"spv-prepare-hlsl"> {
     Leaves a kernel for each compute shader, and all other definitions internal.
     Each constant buffer and the push constants are a resource of bytes, laid
     out as docs/hlsl.md says. Intrinsics that only HLSL has become formulas,
-    except that those for resources become `llvm.hlsl.*`.
+    except that those for resources become `llvm.hlsl.*`. The guard of a static
+    local becomes a flag.
 
-    Refuses other stages than compute.
+    Refuses other stages than compute, and a read of a constant whose offset the
+    IR leaves in doubt.
   }];
 }
 
