@@ -180,7 +180,7 @@ static Value extract(Instruction &in) {
       return in.refuse("must take the cooperative matrix out first");
     value = in.member(value, in.getLiteral(index));
   }
-  return value;
+  return in.fitBools(value, in.type);
 }
 
 static Value insert(Instruction &in) {
@@ -194,6 +194,8 @@ static Value insert(Instruction &in) {
   Value value = in[0];
   for (unsigned index = in.size() - 1; index >= 2; --index) {
     Value whole = path[index - 2];
+    value = in.fitBools(value,
+                        getMemberType(whole.getType(), in.getLiteral(index)));
     if (isa<VectorType>(whole.getType()))
       value = in.create<LLVM::InsertElementOp>(whole, value, in[index]);
     else
@@ -210,7 +212,7 @@ static Value construct(Instruction &in) {
       llvm::append_range(members, in.split(value));
     else
       members.push_back(value);
-  return in.compose(in.type, members);
+  return in.composeFitted(in.type, members);
 }
 
 static Value shuffle(Instruction &in) {

@@ -63,16 +63,18 @@ Attribute ModuleConverter::computeData(Attribute constant, Type type,
       (isa<ReplicateAttr>(constant) && count > kMaxReplicas))
     return nullptr;
 
+  auto vector = dyn_cast<VectorType>(result);
   SmallVector<Attribute> elements;
   for (uint64_t index = 0; index < count; ++index) {
     Attribute element = getConstantElement(constant, index);
     if (element)
-      element = getData(element, getElementType(type, index), location);
+      element = vector ? getData(element, getElementType(type, index), location)
+                       : getStoredData(element, getElementType(type, index),
+                                       location);
     if (!element)
       return nullptr;
     elements.push_back(element);
   }
-  auto vector = dyn_cast<VectorType>(result);
   if (isa<LLVM::LLVMStructType>(result) || elements.empty() ||
       !llvm::all_of(elements, llvm::IsaPred<IntegerAttr, FloatAttr>))
     return vector ? nullptr : builder.getArrayAttr(elements);
@@ -94,6 +96,20 @@ Attribute ModuleConverter::getData(Attribute constant, Type type,
     return found->second;
   Attribute result = computeData(constant, type, location);
   return data[constant] = result;
+}
+
+Attribute ModuleConverter::getStoredData(Attribute constant, Type type,
+                                         Location location) {
+  Attribute value = getData(constant, type, location);
+  if (!value || !type_class::isBools(type))
+    return value;
+  if (auto bit = dyn_cast<IntegerAttr>(value))
+    return IntegerAttr::get(builder.getI8Type(), bit.getValue().zext(8));
+  auto bits = dyn_cast<DenseIntElementsAttr>(value);
+  if (!bits)
+    return value;
+  return bits.mapValues(builder.getI8Type(),
+                        [](const APInt &bit) { return bit.zext(8); });
 }
 
 /// The value of one `llvm.mlir.constant` for `id`, or null.
@@ -130,8 +146,24 @@ void FunctionConverter::getParts(Attribute id,
         parts.push_back(operand.attribute);
 }
 
+Value CallEmitter::fitBools(Value value, Type type) {
+  if (getStoredType(value.getType()) != getStoredType(type) ||
+      value.getType() == type)
+    return value;
+  return resize(value, getWidth(type));
+}
+
+Value CallEmitter::composeFitted(Type type, ArrayRef<Value> members) {
+  SmallVector<Value> fitted;
+  for (auto [index, member] : llvm::enumerate(members))
+    fitted.push_back(fitBools(member, getMemberType(type, index)));
+  return compose(type, fitted);
+}
+
 Value CallEmitter::replicate(Type type, Value member) {
   uint64_t count = getMemberCount(type);
+  if (count > 0)
+    member = fitBools(member, getMemberType(type, 0));
   if (count > 0 && count <= kMaxReplicas &&
       getMemberType(type, 0) == member.getType())
     return splat(type, member);
@@ -154,7 +186,7 @@ Value FunctionConverter::buildComposite(Type type, ArrayRef<Attribute> parts,
     return emit.replicate(type, members[0]);
   if (members.size() == getMemberCount(type) &&
       (isa<VectorType>(type) || legalize::isAggregate(type)))
-    return emit.compose(type, members);
+    return emit.composeFitted(type, members);
   module.refuse(user->getLoc()) << "this composite has no form in LLVM IR";
   return nullptr;
 }

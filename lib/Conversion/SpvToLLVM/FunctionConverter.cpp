@@ -21,7 +21,7 @@ std::optional<uint64_t> Instruction::getKnown(unsigned index) {
 Type Instruction::getPointee(unsigned index) {
   Type pointee = module.getPointee(operands[index].value.getType());
   return pointee && !isa<NoneType, FunctionType, OpaqueType>(pointee)
-             ? module.convertType(pointee, op->getLoc())
+             ? module.convertStoredType(pointee, op->getLoc())
              : nullptr;
 }
 
@@ -391,10 +391,14 @@ void FunctionConverter::convertBody(Operation *op, LLVM::LLVMFuncOp target) {
   }
 
   for (Block *block : order) {
+    Block *open = blocks.lookup(block);
     for (Operation &inner : *block) {
       if (module.hasFailed())
         return;
-      convert(&inner, blocks.lookup(block));
+      // An instruction that needs branches adds blocks after its own.
+      while (!open->empty() && open->back().hasTrait<OpTrait::IsTerminator>())
+        open = open->getNextNode();
+      convert(&inner, open);
     }
   }
   for (Block *block : llvm::reverse(order))

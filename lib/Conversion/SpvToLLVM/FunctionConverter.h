@@ -97,7 +97,8 @@ public:
   uint32_t getLiteral(unsigned index) const { return operands[index].literal; }
   /// The value of an operand that is a constant integer.
   std::optional<uint64_t> getKnown(unsigned index);
-  /// What an operand points to, or null if its type does not say.
+  /// The stored type that an operand points to, or null if its type does not
+  /// say.
   Type getPointee(unsigned index);
   DecorateAttr find(Decoration decoration) const {
     return findDecoration(getAnnotations(op), decoration);

@@ -75,13 +75,13 @@ static Value copyMemory(Instruction &in) {
 }
 
 static Type getTypeOperand(Instruction &in, unsigned index) {
-  return in.module.convertType(
+  return in.module.convertStoredType(
       cast<TypeAttr>(in.operands[index].attribute).getValue(), in.op->getLoc());
 }
 
 static Value makeVariable(Instruction &in) {
   Type dataType = in.module.getPointee(in.op->getResult(0).getType());
-  Type type = dataType        ? in.module.convertType(dataType, in.op->getLoc())
+  Type type = dataType ? in.module.convertStoredType(dataType, in.op->getLoc())
               : in.size() > 1 ? getTypeOperand(in, 1)
                               : nullptr;
   if (!type || isa<LLVM::LLVMVoidType>(type))
@@ -90,7 +90,7 @@ static Value makeVariable(Instruction &in) {
       type, in.op,
       in.module.getAlignment(getAnnotations(in.op), in.op->getLoc()));
   if (Value initial = in.values.back())
-    in.create<LLVM::StoreOp>(initial, variable,
+    in.create<LLVM::StoreOp>(in.fitBools(initial, type), variable,
                              in.module.layout.getAlignment(type),
                              bool(in.find(Decoration::Volatile)));
   return variable;
@@ -117,8 +117,6 @@ static Value chain(Instruction &in) {
     if (record ? member >= record.getBody().size()
                : !isa<LLVM::LLVMArrayType, VectorType>(type))
       return in.refuse("has an index that selects no member");
-    if (isa<VectorType>(type) && getElementTypeOrSelf(type).isInteger(1))
-      return in.refuse("points into a vector of bools, which LLVM packs");
     origin.isInPackedStruct |= record && record.isPacked();
     indices.push_back(record ? LLVM::GEPArg(member) : in[next]);
     type = getMemberType(type, member);
@@ -189,7 +187,7 @@ static Value getSize(Instruction &in) {
       pointer = named.getValue();
   Type pointee = in.module.getPointee(pointer);
   if (pointee)
-    pointee = in.module.convertType(pointee, in.op->getLoc());
+    pointee = in.module.convertStoredType(pointee, in.op->getLoc());
   return pointee ? in.constant(in.type, in.module.layout.getSize(pointee))
                  : in.refuse("needs a pointer to a type that has a size");
 }
@@ -210,8 +208,9 @@ static Value allocateArray(Instruction &in) {
   bool isUntyped = in.inst == Inst::UntypedVariableLengthArrayINTEL;
   Type pointee = in.module.getPointee(in.op->getResult(0).getType());
   Type element = isUntyped ? getTypeOperand(in, 0)
-                 : pointee ? in.module.convertType(pointee, in.op->getLoc())
-                           : nullptr;
+                 : pointee
+                     ? in.module.convertStoredType(pointee, in.op->getLoc())
+                     : nullptr;
   if (!element || isa<LLVM::LLVMVoidType>(element) ||
       !in.values.back().getType().isInteger())
     return in.refuse("needs a type that has a size, and an integer length");
@@ -241,15 +240,18 @@ Outcome convertMemory(Instruction &in) {
     in.create<LLVM::StackRestoreOp>(in[0]);
     return Value();
   case Inst::Load: {
-    Access access = getAccess(in, in[0], in.type, 1);
-    return in
-        .create<LLVM::LoadOp>(in.type, in[0], access.alignment,
-                              access.isVolatile, access.isNontemporal)
-        .getResult();
+    Type stored = getStoredType(in.type);
+    Access access = getAccess(in, in[0], stored, 1);
+    return in.fitBools(in.create<LLVM::LoadOp>(stored, in[0], access.alignment,
+                                               access.isVolatile,
+                                               access.isNontemporal),
+                       in.type);
   }
   case Inst::Store: {
-    Access access = getAccess(in, in[0], in[1].getType(), 2);
-    in.create<LLVM::StoreOp>(in[1], in[0], access.alignment, access.isVolatile,
+    Type stored = getStoredType(in[1].getType());
+    Access access = getAccess(in, in[0], stored, 2);
+    in.create<LLVM::StoreOp>(in.fitBools(in[1], stored), in[0],
+                             access.alignment, access.isVolatile,
                              access.isNontemporal);
     return Value();
   }

@@ -50,6 +50,10 @@ public:
   // Types.cpp
 
   Type convertType(Type type, Location location);
+  /// The type that a value of `type` has in memory and in aggregates. There a
+  /// bool takes a byte, since LLVM would pack those of a vector into bits that
+  /// no pointer can reach.
+  Type convertStoredType(Type type, Location location);
   /// The spv type behind a pointer type, or null if it does not say.
   Type getPointee(Type pointer);
   /// Refuses a pointer or an array whose stride is not the size of `element`.
@@ -62,6 +66,8 @@ public:
   /// A constant of `type` as the value of an `llvm.mlir.global`, or null if it
   /// needs operations.
   Attribute getData(Attribute constant, Type type, Location location);
+  /// Like `getData`, for the type that `convertStoredType` gives.
+  Attribute getStoredData(Attribute constant, Type type, Location location);
 
   // Symbols.cpp
 
@@ -165,6 +171,11 @@ public:
     return resize(value, module.sizeType.getWidth());
   }
   Value toGeneric(Value pointer);
+  /// Converts bools to or from their bytes, if that is how `value` differs from
+  /// `type`. Returns any other value as it is.
+  Value fitBools(Value value, Type type);
+  /// Like `compose`, but also takes bools for the members that are their bytes.
+  Value composeFitted(Type type, ArrayRef<Value> members);
   /// The lanes of a vector; any other value is its only one.
   SmallVector<Value> split(Value value);
   Value join(Type type, ArrayRef<Value> lanes);
@@ -182,6 +193,8 @@ std::optional<unsigned> getAddressSpace(Value value);
 /// 1 for a scalar.
 unsigned countLanes(Type type);
 bool isCooperativeMatrix(Type type);
+/// `type`, with a byte for each bool if it is a bool or a vector of them.
+Type getStoredType(Type type);
 
 } // namespace mlir::spv::to_llvm
 

@@ -17,6 +17,9 @@
 
 namespace mlir::spv::to_llvm {
 
+/// OpenCL numbers channel orders and types from these, and SPIR-V from zero.
+static constexpr int64_t kFirstOrder = 0x10B0, kFirstDataType = 0x10D0;
+
 static ImageType getImageType(Instruction &in) {
   Type type = in.operands[0].value.getType();
   auto sampled = dyn_cast<SampledImageType>(type);
@@ -40,21 +43,44 @@ static Value fitLanes(Instruction &in, Value value, unsigned count) {
   return in.join(count > 1 ? VectorType::get(count, element) : element, lanes);
 }
 
+/// Calls `access` for signed or for unsigned texels, as the channel type of
+/// `image` says at run time. `type` is that of its result, or null.
+static Value accessByChannelType(Instruction &in, Value image, Type type,
+                                 function_ref<Value(bool isUnsigned)> access) {
+  using Channel = ImageChannelDataType;
+  constexpr int64_t first = llvm::to_underlying(Channel::SignedInt8),
+                    last = llvm::to_underlying(Channel::SignedInt32);
+  Value channel = in.call(builtins::getImageName(Inst::ImageQueryFormat),
+                          in.getInt(32), {image});
+  Value isUnsigned =
+      in.ugt(in.sub(channel, kFirstDataType + first), last - first);
+
+  SmallVector<Value> results;
+  if (type)
+    results.push_back(in.poison(type));
+  for (bool forUnsigned : {true, false})
+    results = in.ifThen(forUnsigned ? isUnsigned : in.bitNot(isUnsigned),
+                        results, [&] {
+                          Value result = access(forUnsigned);
+                          return SmallVector<Value>(result ? 1 : 0, result);
+                        });
+  return type ? results.front() : nullptr;
+}
+
 /// Takes a read or a write, whose image operands start at `mask`.
 static Outcome callAccess(Instruction &in, unsigned mask) {
   using Bit = ImageOperands;
   ImageType image = getImageType(in);
   auto bits = static_cast<Bit>(mask < in.size() ? in.getLiteral(mask) : 0);
-  bool isUnsigned = bitEnumContainsAny(bits, Bit::ZeroExtend);
+  Bit extension = bits & (Bit::SignExtend | Bit::ZeroExtend);
   bits =
       bitEnumClear(bits, Bit::SignExtend | Bit::ZeroExtend | Bit::Nontemporal);
   bool isSampled = in.inst == Inst::ImageSampleExplicitLod;
   Type element = getElementTypeOrSelf(in.type ? in.type : in[2].getType());
-  StringRef suffix = element.isF32()          ? "f"
-                     : element.isF16()        ? "h"
-                     : !element.isInteger(32) ? ""
-                     : isUnsigned             ? "ui"
-                                              : "i";
+  StringRef suffix = element.isF32()         ? "f"
+                     : element.isF16()       ? "h"
+                     : element.isInteger(32) ? "i"
+                                             : "";
   if (suffix.empty() || getWidth(in[1]) != 32 ||
       !llvm::is_contained({Bit::None, Bit::Lod, Bit::Grad, Bit::Sample}, bits))
     return std::nullopt;
@@ -77,14 +103,24 @@ static Outcome callAccess(Instruction &in, unsigned mask) {
     arguments.push_back(
         bits == Bit::Grad ? fitLanes(in, selector, getRank(image)) : selector);
   unsigned lanes = image.getDepth() == 1 ? 1 : 4;
-  if (!in.type) {
-    arguments.emplace_back(fitLanes(in, in[2], lanes), isUnsigned);
-    return in.call("write_image" + suffix, nullptr, arguments);
-  }
+  Type result;
+  if (in.type)
+    result = lanes > 1 ? VectorType::get(lanes, element) : element;
+  else
+    arguments.emplace_back(fitLanes(in, in[2], lanes));
+  auto access = [&](bool isUnsigned) {
+    if (!result)
+      arguments.back().isUnsigned = isUnsigned;
+    return in.call(Twine(result ? "read_image" : "write_image") +
+                       (isUnsigned ? "u" : "") + suffix,
+                   result, arguments);
+  };
+  // OpenCL C has no function that takes the sign from the image's format.
   Value texel =
-      in.call("read_image" + suffix,
-              lanes > 1 ? VectorType::get(lanes, element) : element, arguments);
-  if (texel.getType() == in.type)
+      element.isInteger() && extension == Bit::None
+          ? accessByChannelType(in, arguments.front().value, result, access)
+          : access(element.isInteger() && extension == Bit::ZeroExtend);
+  if (!result || result == in.type)
     return texel;
   // A depth is also the texel (depth, 0, 0, 1).
   SmallVector<Value> components = in.split(texel);
@@ -114,7 +150,7 @@ static Outcome callSize(Instruction &in) {
   return in.join(in.type, lanes);
 }
 
-/// OpenCL numbers the answers from `first`, and SPIR-V from zero.
+/// `first` is OpenCL's number for the answer that SPIR-V numbers zero.
 static Outcome callQuery(Instruction &in, int64_t first) {
   if (!in.type.isInteger())
     return std::nullopt;
@@ -124,7 +160,6 @@ static Outcome callQuery(Instruction &in, int64_t first) {
 }
 
 Outcome callOpenCLImage(Instruction &in) {
-  constexpr int64_t kFirstOrder = 0x10B0, kFirstDataType = 0x10D0;
   switch (in.inst) {
   case Inst::SampledImage:
     return in.compose(in.type, in.values);

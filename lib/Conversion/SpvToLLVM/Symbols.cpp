@@ -276,7 +276,8 @@ DictionaryAttr ModuleConverter::convertAttributes(AnnotationsAttr annotations,
     }
     Type pointee = getPointee(type);
     bool isSized = pointee && !isa<NoneType, OpaqueType>(pointee);
-    if (Type converted = isSized ? convertType(pointee, location) : nullptr)
+    if (Type converted =
+            isSized ? convertStoredType(pointee, location) : nullptr)
       attributes.set(name, TypeAttr::get(converted));
     else if (attribute == Attr::ByVal)
       refuse(location) << "a ByVal pointer must say what it points to";
@@ -373,7 +374,7 @@ void ModuleConverter::declareVariable(Operation *op) {
   // Only the address of such a variable can be used.
   if (isa_and_present<OpaqueType>(dataType) && isImport(op))
     dataType = StructType::get(op->getContext(), {});
-  Type type = dataType ? convertType(dataType, location) : nullptr;
+  Type type = dataType ? convertStoredType(dataType, location) : nullptr;
   auto [name, linkage] = chooseName(op, !isImport(op));
   if (refused)
     return;
@@ -422,13 +423,15 @@ void ModuleConverter::defineVariable(Operation *op) {
                       ? Attribute(UndefAttr::get(type))
                       : NullAttr::get(type);
 
-  Attribute value = getData(initializer, type, op->getLoc());
+  Attribute value = getStoredData(initializer, type, op->getLoc());
   if (value && !isa<LLVM::ZeroAttr, LLVM::UndefAttr>(value))
     return global.setValueAttr(preferString(value));
   Block *block = &global.getInitializerRegion().emplaceBlock();
-  if (Value result = FunctionConverter(*this, block, /*mayCall=*/false)
-                         .getId(initializer, op))
-    CallEmitter(*this, op, block).create<LLVM::ReturnOp>(result);
+  Value result =
+      FunctionConverter(*this, block, /*mayCall=*/false).getId(initializer, op);
+  CallEmitter emit(*this, op, block);
+  if (result)
+    emit.create<LLVM::ReturnOp>(emit.fitBools(result, global.getType()));
 }
 
 LogicalResult ModuleConverter::run() {

@@ -46,6 +46,16 @@ bool isCooperativeMatrix(Type type) {
   return handle && handle.getExtTypeName() == "spirv.CooperativeMatrixKHR";
 }
 
+Type getStoredType(Type type) {
+  return type && legalize::getScalarType(type).isInteger(1)
+             ? legalize::withIntegerWidth(type, 8)
+             : type;
+}
+
+Type ModuleConverter::convertStoredType(Type type, Location location) {
+  return getStoredType(convertType(type, location));
+}
+
 Type ModuleConverter::getPointee(Type pointer) {
   auto typed = dyn_cast<PointerType>(pointer);
   if (!typed)
@@ -72,7 +82,7 @@ static bool isSized(Type type) { return !isa<LLVM::LLVMVoidType>(type); }
 Type ModuleConverter::convertStruct(StructType record, Location location) {
   SmallVector<Type> members;
   for (Type member : record.getMemberTypes()) {
-    members.push_back(convertType(member, location));
+    members.push_back(convertStoredType(member, location));
     if (!members.back() || !isSized(members.back()))
       return nullptr;
   }
@@ -162,9 +172,9 @@ Type ModuleConverter::computeType(Type type, Location location) {
   if (isa<ArrayType, RuntimeArrayType>(type)) {
     auto array = dyn_cast<ArrayType>(type);
     Type element =
-        convertType(array ? array.getElementType()
-                          : cast<RuntimeArrayType>(type).getElementType(),
-                    location);
+        convertStoredType(array ? array.getElementType()
+                                : cast<RuntimeArrayType>(type).getElementType(),
+                          location);
     std::optional<uint64_t> length =
         array ? getInteger(array.getLength(), location) : 0;
     if (!element || !length || !isSized(element))
