@@ -30,6 +30,10 @@ llvm::StringRef getCollectiveName(Inst inst);
 llvm::StringRef getImageName(Inst inst);
 llvm::StringRef getEnqueueName(Inst inst);
 
+/// Whether `name` is `__spirv_` and then an instruction or a built-in variable.
+/// Any other function with that prefix is the program's own.
+bool isSpirvName(llvm::StringRef name);
+
 enum class Shape : uint8_t {
   /// Three `size_t`, and 0 in any further dimension.
   Ids,

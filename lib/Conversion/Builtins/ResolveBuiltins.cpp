@@ -7,6 +7,7 @@
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 
 #include "BuiltinCall.h"
+#include "Names.h"
 #include "SpvDialect/Conversion/LLVMLayout.h"
 #include "llvm/IR/Intrinsics.h"
 
@@ -131,7 +132,7 @@ LogicalResult Resolver::resolveCall(LLVM::CallOp call) {
   if (resolution->lower)
     return replace(call, call.getArgOperands(), *resolution);
   StringRef sourceName = resolution->signature->getName();
-  if (sourceName.starts_with("__spirv_"))
+  if (isSpirvName(sourceName))
     return emitError(call.getLoc(), "'")
            << sourceName << "' names no SPIR-V instruction or variable of type "
            << callee.getFunctionType();

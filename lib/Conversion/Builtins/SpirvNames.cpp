@@ -12,6 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
+#include "Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -169,6 +170,17 @@ static Lowering findFloat8Conversion(StringRef name,
       call.decorate({kSaturatedToLargestFloat8NormalConversion});
     return result;
   };
+}
+
+bool builtins::isSpirvName(StringRef name) {
+  if (!name.consume_front("__spirv_"))
+    return false;
+  if (name.consume_front("ocl_"))
+    return lookupInstruction(InstructionSet::OpenCL, name.split("_R").first);
+  StringRef stem = name.split('_').first;
+  if (stem.consume_front("BuiltIn"))
+    return getInfo(OperandKind::BuiltIn).lookup(stem);
+  return lookupInstruction(InstructionSet::Core, stem) || lookupVariable(stem);
 }
 
 Lowering builtins::findSpirvName(const Signature &signature) {

@@ -45,10 +45,22 @@ llvm.func @variable() -> i64 {
 
 // -----
 
-llvm.func @__spirv_Teleport()
-llvm.func @unknown() {
-  // expected-error @+1 {{'__spirv_Teleport' names no SPIR-V instruction}}
-  llvm.call @__spirv_Teleport() : () -> ()
+// CHECK: llvm.call @__spirv_teleport()
+// CHECK: llvm.call @__spirv_ocl_teleport()
+llvm.func @__spirv_teleport()
+llvm.func @__spirv_ocl_teleport()
+llvm.func @imports() {
+  llvm.call @__spirv_teleport() : () -> ()
+  llvm.call @__spirv_ocl_teleport() : () -> ()
+  llvm.return
+}
+
+// -----
+
+llvm.func @__spirv_IAdd()
+llvm.func @mistyped() {
+  // expected-error @+1 {{'__spirv_IAdd' names no SPIR-V instruction or variable of type}}
+  llvm.call @__spirv_IAdd() : () -> ()
   llvm.return
 }
 
