@@ -58,7 +58,7 @@ LogicalResult TranslateToSpvPass::translate(ModuleOp source) {
   }
   options.debugFormat = debugFormat;
   options.optimize = optimize;
-  options.linkOnce = StringRef(targetEnv).contains("+SPV_KHR_linkonce_odr");
+  options.linkOnce = target->requests(spv::Extension::SPV_KHR_linkonce_odr);
   options.version = target->getMinVersion();
   OwningOpRef<spv::ModuleOp> result =
       ModuleTranslator(source, options).translate();

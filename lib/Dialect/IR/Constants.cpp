@@ -114,7 +114,9 @@ LogicalResult CompositeAttr::verify(EmitError emitError, Type type,
   if (failed(verifyConstantType(emitError, type)))
     return failure();
   std::optional<uint64_t> count = getNumElements(type);
-  if (count ? *count != elements.size() : elements.empty())
+  // A length that awaits specialization may be any, even 0.
+  bool mayBeEmpty = isa<VectorIdEXTType, ArrayType>(type);
+  if (count ? *count != elements.size() : elements.empty() && !mayBeEmpty)
     return emitError() << describe(type) << " cannot be made of "
                        << elements.size() << " elements";
   for (auto [index, element] : llvm::enumerate(elements))

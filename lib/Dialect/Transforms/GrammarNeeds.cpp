@@ -15,9 +15,14 @@ using namespace mlir::spv::detail;
 /// What fits in one instruction, beside its opcode, type and result.
 static constexpr size_t maxConstituents = 0xffff - 3;
 
-NeedCollector::NeedCollector(spv::ModuleOp module)
-    : module(module), symbols(module),
-      isKernel(module.getMemoryModel() == MemoryModel::OpenCL) {
+NeedCollector::NeedCollector(spv::ModuleOp module, Rules rules)
+    : module(module), symbols(module), declared(module.getRequirementsAttr()),
+      isKernel(module.getMemoryModel() == MemoryModel::OpenCL),
+      appliesRules(rules != Rules::Grammar),
+      appliesAllRules(rules == Rules::All) {
+  if (declared && !appliesRules)
+    reliesOnAMDBallot = llvm::is_contained(
+        declared.getExtensions(), getName(Extension::SPV_AMD_shader_ballot));
   for (Operation &op : *module.getBody())
     if (isInst(&op, Inst::EntryPoint) ||
         isInst(&op, Inst::ConditionalEntryPointINTEL)) {
@@ -27,8 +32,7 @@ NeedCollector::NeedCollector(spv::ModuleOp module)
     }
 }
 
-std::vector<Need> NeedCollector::collect(bool onlyGrammar) {
-  appliesRules = !onlyGrammar;
+std::vector<Need> NeedCollector::collect() {
   current = module;
   visitEnumerant(OperandKind::AddressingModel,
                  static_cast<uint32_t>(module.getAddressingModel()));
@@ -80,7 +84,11 @@ void NeedCollector::need(Inst inst) {
   if (!visited.insert(&info).second)
     return;
   bool isCore = info.set == InstructionSet::Core;
-  need(info.availability, (isCore ? "Op" : "") + info.name,
+  Availability availability = info.availability;
+  if (reliesOnAMDBallot && llvm::is_contained(availability.extensions,
+                                              Extension::SPV_AMD_shader_ballot))
+    availability.capabilities = {};
+  need(availability, (isCore ? "Op" : "") + info.name,
        appliesRules && info.is(InstInfo::NeedsAllCapabilities));
   if (!isCore)
     visitSet(getName(info.set));
@@ -110,7 +118,9 @@ void NeedCollector::visitOperands(ArrayRef<Operand> operands) {
     } else if (operand.kind == OperandKind::LiteralSpecConstantOpInteger) {
       need(lookupInstruction(InstructionSet::Core, operand.literal)->inst);
     } else if (operand.kind == OperandKind::GroupOperation &&
-               getInfo(current)->name.ends_with("AMD")) {
+               operand.literal <=
+                   llvm::to_underlying(GroupOperation::ExclusiveScan) &&
+               (reliesOnAMDBallot || getInfo(current)->name.ends_with("AMD"))) {
       // SPV_AMD_shader_ballot brings its own reductions and scans.
     } else if (isEnum(operand.kind) &&
                operand.kind != OperandKind::Capability) {

@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_LIB_DIALECT_TRANSFORMS_NEEDS_H
 #define SPVDIALECT_LIB_DIALECT_TRANSFORMS_NEEDS_H
 
+#include "PlainTypes.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 
@@ -28,11 +29,20 @@ struct Need {
 /// Collects the distinct needs of a module, in the order of its ops.
 class NeedCollector {
 public:
-  explicit NeedCollector(spv::ModuleOp module);
+  enum class Rules : uint8_t {
+    /// Skips the prose of the specifications, which producers of valid modules
+    /// read in different ways.
+    Grammar,
+    /// Adds the prose, but lets the module go on ignoring a rule that only
+    /// Vulkan enforces and that most producers ignore.
+    Prose,
+    /// Adds those rules too.
+    All,
+  };
 
-  /// With `onlyGrammar`, skips the rules in the prose of the specifications,
-  /// which producers of valid modules read in different ways.
-  std::vector<Need> collect(bool onlyGrammar);
+  NeedCollector(spv::ModuleOp module, Rules rules);
+
+  std::vector<Need> collect();
 
 private:
   // What the grammar states, in GrammarNeeds.cpp.
@@ -56,6 +66,8 @@ private:
   void applyAtomicRules(Operation *op, Inst inst);
   void applyScopeRules(const Operand &operand, bool isMemoryScope);
   void applyAccessChainRules(Operation *op, Inst inst);
+  void applyDescriptorIndexRules(StorageClass storageClass, Type array,
+                                 Value index);
   void applyCallRules(Operation *call);
   void applyMatrixRules(Type component);
   void applyBuiltInRules(BuiltIn builtIn, bool isAccessed);
@@ -70,6 +82,7 @@ private:
   void need(ArrayRef<Capability> choices, const Twine &cause);
   void need(Version version, ArrayRef<Extension> extensions,
             const Twine &cause);
+  void needAtMost(Version lastVersion, const Twine &cause);
 
   /// A mask of the 8-bit and 16-bit scalars in a value of `type`.
   unsigned getNarrowScalars(Type type);
@@ -80,7 +93,11 @@ private:
 
   spv::ModuleOp module;
   SymbolTable symbols;
-  bool isKernel, appliesRules = true;
+  /// What the module declares so far. May be null.
+  RequirementsAttr declared;
+  bool isKernel, appliesRules, appliesAllRules;
+  /// Whether SPV_AMD_shader_ballot stands in for the capabilities of groups.
+  bool reliesOnAMDBallot = false;
   SmallVector<ExecutionModel, 2> stages;
 
   Operation *current = nullptr;
@@ -89,11 +106,19 @@ private:
   /// The choices of each need that a rule has added.
   DenseSet<uint64_t> added;
   DenseMap<Type, unsigned> narrowScalars;
+  PlainTypes plainTypes;
 };
 
 /// Adds to each entry point the variables that it must list at `version`, and
 /// removes those that it must not.
 void updateInterfaces(spv::ModuleOp module, Version version);
+
+/// Replaces what `version` no longer has by its successor, or reports why not.
+LogicalResult upgrade(spv::ModuleOp module, Version version);
+
+/// Warns of each limit of the versioned Vulkan `target` that an entry point
+/// exceeds. The entry points must list all of the variables that they use.
+void warnOfVulkanLimits(spv::ModuleOp module, StringRef target);
 
 } // namespace mlir::spv::detail
 

@@ -95,7 +95,10 @@ public:
   Solver(spv::ModuleOp module, const TargetEnv &target)
       : module(module), target(target),
         isKernel(module.getMemoryModel() == MemoryModel::OpenCL),
-        needs(NeedCollector(module).collect(/*onlyGrammar=*/false)),
+        needs(NeedCollector(module, target.getName().empty()
+                                        ? NeedCollector::Rules::Prose
+                                        : NeedCollector::Rules::All)
+                  .collect()),
         version(target.getMinVersion()) {
     if (RequirementsAttr old = module.getRequirementsAttr();
         old && target.getName().empty()) {
@@ -104,11 +107,19 @@ public:
     }
   }
 
-  LogicalResult chooseCapabilities();
-  LogicalResult chooseVersionAndExtensions();
+  LogicalResult solve() {
+    return success(succeeded(chooseCapabilities()) &&
+                   succeeded(chooseVersionAndExtensions()));
+  }
+  Version getVersion() const { return version; }
+  /// A need for something that the chosen version has removed, or null.
+  const Need *findObsoleteNeed() const;
+  LogicalResult refuseObsolete(const Need &need) const;
   void apply(bool explain);
 
 private:
+  LogicalResult chooseCapabilities();
+  LogicalResult chooseVersionAndExtensions();
   auto rank(Capability capability) const;
   bool raisesVersion(Extension extension) const {
     return getMinVersion(extension) >
@@ -264,18 +275,23 @@ LogicalResult Solver::chooseVersionAndExtensions() {
       if (failed(chooseSource(*need)))
         return failure();
   }
-  for (const Need &need : needs) {
-    if (need.lastVersion >= version)
-      continue;
-    InFlightDiagnostic error = emitNeed(
-        need, ("version " + getName(need.lastVersion) + " or earlier").str());
-    error << ", but the module has " << getName(version);
-    if (versionCause)
-      error.attachNote(versionCause->op->getLoc())
-          << "for " << versionCause->cause;
-    return error;
-  }
   return success();
+}
+
+const Need *Solver::findObsoleteNeed() const {
+  auto found = llvm::find_if(
+      needs, [&](const Need &need) { return need.lastVersion < version; });
+  return found == needs.end() ? nullptr : &*found;
+}
+
+LogicalResult Solver::refuseObsolete(const Need &need) const {
+  InFlightDiagnostic error = emitNeed(
+      need, ("version " + getName(need.lastVersion) + " or earlier").str());
+  error << ", but the module has " << getName(version);
+  if (versionCause)
+    error.attachNote(versionCause->op->getLoc())
+        << "for " << versionCause->cause;
+  return error;
 }
 
 void Solver::apply(bool explain) {
@@ -317,22 +333,38 @@ void Solver::apply(bool explain) {
 
   module.setRequirementsAttr(
       RequirementsAttr::get(context, version, declared, names));
+  if (target.getApi() == TargetEnv::Api::Vulkan && target.isVersioned()) {
+    // The lists of version 1.4 hold every variable that counts.
+    updateInterfaces(module, Version::V1_4);
+    warnOfVulkanLimits(module, target.getName());
+  }
   updateInterfaces(module, version);
 }
 
 LogicalResult spv::inferRequirements(spv::ModuleOp module,
                                      const TargetEnv &target, bool explain) {
-  Solver solver(module, target);
-  if (failed(solver.chooseCapabilities()) ||
-      failed(solver.chooseVersionAndExtensions()))
-    return failure();
-  solver.apply(explain);
-  return success();
+  // An upgrade changes the needs, and those may raise the version again.
+  for (Version upgraded = Version::V1_0;;) {
+    Solver solver(module, target);
+    if (failed(solver.solve()))
+      return failure();
+    const Need *obsolete = solver.findObsoleteNeed();
+    if (!obsolete) {
+      solver.apply(explain);
+      return success();
+    }
+    if (solver.getVersion() <= upgraded)
+      return solver.refuseObsolete(*obsolete);
+    upgraded = solver.getVersion();
+    if (failed(upgrade(module, upgraded)))
+      return failure();
+  }
 }
 
 LogicalResult spv::verifyRequirements(spv::ModuleOp module) {
   RequirementsAttr declared = module.getRequirementsAttr();
-  std::vector<Need> needs = NeedCollector(module).collect(/*onlyGrammar=*/true);
+  std::vector<Need> needs =
+      NeedCollector(module, NeedCollector::Rules::Grammar).collect();
   for (Capability capability : declared.getCapabilities())
     needs.push_back(getNeedOf(capability, module));
 

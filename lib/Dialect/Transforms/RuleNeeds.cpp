@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Descriptors.h"
 #include "Needs.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -45,6 +46,13 @@ void NeedCollector::need(Version version, ArrayRef<Extension> extensions,
   add(std::move(need));
 }
 
+void NeedCollector::needAtMost(Version lastVersion, const Twine &cause) {
+  Need need;
+  need.lastVersion = lastVersion;
+  need.cause = cause.str();
+  add(std::move(need));
+}
+
 bool NeedCollector::hasStage(ArrayRef<ExecutionModel> models) const {
   return llvm::any_of(
       stages, [&](Stage stage) { return llvm::is_contained(models, stage); });
@@ -63,17 +71,6 @@ NeedCollector::getConstant(const Operand &operand) const {
     if (auto global = symbols.lookup<GlobalConstantOp>(name.getAttr()))
       constant = global.getValue();
   return getIntegerValue(constant);
-}
-
-static Type stripArrays(Type type) {
-  while (isa<ArrayType, RuntimeArrayType>(type))
-    type = getElementType(type, 0);
-  return type;
-}
-
-static bool isDecorated(Type type, Decoration decoration) {
-  auto structure = dyn_cast<StructType>(type);
-  return structure && findDecoration(structure.getAnnotations(), decoration);
 }
 
 //===----------------------------------------------------------------------===//
@@ -252,6 +249,9 @@ void NeedCollector::applyTypeRules(Type type) {
       need({C::MaskedGatherScatterINTEL}, "a vector of pointers");
   } else if (auto image = dyn_cast<ImageType>(type)) {
     applyImageTypeRules(image);
+  } else if (auto pair = dyn_cast<SampledImageType>(type)) {
+    if (cast<ImageType>(pair.getImageType()).getDim() == Dim::Buffer)
+      needAtMost(Version::V1_5, "a sampled image of Dim Buffer");
   } else if (type_class::isMatrices(type)) {
     applyMatrixRules(getScalarType(type));
   } else if (auto function = dyn_cast<FunctionType>(type)) {
@@ -261,6 +261,10 @@ void NeedCollector::applyTypeRules(Type type) {
   } else if (auto pointer = dyn_cast<PointerType>(type)) {
     if (pointer.getStorageClass() == SC::PhysicalStorageBuffer)
       needStorage(SC::PhysicalStorageBuffer, resolve(pointer.getPointeeType()));
+    bool wasExempt = !declared || declared.getVersion() <= Version::V1_4;
+    if (!isKernel && (appliesAllRules || wasExempt) &&
+        plainTypes.get(pointer) != pointer)
+      needAtMost(Version::V1_4, "an explicit layout in private memory");
   }
 }
 
@@ -352,31 +356,63 @@ void NeedCollector::applyCallRules(Operation *call) {
   }
 }
 
-/// What it takes to pick a descriptor of this kind by a non-uniform index.
-static std::optional<Capability> getNonUniformIndexing(StorageClass storage,
-                                                       Type descriptor) {
-  if (storage == SC::StorageBuffer ||
-      isDecorated(descriptor, Decoration::BufferBlock))
-    return C::StorageBufferArrayNonUniformIndexing;
-  if (storage == SC::Uniform && isDecorated(descriptor, Decoration::Block))
-    return C::UniformBufferArrayNonUniformIndexing;
-  if (storage != SC::UniformConstant)
-    return std::nullopt;
-  if (auto sampled = dyn_cast<SampledImageType>(descriptor))
-    descriptor = sampled.getImageType();
-  if (isa<SamplerType>(descriptor))
-    return C::SampledImageArrayNonUniformIndexing;
-  auto image = dyn_cast<ImageType>(descriptor);
-  if (!image)
-    return std::nullopt;
-  bool isStorage = image.getSampled() == 2;
-  if (image.getDim() == Dim::SubpassData)
-    return C::InputAttachmentArrayNonUniformIndexing;
-  if (image.getDim() == Dim::Buffer)
-    return isStorage ? C::StorageTexelBufferArrayNonUniformIndexing
-                     : C::UniformTexelBufferArrayNonUniformIndexing;
-  return isStorage ? C::StorageImageArrayNonUniformIndexing
-                   : C::SampledImageArrayNonUniformIndexing;
+namespace {
+/// What it takes to pick a descriptor by an index that is not constant, and by
+/// one that also differs between invocations.
+struct IndexingRule {
+  DescriptorKind kind;
+  Capability dynamic, nonUniform;
+};
+
+constexpr IndexingRule indexingRules[] = {
+    {DescriptorKind::UniformBuffer, C::UniformBufferArrayDynamicIndexing,
+     C::UniformBufferArrayNonUniformIndexing},
+    {DescriptorKind::StorageBuffer, C::StorageBufferArrayDynamicIndexing,
+     C::StorageBufferArrayNonUniformIndexing},
+    {DescriptorKind::Sampler, C::SampledImageArrayDynamicIndexing,
+     C::SampledImageArrayNonUniformIndexing},
+    {DescriptorKind::SampledImage, C::SampledImageArrayDynamicIndexing,
+     C::SampledImageArrayNonUniformIndexing},
+    {DescriptorKind::CombinedImageSampler, C::SampledImageArrayDynamicIndexing,
+     C::SampledImageArrayNonUniformIndexing},
+    {DescriptorKind::StorageImage, C::StorageImageArrayDynamicIndexing,
+     C::StorageImageArrayNonUniformIndexing},
+    {DescriptorKind::UniformTexelBuffer,
+     C::UniformTexelBufferArrayDynamicIndexing,
+     C::UniformTexelBufferArrayNonUniformIndexing},
+    {DescriptorKind::StorageTexelBuffer,
+     C::StorageTexelBufferArrayDynamicIndexing,
+     C::StorageTexelBufferArrayNonUniformIndexing},
+    {DescriptorKind::InputAttachment, C::InputAttachmentArrayDynamicIndexing,
+     C::InputAttachmentArrayNonUniformIndexing},
+};
+} // namespace
+
+void NeedCollector::applyDescriptorIndexRules(StorageClass storageClass,
+                                              Type array, Value index) {
+  std::optional<DescriptorKind> kind = getDescriptorKind(storageClass, array);
+  const IndexingRule *rule =
+      llvm::find_if(indexingRules, [&](const IndexingRule &each) {
+        return each.kind == kind;
+      });
+  Operation *source = index.getDefiningOp();
+  if (rule == std::end(indexingRules))
+    return;
+  if (source && findDecoration(getAnnotations(source), Decoration::NonUniform))
+    need({rule->nonUniform}, "a non-uniform index into descriptors");
+  if (!isa_and_present<ConstantOp, RefOp>(source) &&
+      (appliesAllRules ||
+       (declared &&
+        llvm::is_contained(declared.getCapabilities(), rule->dynamic))))
+    need({rule->dynamic}, "an index into descriptors that is not a constant");
+}
+
+/// Tells an array of descriptors from an array inside a buffer.
+static bool isDescriptorArray(StorageClass storageClass, Type pointee) {
+  Type element = stripArrays(pointee);
+  return element != pointee && (storageClass == SC::UniformConstant ||
+                                isDecorated(element, Decoration::Block) ||
+                                isDecorated(element, Decoration::BufferBlock));
 }
 
 void NeedCollector::applyAccessChainRules(Operation *op, Inst inst) {
@@ -390,17 +426,9 @@ void NeedCollector::applyAccessChainRules(Operation *op, Inst inst) {
   ValueRange indices = op->getOperands().drop_front(1 + hasElement);
   Type type = resolve(base.getPointeeType());
 
-  auto isNonUniform = [](Operation *each) {
-    return each && findDecoration(getAnnotations(each), Decoration::NonUniform);
-  };
-  if (!indices.empty() && isa<ArrayType, RuntimeArrayType>(type) &&
-      op->getOperand(0).getDefiningOp<RefOp>() &&
-      isNonUniform(indices.front().getDefiningOp()))
-    if (auto capability =
-            getNonUniformIndexing(base.getStorageClass(), stripArrays(type)))
-      need({*capability}, "a non-uniform index into descriptors");
-
   for (Value index : indices) {
+    if (isDescriptorArray(base.getStorageClass(), type))
+      applyDescriptorIndexRules(base.getStorageClass(), type, index);
     auto structure = dyn_cast<StructType>(type);
     uint64_t member = structure ? getConstant(index).value_or(0) : 0;
     type = getElementType(type, member);

@@ -115,19 +115,26 @@ bool spv::isPortable(Extension extension) {
   return name.starts_with("SPV_KHR_") || name.starts_with("SPV_EXT_");
 }
 
+static bool isMatrixElement(StringRef type) {
+  static constexpr StringLiteral types[] = {"i4",  "i8",       "i16",   "i32",
+                                            "i64", "bf16",     "f16",   "f32",
+                                            "f64", "f8E4M3FN", "f8E5M2"};
+  return llvm::is_contained(types, type);
+}
+
 /// Reads MxNxK or MxNxK_OPERAND_ACCUMULATOR.
 static std::optional<MatrixShape> parseMatrixShape(StringRef text) {
   MatrixShape shape;
   if (text.consumeInteger(10, shape.m) || !text.consume_front("x") ||
       text.consumeInteger(10, shape.n) || !text.consume_front("x") ||
-      text.consumeInteger(10, shape.k))
+      text.consumeInteger(10, shape.k) || !shape.m || !shape.n || !shape.k)
     return std::nullopt;
   if (text.empty())
     return shape;
   if (!text.consume_front("_"))
     return std::nullopt;
   auto [operand, accumulator] = text.split('_');
-  if (operand.empty() || accumulator.empty())
+  if (!isMatrixElement(operand) || !isMatrixElement(accumulator))
     return std::nullopt;
   shape.operandType = operand;
   shape.accumulatorType = accumulator;
@@ -201,6 +208,10 @@ StringRef TargetEnv::getName() const {
 
 TargetEnv::Api TargetEnv::getApi() const {
   return profile ? profile->api : Api::Any;
+}
+
+bool TargetEnv::isVersioned() const {
+  return profile && !profile->guaranteed.empty();
 }
 
 Version TargetEnv::getMinVersion() const {

@@ -79,7 +79,8 @@ LogicalResult Deserializer::indexNotes(const Raw &instruction) {
     if (isForMember)
       member = words.consume_front();
     for (Note note : shared)
-      notes[target->resultId].push_back({note.source, member, note.words});
+      notes[target->resultId].push_back(
+          {note.source, member, note.words, /*isFromGroup=*/true});
   }
   return success();
 }
@@ -184,6 +185,8 @@ Deserializer::getAnnotations(uint32_t id, AnnotationsAttr &annotations,
   struct Lists {
     SmallVector<StringAttr, 1> names;
     SmallVector<DecorateAttr, 2> decorations;
+    /// Each decoration so far, and whether only groups have given it.
+    llvm::SmallDenseMap<DecorateAttr, bool, 4> isOnlyFromGroups;
   };
   // The id's own come after its members'.
   SmallVector<Lists, 1> lists(members.size() + 1);
@@ -205,9 +208,14 @@ Deserializer::getAnnotations(uint32_t id, AnnotationsAttr &annotations,
     auto decoration = DecorateAttr::get(
         context, static_cast<Decoration>(operands.front().literal),
         ArrayRef(operands).drop_front());
-    list.decorations.push_back(DecorateAttr::get(
-        context, decoration.getDecoration(), decoration.getParameters(),
-        source.info->name.ends_with("String")));
+    decoration = DecorateAttr::get(context, decoration.getDecoration(),
+                                   decoration.getParameters(),
+                                   source.info->name.ends_with("String"));
+    // Groups may repeat a decoration, but plain decorations mostly may not.
+    auto [known, isNew] =
+        list.isOnlyFromGroups.try_emplace(decoration, note.isFromGroup);
+    if (isNew || (!note.isFromGroup && !std::exchange(known->second, false)))
+      list.decorations.push_back(decoration);
   }
   for (auto [index, list] : llvm::enumerate(lists))
     (index < members.size() ? members[index] : annotations) =

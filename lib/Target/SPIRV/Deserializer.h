@@ -69,6 +69,7 @@ private:
     const Raw *source;
     std::optional<uint32_t> member;
     ArrayRef<uint32_t> words;
+    bool isFromGroup = false;
   };
 
   // The module, in Deserializer.cpp.

@@ -7,7 +7,8 @@
 // MLIR allows graphs that SPIR-V does not. Without changing the IR, this
 //   - writes each block after its dominators,
 //   - moves variables to the start of the function,
-//   - gives an edge its own block where a twin edge carries other values, and
+//   - gives an edge its own block where a twin edge carries other values,
+//     or where SPIR-V 1.6 forbids a branch to name one label twice, and
 //   - makes the merge and continue blocks that a pass erased as unreachable.
 //
 //===----------------------------------------------------------------------===//
@@ -41,7 +42,10 @@ class FunctionSerializer {
 public:
   FunctionSerializer(Serializer &serializer, Stream &stream,
                      FunctionOp function)
-      : serializer(serializer), stream(stream), function(function) {}
+      : serializer(serializer), stream(stream), function(function),
+        allowsTwinLabels(function->getParentOfType<spv::ModuleOp>()
+                             .getRequirementsAttr()
+                             .getVersion() < Version::V1_6) {}
 
   void run();
 
@@ -65,6 +69,8 @@ private:
   Serializer &serializer;
   Stream &stream;
   FunctionOp function;
+  /// Whether both labels of a conditional branch may be the same.
+  bool allowsTwinLabels;
   SmallVector<Block *> order;
   NearbyMap<Block *, unsigned> indices;
   std::vector<BlockState> states;
@@ -147,6 +153,10 @@ void FunctionSerializer::planEdges(Block &block) {
   // Any other terminator has no edges, or is refused when its turn comes.
   if (!isa<BranchOp, BranchConditionalOp, SwitchOp>(terminator))
     return;
+  // Without a merge, a plain branch takes its place; see emitTerminator.
+  bool needsTwoLabels = !allowsTwinLabels &&
+                        isa<BranchConditionalOp>(terminator) &&
+                        isInst(terminator->getPrevNode(), Inst::SelectionMerge);
   llvm::SmallDenseMap<Block *, ValueRange, 2> firstEdges;
   for (auto [successor, values] :
        llvm::zip(terminator->getSuccessors(), getEdgeValues(terminator))) {
@@ -154,7 +164,7 @@ void FunctionSerializer::planEdges(Block &block) {
     auto [first, isFirst] = firstEdges.try_emplace(successor, values);
     if (isFirst)
       to.incoming.push_back({from.label, values});
-    if (isFirst || llvm::equal(first->second, values)) {
+    if (isFirst || (llvm::equal(first->second, values) && !needsTwoLabels)) {
       from.targets.push_back(to.label);
       continue;
     }
@@ -252,8 +262,9 @@ void FunctionSerializer::emitTerminator(Operation *op) {
   ArrayRef<uint32_t> targets = stateOf(op->getBlock()).targets;
   if (getAnnotations(op) && op->getNumSuccessors())
     serializer.fail("has no id that a name or a decoration could refer to");
-  if (isa<BranchOp>(op))
-    return emit(Inst::Branch, targets);
+  if (isa<BranchOp>(op) || (isa<BranchConditionalOp>(op) && !allowsTwinLabels &&
+                            targets[0] == targets[1]))
+    return emit(Inst::Branch, targets.front());
 
   if (auto branch = dyn_cast<BranchConditionalOp>(op)) {
     Words words = {serializer.getId(op->getOperand(0)), targets[0], targets[1]};

@@ -31,9 +31,18 @@ spv.module Logical GLSL450 target "spv1.3" {
 
 // -----
 
+!block = !spv.ptr<Uniform, !spv.struct<(f32 [Offset(0)]) [BufferBlock]>>
 spv.module Logical GLSL450 target "spv1.4" {
-  // expected-error @+1 {{needs version 1.3 or earlier for Decoration BufferBlock, but the module has 1.4}}
-  spv.GlobalVariable @b : !spv.ptr<Uniform, !spv.struct<(f32 [Offset(0)]) [BufferBlock]>>
+  spv.GlobalVariable @b : !block
+  spv.Function @callee(%b: !block) {
+    spv.Return
+  }
+  spv.Function @caller() {
+    %b = spv.mlir.ref @b : !block
+    // expected-error @+1 {{passes on a pointer into a BufferBlock, so the block cannot become a StorageBuffer}}
+    spv.FunctionCall @callee(%b) : (!block) -> ()
+    spv.Return
+  }
 }
 
 // -----

@@ -14,7 +14,9 @@ def InferRequirementsPass : Pass<"spv-infer-requirements"> {
   let description = [{
     Declares the least that each `spv.module` needs, and adds to each entry
     point the variables that its version wants listed. Extensions that the
-    grammar does not know are kept.
+    grammar does not know are kept. What the chosen version has removed, such
+    as `BufferBlock`, is replaced by its successor. A versioned Vulkan target
+    warns of each guaranteed limit that an entry point exceeds.
 
     The target is the option, else the module's own, else the `spv.target_env`
     string of an op around it. With a target the version is the lowest that

@@ -49,6 +49,8 @@ public:
   /// Empty if there is none.
   StringRef getName() const;
   Api getApi() const;
+  /// Whether it stands for every device of one version of its API.
+  bool isVersioned() const;
   Version getMinVersion() const;
   Version getMaxVersion() const;
 
@@ -60,9 +62,12 @@ public:
   /// extension or was asked for. A lowering emulates the rest where it can.
   bool prefers(Capability capability) const;
 
-  /// Whether the capability was added by name.
+  /// Whether the capability or extension was added by name.
   bool requests(Capability capability) const {
     return getChange(capability) == Change::Allow;
+  }
+  bool requests(Extension extension) const {
+    return getChange(extension) == Change::Allow;
   }
 
   /// Empty if the target does not say.
