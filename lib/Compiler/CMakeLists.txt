@@ -13,6 +13,7 @@ spv_add_library(SpvCompiler
   MLIRParser
   SpvBinary
   SpvGPUToSpv
+  SpvKernelABI
   SpvLLVMImport
   SpvLLVMToSpv
   SpvOffloading

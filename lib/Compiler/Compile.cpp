@@ -7,7 +7,6 @@
 #include "CompilerDetail.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
-#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
@@ -20,15 +19,6 @@ using namespace mlir;
 using spv::CompiledModule;
 using spv::CompileOptions;
 using spv::detail::Content;
-
-/// A wrong target is no fault of the input, so it has no place.
-static LogicalResult checkTarget(MLIRContext *context, StringRef name) {
-  llvm::Expected<spv::TargetEnv> target = spv::TargetEnv::parse(name);
-  if (target)
-    return success();
-  return emitError(UnknownLoc::get(context),
-                   llvm::toString(target.takeError()));
-}
 
 /// Takes a verified module, and leaves one.
 static LogicalResult lower(ModuleOp module, const CompileOptions &options) {
@@ -69,7 +59,7 @@ static FailureOr<CompiledModule> emit(ModuleOp root,
 
 FailureOr<CompiledModule> spv::compile(mlir::ModuleOp module,
                                        const CompileOptions &options) {
-  if (failed(checkTarget(module.getContext(), options.targetEnv)) ||
+  if (failed(detail::checkOptions(module.getContext(), options)) ||
       failed(verify(module)) || failed(lower(module, options)))
     return failure();
   return emit(module, options);
@@ -78,7 +68,7 @@ FailureOr<CompiledModule> spv::compile(mlir::ModuleOp module,
 FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
                                        MLIRContext *context,
                                        const CompileOptions &options) {
-  if (failed(checkTarget(context, options.targetEnv)))
+  if (failed(detail::checkOptions(context, options)))
     return failure();
   if (options.isOneShot && !context->isMultithreadingEnabled() &&
       llvm::none_of(inputs, [&](llvm::MemoryBufferRef input) {

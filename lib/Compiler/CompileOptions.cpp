@@ -8,8 +8,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SpvDialect/Compiler/Compiler.h"
-
+#include "CompilerDetail.h"
+#include "SpvDialect/Conversion/KernelABI/Passes.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -82,4 +83,16 @@ llvm::Expected<CompileOptions> CompileOptions::parse(StringRef text) {
       return error;
   }
   return options;
+}
+
+LogicalResult spv::detail::checkOptions(MLIRContext *context,
+                                        const CompileOptions &options) {
+  // A wrong option is no fault of the input, so its error has no place.
+  Location nowhere = UnknownLoc::get(context);
+  if (llvm::Error error = TargetEnv::parse(options.targetEnv).takeError())
+    return emitError(nowhere, llvm::toString(std::move(error)));
+  if (!llvm::is_contained({0U, 32U, 64U}, options.indexBitwidth))
+    return emitError(nowhere, "an index has 32 or 64 bits, not ")
+           << options.indexBitwidth;
+  return checkBufferMode(options.buffers, nowhere);
 }

@@ -15,6 +15,10 @@ namespace mlir::spv::detail {
 InputLanguage getLanguage(llvm::MemoryBufferRef input,
                           const CompileOptions &options);
 
+/// Refuses a value that means nothing, whether or not this input and target
+/// have a use for the option.
+LogicalResult checkOptions(MLIRContext *context, const CompileOptions &options);
+
 /// What a module holds, which decides how it is lowered.
 enum class Content : uint8_t { LLVM, GPU, Spv };
 

@@ -58,6 +58,8 @@ LogicalResult ConvertToSpvPass::convert(ModuleOp module) {
       spv::ConvertToSpvPassOptions{targetEnv, debugFormat, optimize, buffers,
                                    reflect, gpuModule, indexBitwidth});
   options.gpuModule = gpuModule;
+  if (failed(spv::detail::checkOptions(module.getContext(), options)))
+    return failure();
   FailureOr<Content> content = spv::detail::classify(module, options);
   if (failed(content))
     return failure();

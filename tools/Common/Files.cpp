@@ -8,8 +8,8 @@
 
 #include "Heap.h"
 #include "SpvDialect/Support/Nesting.h"
-#include "llvm/Support/Error.h"
-#include "llvm/Support/FileSystem.h"
+#include "SpvDialect/Support/OutputFiles.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
@@ -61,39 +61,14 @@ spv::readInput(StringRef tool, StringRef path, bool checkNesting) {
   return input;
 }
 
-/// For standard output, a device or a pipe, which cannot be replaced.
-static LogicalResult writeInPlace(StringRef tool, StringRef path,
-                                  StringRef bytes) {
-  std::error_code error;
-  llvm::raw_fd_ostream stream(path, error);
-  if (!error && stream.is_displayed() && !isText(bytes))
-    return fail(tool, "will not write a binary to a terminal; use -o");
-  if (!error) {
-    (stream << bytes).flush();
-    error = stream.error();
-    stream.clear_error();
+LogicalResult spv::writeOutputs(StringRef tool, ArrayRef<Output> outputs) {
+  SmallVector<OutputFile, 2> files;
+  for (auto [path, bytes] : outputs) {
+    if (path == "-" && !isText(bytes) &&
+        llvm::sys::Process::StandardOutIsDisplayed())
+      return fail(tool, "will not write a binary to a terminal; use -o");
+    files.push_back(OutputFile::withBytes(path, bytes));
   }
-  return error ? fail(tool, "cannot write '" + path + "': " + error.message())
-               : success();
-}
-
-LogicalResult spv::writeOutput(StringRef tool, StringRef path,
-                               StringRef bytes) {
-  // Replace the target of a symbolic link, not the link.
-  SmallString<128> resolved;
-  if (path != "-" && !llvm::sys::fs::real_path(path, resolved))
-    path = resolved;
-  bool isSpecial = false;
-  if (path == "-" || (!llvm::sys::fs::is_other(path, isSpecial) && isSpecial))
-    return writeInPlace(tool, path, bytes);
-
-  llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &stream) {
-    auto &file = static_cast<llvm::raw_fd_ostream &>(stream);
-    (file << bytes).flush();
-    std::error_code status = file.error();
-    file.clear_error();
-    return llvm::errorCodeToError(status);
-  });
-  return error ? fail(tool, "cannot write " + llvm::toString(std::move(error)))
-               : success();
+  llvm::Error error = writeOutputFiles(files);
+  return error ? fail(tool, llvm::toString(std::move(error))) : success();
 }

@@ -22,8 +22,12 @@ namespace mlir::spv {
 std::unique_ptr<llvm::MemoryBuffer> readInput(StringRef tool, StringRef path,
                                               bool checkNesting = true);
 
-/// Writes all of `bytes`, or leaves an existing file as it was.
-LogicalResult writeOutput(StringRef tool, StringRef path, StringRef bytes);
+struct Output {
+  StringRef path, bytes;
+};
+
+/// Writes all of the outputs, or leaves each existing file as it was.
+LogicalResult writeOutputs(StringRef tool, ArrayRef<Output> outputs);
 
 } // namespace mlir::spv
 

@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Compiler/Compiler.h"
 #include "SpvDialect/Compiler/DiagnosticPrinter.h"
+#include "SpvDialect/Support/OutputFiles.h"
 #include "SpvDialect/Support/Version.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
@@ -19,17 +20,6 @@ namespace spv = mlir::spv;
 static cl::opt<std::string> emitAtEnd(
     "spv-emit", cl::value_desc("output=file;option=value..."),
     cl::desc("Write SPIR-V at the end of the default optimization pipeline"));
-
-static Error writeFile(StringRef path, StringRef bytes) {
-  return writeToOutput(path, [&](raw_ostream &stream) {
-    // A stream that still has an error when it closes ends the process.
-    auto &file = static_cast<raw_fd_ostream &>(stream);
-    (file << bytes).flush();
-    std::error_code status = file.error();
-    file.clear_error();
-    return errorCodeToError(status);
-  });
-}
 
 namespace {
 
@@ -59,7 +49,8 @@ private:
 } // namespace
 
 Error EmitPass::emit(Module &module) {
-  StringRef output, reflection;
+  StringRef output;
+  std::optional<StringRef> reflection;
   std::string others;
   for (StringRef parameter : split(parameters, ';')) {
     if (parameter.consume_front("output="))
@@ -74,7 +65,7 @@ Error EmitPass::emit(Module &module) {
     return options.takeError();
   if (output.empty())
     return createStringError("name the binary with output=FILE");
-  options->reflect |= !reflection.empty();
+  options->reflect |= reflection.has_value();
 
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
@@ -91,13 +82,15 @@ Error EmitPass::emit(Module &module) {
     module.getContext().diagnose(
         DiagnosticInfoGeneric("spv-emit: " + messages, DS_Warning));
 
-  if (!reflection.empty())
-    if (Error error = writeFile(
-            reflection, toJSON(*result->reflection, /*pretty=*/true) + "\n"))
-      return error;
-  return writeFile(output,
-                   {reinterpret_cast<const char *>(result->words.data()),
-                    result->words.size_in_bytes()});
+  SmallVector<spv::OutputFile, 2> files = {spv::OutputFile::withBytes(
+      output, {reinterpret_cast<const char *>(result->words.data()),
+               result->words.size_in_bytes()})};
+  std::string json;
+  if (reflection) {
+    json = toJSON(*result->reflection, /*pretty=*/true) + "\n";
+    files.push_back(spv::OutputFile::withBytes(*reflection, json));
+  }
+  return spv::writeOutputFiles(files);
 }
 
 static void registerCallbacks(PassBuilder &builder) {

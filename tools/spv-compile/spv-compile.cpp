@@ -37,6 +37,10 @@ static constexpr StringLiteral kExamples = R"(
 /// Below this many bytes of input, locks and threads cost more than they save.
 static constexpr size_t kLeastParallelInput = 64 << 10;
 
+/// Build systems pass levels up to this one, though only 0 differs from the
+/// rest.
+static constexpr unsigned kHighestLevel = 3;
+
 namespace {
 
 struct Options {
@@ -175,15 +179,32 @@ static LogicalResult write(const Options &flags,
       return fail(std::move(error));
     bytes = assembly;
   }
-  if (module.reflection &&
-      failed(
-          spv::writeOutput(kTool, flags.reflection,
-                           toJSON(*module.reflection, /*pretty=*/true) + "\n")))
-    return failure();
-  return spv::writeOutput(kTool, flags.output, bytes);
+  SmallVector<spv::Output, 2> outputs = {{flags.output, bytes}};
+  std::string json;
+  if (module.reflection) {
+    json = toJSON(*module.reflection, /*pretty=*/true) + "\n";
+    outputs.push_back({flags.reflection, json});
+  }
+  return spv::writeOutputs(kTool, outputs);
+}
+
+/// Refuses the values that the compiler would take for an absent option.
+static llvm::Error checkFlags(const Options &flags) {
+  for (const auto *flag : {&flags.target, &flags.reflection, &flags.gpuModule})
+    if (flag->getNumOccurrences() && flag->empty())
+      return llvm::createStringError("--" + flag->ArgStr + " needs a value");
+  if (flags.indexBitwidth.getNumOccurrences() && flags.indexBitwidth == 0)
+    return llvm::createStringError("an index has 32 or 64 bits, not 0");
+  if (flags.level > kHighestLevel)
+    return llvm::createStringError("-O takes a level from 0 to " +
+                                   Twine(kHighestLevel) + ", not " +
+                                   Twine(flags.level));
+  return llvm::Error::success();
 }
 
 static LogicalResult compile(const Options &flags, MLIRContext &context) {
+  if (llvm::Error error = checkFlags(flags))
+    return fail(std::move(error));
   llvm::SourceMgr sources;
   SmallVector<llvm::MemoryBufferRef> inputs;
   size_t size = 0;

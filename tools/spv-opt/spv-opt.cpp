@@ -49,5 +49,5 @@ int main(int argc, char **argv) {
   auto input = spv::readInput("spv-opt", inputPath);
   return !input ||
          failed(MlirOptMain(stream, std::move(input), registry, config)) ||
-         failed(spv::writeOutput("spv-opt", outputPath, output));
+         failed(spv::writeOutputs("spv-opt", {{outputPath, output}}));
 }

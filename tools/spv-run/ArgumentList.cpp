@@ -184,7 +184,7 @@ static Error parseDescriptor(StringRef text, const Parameter &parameter,
   // A small buffer, such as a cbuffer, is easier given as a value.
   StringRef form = text.split('=').first;
   if (parameter.kind == ArgumentKind::Buffer && form != text &&
-      all_of(form, isAlnum)) {
+      all_of(form, isAlnum) && !text.contains('/')) {
     argument.slot = parameter.slot;
     return parseValue(text, 0).moveInto(argument.bytes);
   }

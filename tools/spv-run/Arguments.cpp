@@ -333,7 +333,13 @@ Error mlir::spv::run::parseArgument(StringRef word, const Parameter &parameter,
   argument.slot = parameter.slot;
   argument.isUnused = parameter.isUnused;
   auto [name, text] = word.split('=');
-  if (!word.contains('=') || name.find_first_of("./") != StringRef::npos) {
+  // Of the forms only an image's takes a path, so any other slash is a
+  // folder's.
+  bool isImage = any_of(forms, [name = name](const Form &form) {
+    return form.name == name && form.kind == ArgumentKind::Image;
+  });
+  if (!word.contains('=') || name.contains('.') ||
+      (word.contains('/') && !isImage)) {
     name = "";
     text = word;
   }

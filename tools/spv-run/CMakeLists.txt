@@ -32,6 +32,7 @@ spv_add_tool(spv-run
   OpenCL::OpenCL
   SpvGrammar
   SpvReflection
+  SpvSupport
   ${CMAKE_DL_LIBS}
 )
 target_include_directories(spv-run SYSTEM PRIVATE "${SPV_VULKAN_INCLUDE_DIR}")

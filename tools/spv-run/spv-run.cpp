@@ -13,6 +13,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 
 #include <csignal>
@@ -239,13 +240,16 @@ static int runIsolated(function_ref<Error()> work) {
 /// Without it Mesa creates one for all processes, and dies if another process
 /// does so at the same moment.
 static std::string provideRuntimeDirectory() {
-  SmallString<128> path;
-  if (!StringRef(std::getenv("XDG_RUNTIME_DIR")).empty() ||
-      sys::fs::createUniqueDirectory("spv-run", path))
+  if (!StringRef(std::getenv("XDG_RUNTIME_DIR")).empty())
     return "";
-  std::ignore = sys::fs::setPermissions(path, sys::fs::owner_all);
+  // LLVM's createUniqueDirectory would also replace each % in TMPDIR.
+  SmallString<128> folder;
+  sys::path::system_temp_directory(/*erasedOnReboot=*/true, folder);
+  std::string path = (folder + "/spv-run-XXXXXX").str();
+  if (!mkdtemp(path.data()))
+    return "";
   setenv("XDG_RUNTIME_DIR", path.c_str(), /*overwrite=*/1);
-  return std::string(path);
+  return path;
 }
 
 int main(int argc, char **argv) {

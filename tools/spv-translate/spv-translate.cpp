@@ -82,5 +82,5 @@ int main(int argc, char **argv) {
   return !input ||
          failed(splitAndProcessBuffer(std::move(input), translate, stream,
                                       split ? kDefaultSplitMarker : "")) ||
-         failed(spv::writeOutput("spv-translate", outputPath, output));
+         failed(spv::writeOutputs("spv-translate", {{outputPath, output}}));
 }

@@ -390,10 +390,8 @@ struct LowerKernelArguments
     bool hasAddresses =
         target->prefers(Capability::PhysicalStorageBufferAddresses) &&
         LLVMLayout(module).getPointerWidth() == 64;
-    if (buffers != "auto" && buffers != "address" && buffers != "descriptor")
-      return emitError(module.getLoc(), "buffers is auto, descriptor or "
-                                        "address, not '")
-             << buffers.getValue() << "'";
+    if (failed(checkBufferMode(buffers, module.getLoc())))
+      return failure();
     if (buffers == "address" && !hasAddresses)
       return emitError(
           module.getLoc(),

@@ -13,4 +13,11 @@ namespace mlir::spv {
 
 void registerKernelABIStages() { registerKernelABIPasses(); }
 
+LogicalResult checkBufferMode(StringRef mode, Location location) {
+  if (mode == "auto" || mode == "descriptor" || mode == "address")
+    return success();
+  return emitError(location, "buffers is auto, descriptor or address, not '")
+         << mode << "'";
+}
+
 } // namespace mlir::spv

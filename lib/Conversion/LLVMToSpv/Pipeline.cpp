@@ -149,7 +149,7 @@ struct ConvertLLVMToSpvPass
     }
     std::optional<TargetEnv> target =
         TargetEnv::parse(options.targetEnv, module);
-    if (!target)
+    if (!target || failed(checkBufferMode(options.buffers, module.getLoc())))
       return signalPassFailure();
     if (options.debugFormat == DebugFormat::Auto)
       options.debugFormat = chooseDebugFormat(*target);

@@ -17,6 +17,9 @@ void registerKernelABIStages();
 #define GEN_PASS_DECL
 #include "SpvDialect/Conversion/KernelABI/Passes.h.inc"
 
+/// Refuses a value of the option `buffers` that names no mode.
+LogicalResult checkBufferMode(StringRef mode, Location location);
+
 } // namespace mlir::spv
 
 #endif // SPVDIALECT_CONVERSION_KERNELABI_PASSES_H
