@@ -165,6 +165,13 @@ void UniformitySolver::studyInput(Operation *reference, Operation *variable) {
   if (llvm::is_contained(kUniformBuiltIns, builtIn))
     return;
   mark(reference->getResult(0));
+  // No group is so large that an index has its top bit set.
+  if (builtIn == BuiltIn::LocalInvocationIndex)
+    for (Operation *load : reference->getUsers())
+      for (Operation *user : load->getUsers())
+        if (isInst(user, Inst::ShiftRightLogical) &&
+            getIntegerValue(user->getOperand(1)) == 31U)
+          uniformAnyway.insert(user->getResult(0));
   if (builtIn != BuiltIn::LocalInvocationId &&
       builtIn != BuiltIn::GlobalInvocationId)
     return;

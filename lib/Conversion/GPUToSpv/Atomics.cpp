@@ -7,6 +7,7 @@
 #include "Atomics.h"
 
 #include "DescriptorBuilder.h"
+#include "llvm/ADT/EquivalenceClasses.h"
 
 using namespace mlir;
 using namespace mlir::spv::device;
@@ -75,11 +76,22 @@ LogicalResult spv::device::lowerAtomics(ModuleOp module,
                                         const LLVMTypeConverter &converter) {
   SmallVector<Operation *> ops =
       collect<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(module);
-  // Only a work-item that looks at a result can synchronize with another.
-  DenseSet<Operation *> synchronizing;
+  // Only a work-item that looks at a result can synchronize with another. The
+  // functions that calls connect may run in one kernel, and so count as one.
+  llvm::EquivalenceClasses<StringAttr> families;
+  auto getFamily = [&](Operation *op) {
+    return families.getOrInsertLeaderValue(
+        op->getParentOfType<FunctionOpInterface>().getNameAttr());
+  };
+  if (!ops.empty())
+    module.walk([&](CallOpInterface call) {
+      if (auto callee = dyn_cast<SymbolRefAttr>(call.getCallableForCallee()))
+        families.unionSets(getFamily(call), callee.getLeafReference());
+    });
+  DenseSet<StringAttr> synchronizing;
   for (Operation *op : ops)
     if (!op->use_empty())
-      synchronizing.insert(op->getParentOfType<FunctionOpInterface>());
+      synchronizing.insert(getFamily(op));
 
   for (Operation *op : ops) {
     Type type = op->getResultTypes()[0];
@@ -87,10 +99,9 @@ LogicalResult spv::device::lowerAtomics(ModuleOp module,
     if (width < 8 || width > 64 || !llvm::isPowerOf2_32(width))
       return emitError(op->getLoc(), "a device has no atomics on ")
              << type << "; use elements of 8, 16, 32 or 64 bits";
-    AtomicOrdering ordering =
-        synchronizing.contains(op->getParentOfType<FunctionOpInterface>())
-            ? AtomicOrdering::acq_rel
-            : AtomicOrdering::monotonic;
+    AtomicOrdering ordering = synchronizing.contains(getFamily(op))
+                                  ? AtomicOrdering::acq_rel
+                                  : AtomicOrdering::monotonic;
     auto update = dyn_cast<memref::AtomicRMWOp>(op);
     const auto *native = llvm::find_if(kNativeUpdates, [&](const auto &row) {
       return update && row.first == update.getKind();

@@ -5,10 +5,12 @@
 //===----------------------------------------------------------------------===//
 //
 // `gpu.barrier` orders all memory, though most barriers are there for workgroup
-// memory alone. Buffers that may alias count as one.
+// memory alone. Buffers that may alias count as one. The other access may also
+// be in another group, to which an atomic passes on what the barrier ordered.
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Conversion/LLVMAtomics.h"
 #include "ValueFlow.h"
 #include "mlir/IR/Matchers.h"
 
@@ -56,6 +58,17 @@ static Accesses getAccesses(Operation *op, bool callsMayAccess) {
           space && space != spv::kPrivateSpace && space != spv::kLocalSpace &&
           space != spv::kConstantSpace)
         buffers |= getBuffers(operand);
+  // Another group may do anything once it sees an atomic, which a callee may
+  // have too. After a relaxed one it can at least expect to read earlier
+  // stores.
+  LLVM::AtomicOrdering ordering = spv::getOrdering(op);
+  if (isa<LLVM::FenceOp>(op) ||
+      (buffers &&
+       (isa<LLVM::CallOp>(op) || ordering > LLVM::AtomicOrdering::monotonic)))
+    return {UINT64_MAX, UINT64_MAX};
+  if (buffers && ordering != LLVM::AtomicOrdering::not_atomic)
+    return {UINT64_MAX, buffers};
+
   auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
   bool onlyReads = isa<LLVM::LoadOp, LLVM::MaskedLoadOp>(op) ||
                    (call && call.getIntrin().ends_with("MatrixLoadKHR"));

@@ -82,8 +82,6 @@ static LLVM::GlobalOp lowerGlobal(memref::GlobalOp op,
     return refuse("put it in global or workgroup memory");
   if (!getSpan(type) || (initial && !type.getLayout().isIdentity()))
     return refuse("it needs the default layout, and under 2^31 elements");
-  if (initial && space == Space::Workgroup)
-    return refuse("workgroup memory has no initial value; store one");
 
   LLVM::LLVMArrayType array = builder.getStorageType(type);
   DenseElementsAttr value;

@@ -264,19 +264,39 @@ Value FunctionTranslator::translatePower(Operation *op, Inst inst, Type type) {
   return emit(inst, type, {get(op->getOperand(0)), splat(exponent, type)});
 }
 
+/// A lane out of range gives poison in LLVM. In SPIR-V it is undefined
+/// behaviour, and a driver may read or write the memory beside the vector.
+Value FunctionTranslator::limitLane(Value position, int64_t count) {
+  Value lane = get(position);
+  Type type = lane.getType();
+  APInt bound;
+  if (Operation *op = position.getDefiningOp();
+      isa_and_present<LLVM::AndOp, LLVM::URemOp>(op) &&
+      matchPattern(op->getOperand(1), m_ConstantInt(&bound)) &&
+      bound.ult(count + isa<LLVM::URemOp>(op)))
+    return lane;
+  if (llvm::isPowerOf2_64(count))
+    return emit(Inst::BitwiseAnd, type, {lane, getInt(type, count - 1)});
+  Value exists =
+      emit(Inst::ULessThan, builder.getI1Type(), {lane, getInt(type, count)});
+  return emit(Inst::Select, type, {exists, lane, getInt(type, 0)});
+}
+
 Value FunctionTranslator::translateLaneAccess(Operation *op, Type type) {
   Value vector = get(op->getOperand(0));
   Value inserted = op->getNumOperands() == 3 ? get(op->getOperand(1)) : Value();
   Value position = op->getOperands().back();
+  int64_t count =
+      cast<VectorType>(op->getOperand(0).getType()).getNumElements();
   APInt constant;
-  if (!matchPattern(position, m_ConstantInt(&constant)))
-    return inserted ? emit(Inst::VectorInsertDynamic, type,
-                           {vector, inserted, get(position)})
-                    : emit(Inst::VectorExtractDynamic, type,
-                           {vector, get(position)});
+  if (!matchPattern(position, m_ConstantInt(&constant))) {
+    Value lane = limitLane(position, count);
+    return inserted
+               ? emit(Inst::VectorInsertDynamic, type, {vector, inserted, lane})
+               : emit(Inst::VectorExtractDynamic, type, {vector, lane});
+  }
 
-  if (constant.uge(
-          cast<VectorType>(op->getOperand(0).getType()).getNumElements()))
+  if (constant.uge(count))
     return getConstant(UndefAttr::get(type));
   auto lane = static_cast<uint32_t>(constant.getZExtValue());
   return inserted ? emit(Inst::CompositeInsert, type, {inserted, vector, lane})

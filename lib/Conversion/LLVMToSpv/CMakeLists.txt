@@ -5,14 +5,20 @@ spv_add_library(SpvLLVMToSpv
   ControlFlow.cpp
   DebugInfo.cpp
   DropConvergenceTokens.cpp
+  ExpandSeqCst.cpp
   FunctionPointers.cpp
   FunctionTranslator.cpp
+  InitializeWorkgroupMemory.cpp
   Initializers.cpp
+  KernelAtomics.cpp
+  Kernels.cpp
   Memory.cpp
   ModuleTranslator.cpp
   Pipeline.cpp
   PrepareKernels.cpp
+  RaiseTraps.cpp
   ResolveCalls.cpp
+  ScheduleBarriers.cpp
   ShaderInterface.cpp
   ShaderTraits.cpp
   Signatures.cpp
@@ -27,6 +33,7 @@ spv_add_library(SpvLLVMToSpv
     SpvCleanUpPassesIncGen
 
   LINK
+  MLIRAnalysis
   SpvBuiltins
   SpvCleanUp
   SpvDialect

@@ -160,6 +160,25 @@ static void stateTexelSign(Inst inst, Type type, bool isSigned,
         isSigned ? ImageOperands::SignExtend : ImageOperands::ZeroExtend);
 }
 
+/// In a kernel only sampling takes a level of detail. Drops a level of 0 from a
+/// read or a write, and fails on any other.
+static LogicalResult dropImageLevel(Inst inst,
+                                    SmallVectorImpl<Operand> &operands) {
+  unsigned mask = inst == Inst::ImageWrite ? 3 : 2;
+  if ((inst != Inst::ImageWrite && inst != Inst::ImageRead) ||
+      operands.size() < mask + 2 ||
+      !bitEnumContainsAny(ImageOperands(operands[mask].literal),
+                          ImageOperands::Lod))
+    return success();
+  if (getKnown(operands[mask + 1]) != 0U)
+    return failure();
+  operands.erase(&operands[mask + 1]);
+  operands[mask].literal ^= llvm::to_underlying(ImageOperands::Lod);
+  if (operands[mask].literal == 0)
+    operands.truncate(mask);
+  return success();
+}
+
 Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
                                                const InstInfo &info,
                                                Type type) {
@@ -191,6 +210,9 @@ Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
 
   if (Type texel = operands.empty() ? nullptr : getSignedTexel(operands[0]))
     return translateOnSignedImage(info, type, operands, texel);
+  if (!module.shader && failed(dropImageLevel(info.inst, operands)))
+    refuse() << "a valid kernel reaches a mip level other than 0 only through "
+                "a sampler; pass an image of that one level instead";
   if (!module.shader && module.options.version >= Version::V1_4)
     stateTexelSign(info.inst, type,
                    bool(getMetadata(call, kSignedTexelsMetadata)), operands);

@@ -8,7 +8,6 @@
 
 #include "DebugInfo.h"
 #include "SpvDialect/Conversion/LLVMMetadata.h"
-#include "SpvDialect/Conversion/Pointers/Allocas.h"
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -43,7 +42,14 @@ Value FunctionTranslator::emit(Inst inst, Type type,
     if (!module.shader->adapt(inst, adapted))
       return nullptr;
     operands = adapted;
+  } else if (!hasFailed && isSynchronization(inst)) {
+    return emitSynchronization(inst, type, operands);
   }
+  return create(inst, type, operands);
+}
+
+Value FunctionTranslator::create(Inst inst, Type type,
+                                 ArrayRef<Operand> operands) {
   Operation *op = hasFailed ? nullptr : builder.create(inst, type, operands);
   hasFailed |= !op;
   if (!type)
@@ -392,7 +398,7 @@ LogicalResult FunctionTranslator::translate() {
   auto order = llvm::to_vector(
       llvm::ReversePostOrderTraversal<Block *>(&source.front()));
   eraseDeadOperations(order);
-  if (failed(checkAllocasInLoops(source)) || failed(createBlocks(order)))
+  if (failed(createBlocks(order)))
     return failure();
 
   for (Block *block : order) {

@@ -45,7 +45,9 @@ private:
   Value get(Value value, Type type);
   /// `pointer`, in its own storage class, with another pointee.
   Value getPointerTo(Value pointer, Type pointee);
+  /// Adapts the instruction to the rules of the target's API, and creates it.
   Value emit(Inst inst, Type type, ArrayRef<Operand> operands);
+  Value create(Inst inst, Type type, ArrayRef<Operand> operands);
   InFlightDiagnostic refuse();
 
   Value castPointer(Value pointer, Type type);
@@ -75,6 +77,7 @@ private:
   Value translateSelect(LLVM::SelectOp select, Type type);
   Value translatePower(Operation *op, Inst inst, Type type);
   Value translateLaneAccess(Operation *op, Type type);
+  Value limitLane(Value position, int64_t count);
   Value translateShuffle(LLVM::ShuffleVectorOp shuffle, Type type);
   Value translateExtraction(LLVM::ExtractValueOp extract);
   Value translateInsertion(LLVM::InsertValueOp insert, Type type);
@@ -100,6 +103,13 @@ private:
   Value translateUpdate(LLVM::AtomicRMWOp update, Type type);
   Value translateExchange(LLVM::AtomicCmpXchgOp exchange, Type type);
   void translateFence(LLVM::FenceOp fence);
+
+  // KernelAtomics.cpp
+  Value emitSynchronization(Inst inst, Type type, ArrayRef<Operand> given);
+  Value emitForOpenCL12(Inst inst, Type type, MutableArrayRef<Operand> operands,
+                        size_t scopeAt);
+  std::optional<Value> emitPlainAccess(Inst inst, Type type,
+                                       ArrayRef<Operand> operands);
 
   // Calls.cpp
   Value translateCall(LLVM::CallOp call);

@@ -6,8 +6,8 @@
 
 #include "FunctionTranslator.h"
 
+#include "SpvDialect/Conversion/LLVMAtomics.h"
 #include "mlir/IR/Matchers.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -234,16 +234,6 @@ Value FunctionTranslator::translateSpaceCast(LLVM::AddrSpaceCastOp op,
 // Accesses
 //===----------------------------------------------------------------------===//
 
-/// An unknown scope gets the widest, which is always enough.
-static Scope getScope(std::optional<StringRef> name) {
-  return llvm::StringSwitch<Scope>(name.value_or(""))
-      .Cases({"singlethread", "work_item"}, Scope::Invocation)
-      .Cases({"subgroup", "sub_group", "wavefront"}, Scope::Subgroup)
-      .Cases({"workgroup", "work_group", "block"}, Scope::Workgroup)
-      .Cases({"device", "agent"}, Scope::Device)
-      .Default(Scope::CrossDevice);
-}
-
 /// LLVM's orderings apply to all memory.
 static MemorySemantics getSemantics(LLVM::AtomicOrdering ordering) {
   MemorySemantics memory =
@@ -292,7 +282,7 @@ Value FunctionTranslator::translateLoad(LLVM::LoadOp load) {
   Value pointer = getAccessPointer(load.getAddr(), load.getType());
   if (load.getOrdering() != LLVM::AtomicOrdering::not_atomic)
     return emit(Inst::AtomicLoad, getPointee(pointer),
-                {pointer, getScope(load.getSyncscope()),
+                {pointer, parseSyncScope(load.getSyncscope()),
                  getSemantics(load.getOrdering())});
   SmallVector<Operand, 3> operands = {pointer};
   appendAccess(operands,
@@ -310,7 +300,7 @@ void FunctionTranslator::translateStore(LLVM::StoreOp store) {
   Value value = get(store.getValue(), getPointee(pointer));
   if (store.getOrdering() != LLVM::AtomicOrdering::not_atomic) {
     emit(Inst::AtomicStore, nullptr,
-         {pointer, getScope(store.getSyncscope()),
+         {pointer, parseSyncScope(store.getSyncscope()),
           getSemantics(store.getOrdering()), value});
     return;
   }
@@ -355,7 +345,7 @@ Value FunctionTranslator::translateUpdate(LLVM::AtomicRMWOp update, Type type) {
     if (operation == update.getBinOp())
       return emit(inst, type,
                   {getPointerTo(update.getPtr(), type),
-                   getScope(update.getSyncscope()),
+                   parseSyncScope(update.getSyncscope()),
                    getSemantics(update.getOrdering()), get(update.getVal())});
   refuse() << "atomicrmw " << stringifyAtomicBinOp(update.getBinOp())
            << " is not legal yet";
@@ -376,7 +366,7 @@ Value FunctionTranslator::translateExchange(LLVM::AtomicCmpXchgOp exchange,
   Value found =
       emit(Inst::AtomicCompareExchange, expected.getType(),
            {getPointerTo(exchange.getPtr(), expected.getType()),
-            getScope(exchange.getSyncscope()), getSemantics(onSuccess),
+            parseSyncScope(exchange.getSyncscope()), getSemantics(onSuccess),
             getSemantics(onFailure), get(exchange.getVal()), expected});
   Value matched = emit(Inst::IEqual, builder.getI1Type(), {found, expected});
 
@@ -392,5 +382,6 @@ Value FunctionTranslator::translateExchange(LLVM::AtomicCmpXchgOp exchange,
 
 void FunctionTranslator::translateFence(LLVM::FenceOp fence) {
   emit(Inst::MemoryBarrier, nullptr,
-       {getScope(fence.getSyncscope()), getSemantics(fence.getOrdering())});
+       {parseSyncScope(fence.getSyncscope()),
+        getSemantics(fence.getOrdering())});
 }

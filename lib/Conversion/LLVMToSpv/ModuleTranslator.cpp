@@ -9,6 +9,7 @@
 #include "DebugInfo.h"
 #include "FunctionTranslator.h"
 #include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Conversion/Pointers/Allocas.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -203,6 +204,9 @@ OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
                                       return !shader || !function.isExternal();
                                     });
   if (failed(checkInitializersAreAcyclic()) ||
+      !forEach(
+          all,
+          [&](auto op) { return checkAllocasInLoops(op, sourceSymbols); }) ||
       !forEach(globals, [&](auto op) { return declareVariable(op); }) ||
       !forEach(globals, [&](auto op) { return defineVariable(op); }) ||
       !forEach(all, [&](auto op) { return declareFunction(op); }))

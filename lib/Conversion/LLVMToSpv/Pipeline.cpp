@@ -56,6 +56,7 @@ static void addShaderStages(OpPassManager &manager, const TargetEnv &target,
   buildShaderBuiltinsPipeline(manager, target);
   // Legalization emulates the atomics of LLVM, and not instruction calls.
   manager.addPass(createUnifyAtomicsPass({options.targetEnv}));
+  manager.addPass(createExpandSeqCstPass());
   buildShaderLegalizationPipeline(manager, target);
   // Builtins that take a pointer have become loads and stores.
   manager.addPass(createPromoteAllocasPass());
@@ -99,6 +100,11 @@ static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
   manager.addPass(createRetypeHandlesPass());
   // Builtins need the types of the source, and expand to any LLVM operation.
   manager.addPass(createResolveBuiltinsPass({nativeHalf}));
+  // These look for barriers, and may add to a kernel what any stage removes.
+  manager.addPass(createRaiseTrapsPass());
+  manager.addPass(createScheduleBarriersPass({/*subgroupsMeet=*/!isShader}));
+  // The barrier that this adds comes before every trap, and needs no schedule.
+  manager.addPass(createInitializeWorkgroupMemoryPass());
   if (isShader)
     addShaderStages(manager, target, options, isFromHLSL);
   else

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SpvDialect/Conversion/CallGraph.h"
+#include "Kernels.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -15,30 +15,6 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
-
-/// Moves the body of `kernel` to a function, which it and `calls` then call.
-static void outline(LLVM::LLVMFuncOp kernel, ArrayRef<LLVM::CallOp> calls,
-                    SymbolTable &symbols) {
-  LLVM::LLVMFuncOp body = kernel.cloneWithoutRegions();
-  body.setSymName((kernel.getSymName() + ".body").str());
-  body.setLinkage(LLVM::Linkage::Internal);
-  body.setCConv(LLVM::CConv::SPIR_FUNC);
-  body.getBody().takeBody(kernel.getBody());
-  symbols.insert(body, kernel->getIterator());
-  for (LLVM::CallOp call : calls) {
-    call.setCalleeAttr(FlatSymbolRefAttr::get(body));
-    call.setCConv(body.getCConv());
-  }
-
-  // A subprogram describes one function.
-  if (auto fused = dyn_cast<FusedLoc>(kernel.getLoc()))
-    kernel->setLoc(FusedLoc::get(kernel.getContext(), fused.getLocations()));
-  ImplicitLocOpBuilder builder(kernel.getLoc(), kernel.getContext());
-  builder.setInsertionPointToStart(kernel.addEntryBlock(builder));
-  auto call = LLVM::CallOp::create(builder, body, kernel.getArguments());
-  call.setCConv(body.getCConv());
-  LLVM::ReturnOp::create(builder, call.getResults());
-}
 
 /// Drivers expect what clang gives them, and the host sees no difference.
 static void passAggregatesInMemory(LLVM::LLVMFuncOp kernel) {
@@ -67,19 +43,11 @@ struct PrepareKernelsPass
     : spv::impl::PrepareKernelsPassBase<PrepareKernelsPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    DenseMap<Attribute, SmallVector<LLVM::CallOp, 1>> calls;
-    module.walk([&](LLVM::CallOp call) {
-      if (call.getCalleeAttr())
-        calls[call.getCalleeAttr().getAttr()].push_back(call);
-    });
-
-    SymbolTable symbols(module);
-    for (auto kernel : module.getOps<LLVM::LLVMFuncOp>()) {
-      if (!spv::isKernel(kernel))
-        continue;
-      if (auto found = calls.find(kernel.getSymNameAttr());
-          found != calls.end())
-        outline(kernel, found->second, symbols);
+    spv::CallGraph graph(module);
+    spv::Callers callers = spv::findCallers(module, graph);
+    for (LLVM::LLVMFuncOp kernel : graph.getKernels()) {
+      if (callers.contains(kernel))
+        spv::outlineBody(kernel, callers[kernel], graph.getSymbols());
       passAggregatesInMemory(kernel);
     }
   }

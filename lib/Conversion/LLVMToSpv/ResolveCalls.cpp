@@ -47,6 +47,7 @@ private:
   LogicalResult markInitializers(Operation *list, ArrayAttr names, int mode);
   LogicalResult eraseLinkerInput();
   LogicalResult inlineAliases();
+  void makeWeakSymbolsNull();
   void eraseUnused();
   LogicalResult fixVariadicFunctions();
   LogicalResult checkForRecursion();
@@ -162,6 +163,45 @@ LogicalResult CallResolver::inlineAliases() {
       symbols.insert(forwarder);
   }
   return success();
+}
+
+static bool isWeakDeclaration(Operation &op) {
+  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
+    return function.getLinkage() == Linkage::ExternWeak;
+  auto global = dyn_cast<LLVM::GlobalOp>(op);
+  return global && global.getLinkage() == Linkage::ExternWeak;
+}
+
+/// SPIR-V has no weak imports, so a weak symbol that is still undefined is
+/// absent. A function whose address nothing tests stays an ordinary import,
+/// since its callers rely on it.
+void CallResolver::makeWeakSymbolsNull() {
+  if (llvm::none_of(module.getOps(), isWeakDeclaration))
+    return;
+  DenseSet<StringAttr> absent;
+  module.walk([&](LLVM::AddressOfOp address) {
+    if (!isWeakDeclaration(*symbols.lookup(getUsedSymbol(address))))
+      return;
+    absent.insert(getUsedSymbol(address));
+    OpBuilder builder(address);
+    address->replaceAllUsesWith(
+        LLVM::ZeroOp::create(builder, address.getLoc(), address.getType()));
+    address.erase();
+  });
+  module.walk([&](LLVM::CallOp call) {
+    bool callsNull =
+        call.getCallee()
+            ? absent.contains(getUsedSymbol(call))
+            : bool(call.getOperand(0).getDefiningOp<LLVM::ZeroOp>());
+    if (!callsNull)
+      return;
+    ImplicitLocOpBuilder builder(call.getLoc(), call);
+    LLVM::Trap::create(builder);
+    for (Value result : call->getResults())
+      result.replaceAllUsesWith(
+          LLVM::PoisonOp::create(builder, result.getType()));
+    call.erase();
+  });
 }
 
 static bool isRoot(Operation *op) {
@@ -282,6 +322,7 @@ LogicalResult CallResolver::run() {
   if (failed(LLVMLayout::verify(module)) || failed(eraseLinkerInput()) ||
       failed(inlineAliases()))
     return failure();
+  makeWeakSymbolsNull();
   eraseUnused();
   FailureOr<bool> hadPointers = removeFunctionPointers(module, symbols);
   if (failed(hadPointers))

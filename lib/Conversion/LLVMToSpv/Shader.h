@@ -13,6 +13,12 @@
 
 namespace mlir::spv::from_llvm {
 
+/// The value of an operand that is a literal or a constant.
+std::optional<uint64_t> getKnown(const Operand &operand);
+
+/// Whether `inst` is an atomic or a barrier, with a scope and semantics.
+bool isSynchronization(Inst inst);
+
 /// What the code of a module does, as far as that decides its declarations.
 struct ShaderTraits {
   ShaderTraits(mlir::ModuleOp source, const TargetEnv &target);
@@ -21,6 +27,8 @@ struct ShaderTraits {
   bool usesSubgroups = false;
   /// Whether invocations hand data to each other through buffers.
   bool ordersBuffers = false;
+  /// Whether they do so through images.
+  bool ordersImages = false;
   bool usesVulkanMemoryModel = false;
   /// The widths of the floats whose special values matter, or-ed together.
   unsigned exactFloatWidths = 0;

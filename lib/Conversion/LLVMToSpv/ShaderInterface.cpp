@@ -97,6 +97,11 @@ LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
     else if (shader->ordersBuffers && !shader->usesVulkanMemoryModel)
       annotations.add(Decoration::Coherent);
   }
+  if (shader->ordersImages && !shader->usesVulkanMemoryModel &&
+      llvm::is_contained(
+          {abi::Kind::StorageImage, abi::Kind::StorageTexelBuffer},
+          getDescriptorKind(global.getType())))
+    annotations.add(Decoration::Coherent);
   setAnnotations(variable, annotations.get());
   if (Attribute value = global.getValueOrNull()) {
     value = translateLiteral(global.getLoc(), value, global.getType(), types);

@@ -28,11 +28,10 @@ using Semantics = MemorySemantics;
 static constexpr Semantics kBuffers =
     Semantics::CrossWorkgroupMemory | Semantics::UniformMemory;
 
-static bool mayOrderBuffers(Value semantics) {
+static bool mayOrder(Value semantics, Semantics memory) {
   APInt known;
   return !matchPattern(semantics, m_ConstantInt(&known)) ||
-         bitEnumContainsAny(Semantics(known.getZExtValue()),
-                            kBuffers | Semantics::ImageMemory);
+         bitEnumContainsAny(Semantics(known.getZExtValue()), memory);
 }
 
 static unsigned getFloatWidth(Type type) {
@@ -86,8 +85,11 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
             return;
           usesSubgroups |= info->name.starts_with("Group");
 
-          if (info->name.ends_with("Barrier") && !call.getArgs().empty())
-            ordersBuffers |= mayOrderBuffers(call.getArgs().back());
+          if (!info->name.ends_with("Barrier") || call.getArgs().empty())
+            return;
+          Value semantics = call.getArgs().back();
+          ordersImages |= mayOrder(semantics, Semantics::ImageMemory);
+          ordersBuffers |= ordersImages || mayOrder(semantics, kBuffers);
         });
 
     unsigned widths = 0;
@@ -113,7 +115,12 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
        target.prefers(Capability::VulkanMemoryModelDeviceScope));
 }
 
-static std::optional<uint64_t> getKnown(const Operand &operand) {
+bool from_llvm::isSynchronization(Inst inst) {
+  return inst == Inst::ControlBarrier || inst == Inst::MemoryBarrier ||
+         getInfo(inst).name.starts_with("Atomic");
+}
+
+std::optional<uint64_t> from_llvm::getKnown(const Operand &operand) {
   if (operand.isLiteral())
     return operand.literal;
   return operand.value ? getIntegerValue(operand.value)
@@ -194,9 +201,17 @@ bool ShaderTraits::adapt(Inst inst, SmallVectorImpl<Operand> &operands) const {
     return true;
   }
 
-  const InstInfo &info = getInfo(inst);
-  if (inst != Inst::ControlBarrier && inst != Inst::MemoryBarrier &&
-      !info.name.starts_with("Atomic"))
+  // The memory model orders only the image accesses that ask for it.
+  if (size_t mask = inst == Inst::ImageWrite ? 3 : 2;
+      (inst == Inst::ImageRead || inst == Inst::ImageWrite) && ordersImages &&
+      usesVulkanMemoryModel && operands.size() >= mask) {
+    if (operands.size() == mask)
+      operands.emplace_back(ImageOperands::None);
+    operands[mask].literal |=
+        llvm::to_underlying(ImageOperands::NonPrivateTexel);
+  }
+
+  if (!isSynchronization(inst))
     return true;
   size_t scopeAt = inst == Inst::MemoryBarrier ? 0 : 1;
   if (operands.size() < scopeAt + 2)

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "InlineCalls.h"
 #include "Members.h"
 #include "SpvDialect/Conversion/CallGraph.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
@@ -42,9 +43,6 @@ public:
 
 private:
   LogicalResult study(LLVM::LLVMFuncOp function);
-  LLVM::LLVMFuncOp clone(LLVM::LLVMFuncOp function);
-  void inlineCalls(LLVM::LLVMFuncOp caller);
-  void inlineCall(LLVM::CallOp call, Region &body);
   void copyCallees(LLVM::LLVMFuncOp kernel, ArrayRef<LLVM::LLVMFuncOp> reached);
 
   ModuleOp module;
@@ -116,7 +114,7 @@ static void hoistAllocas(Block &from, Block &entry) {
 }
 
 /// The clone makes its own copy of each `byval` parameter.
-LLVM::LLVMFuncOp Inliner::clone(LLVM::LLVMFuncOp function) {
+static LLVM::LLVMFuncOp clone(LLVM::LLVMFuncOp function, LLVMLayout &layout) {
   LLVM::LLVMFuncOp result = function.clone();
   Region &into = result.getBody();
   auto builder = ImplicitLocOpBuilder::atBlockBegin(
@@ -140,7 +138,7 @@ LLVM::LLVMFuncOp Inliner::clone(LLVM::LLVMFuncOp function) {
   return result;
 }
 
-void Inliner::inlineCall(LLVM::CallOp call, Region &body) {
+static void inlineCall(LLVM::CallOp call, Region &body) {
   Block *head = call->getBlock();
   Region &region = *head->getParent();
   for (auto [parameter, argument] :
@@ -177,13 +175,14 @@ void Inliner::inlineCall(LLVM::CallOp call, Region &body) {
   call.erase();
 }
 
-void Inliner::inlineCalls(LLVM::LLVMFuncOp caller) {
+void inlineCalls(LLVM::LLVMFuncOp caller, CallGraph &graph, LLVMLayout &layout,
+                 function_ref<bool(LLVM::LLVMFuncOp)> isWanted) {
   // The last call comes first, since splitting a block moves all that follows.
   SmallVector<LLVM::CallOp> calls;
   auto collect = [&](Region &region) {
     for (auto call : region.getOps<LLVM::CallOp>())
       if (LLVM::LLVMFuncOp callee = graph.getCallee(call);
-          callee && facts[callee].isBound)
+          callee && isWanted(callee))
         calls.push_back(call);
   };
   collect(caller.getBody());
@@ -191,7 +190,7 @@ void Inliner::inlineCalls(LLVM::LLVMFuncOp caller) {
     hoistAllocas(caller.front(), caller.front());
   while (!calls.empty()) {
     LLVM::CallOp call = calls.pop_back_val();
-    OwningOpRef<LLVM::LLVMFuncOp> copy = clone(graph.getCallee(call));
+    OwningOpRef<LLVM::LLVMFuncOp> copy = clone(graph.getCallee(call), layout);
     Region &body = copy->getBody();
     // Only locations with a debug scope need to say where they were inlined.
     for (Operation &op : body.getOps())
@@ -208,7 +207,7 @@ void Inliner::copyCallees(LLVM::LLVMFuncOp kernel,
   DenseMap<Operation *, FlatSymbolRefAttr> copies;
   for (LLVM::LLVMFuncOp function : reached) {
     if (function != kernel) {
-      LLVM::LLVMFuncOp copy = clone(function);
+      LLVM::LLVMFuncOp copy = clone(function, layout);
       copy.setSymName(
           (kernel.getSymName() + "." + function.getSymName()).str());
       copy.setCConv(LLVM::CConv::SPIR_FUNC);
@@ -264,7 +263,9 @@ LogicalResult Inliner::run() {
     for (LLVM::LLVMFuncOp function : llvm::reverse(reached))
       if ((function == kernel || !facts[function].isBound) &&
           done.insert(function).second)
-        inlineCalls(function);
+        inlineCalls(function, graph, layout, [&](LLVM::LLVMFuncOp callee) {
+          return facts[callee].isBound;
+        });
   }
 
   for (auto function :

@@ -389,6 +389,33 @@ void Lowering::collectAccesses(ArrayRef<Block *> blocks) {
   }
 }
 
+/// Whether `address` plainly depends on the invocation's id.
+static bool dependsOnInvocation(Value address) {
+  // The bound keeps this linear.
+  constexpr size_t kSearchBudget = 64;
+  llvm::SmallSetVector<Value, 16> values;
+  values.insert(address);
+  for (size_t next = 0; next < std::min(values.size(), kSearchBudget); ++next) {
+    Operation *op = values[next].getDefiningOp();
+    auto call = dyn_cast_or_null<LLVM::CallIntrinsicOp>(op);
+    const EnumerantInfo *variable = call ? getReadVariable(call) : nullptr;
+    if (variable && variable->name.contains("Invocation"))
+      return true;
+    if (op)
+      values.insert_range(op->getOperands());
+  }
+  return false;
+}
+
+/// Whether a branch may be all that keeps `access` from a null address, which
+/// every invocation shares.
+static bool mayBeGuardedNull(const Access &access, Value address) {
+  return isa<LLVM::LoadOp>(access.op) &&
+         !(access.op->getBlock()->isEntryBlock() &&
+           isKernel(access.op->getParentOfType<LLVM::LLVMFuncOp>())) &&
+         !dependsOnInvocation(address);
+}
+
 /// Adds a zero that depends on the invocation. Mesa's lavapipe loads from an
 /// address that all invocations share even in a branch that none takes.
 static Value hideUniformity(Emitter &emit, Value address) {
@@ -425,6 +452,7 @@ LogicalResult Lowering::rewriteAccess(const Access &access, unsigned space) {
   if (op->getNumResults())
     results.push_back(emit.poison(op->getResult(0).getType()));
   SmallVector<RootId, 1> targets = getAccessed(pointer, space);
+  bool mayBeWild = facts.roots.size() > 1 && op->getNumResults();
   bool hasFailed = false;
   for (RootId root : targets) {
     if (roots[root].memory == Memory::Handles)
@@ -436,8 +464,8 @@ LogicalResult Lowering::rewriteAccess(const Access &access, unsigned space) {
         position.value =
             emit.bitAnd(emit.resize(address, 32),
                         APInt::getLowBitsSet(32, variables.getTagShift()));
-      if (roots[root].memory == Memory::Device && facts.roots.size() > 1 &&
-          op->getNumResults())
+      if (roots[root].memory == Memory::Device &&
+          (mayBeWild || mayBeGuardedNull(access, address)))
         position.value = hideUniformity(emit, address);
       FailureOr<Value> value = emitAccess(emit, variables, variables[root],
                                           position, access, operands);
@@ -540,7 +568,8 @@ static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target,
                                           "--spv-lower-kernel-arguments first");
     bodies.push_back(getLiveBlocks(function));
     simplifyValues(bodies.back());
-    if (failed(checkIsLegal(function)) || failed(checkAllocasInLoops(function)))
+    if (failed(checkIsLegal(function)) ||
+        failed(checkAllocasInLoops(function, graph.getSymbols())))
       return failure();
   }
 

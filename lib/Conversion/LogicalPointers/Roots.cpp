@@ -290,6 +290,9 @@ LogicalResult Roots::visit(Operation *op, FunctionFacts &facts) {
   } else if (auto gep = dyn_cast<LLVM::GEPOp>(op)) {
     connect(getNode(gep.getBase()), node,
             getGranule(getNarrowOffset(gep, layout)));
+    if (!bitEnumContainsAll(gep.getNoWrapFlags(),
+                            LLVM::GEPNoWrapFlags::inbounds))
+      unboundedOffsets.push_back(gep);
   } else if (isa<LLVM::AddrSpaceCastOp, LLVM::BitcastOp, LLVM::SelectOp>(op)) {
     for (Value operand : op->getOperands())
       if (isPointer(operand))
@@ -361,6 +364,31 @@ void Roots::resolveUnknowns(LLVM::LLVMFuncOp kernel) {
   }
 }
 
+/// An offset has 32 bits, which is enough for every access. But a pointer that
+/// is compared, or becomes a number, may lie far outside its variable. With
+/// null as a second root it is a number, and is computed in all its bits.
+void Roots::widenFarPointers() {
+  SetVector<unsigned> observed;
+  for (LLVM::ICmpOp compare : comparisons)
+    for (Value operand : compare->getOperands())
+      observed.insert(ids.at(operand));
+  for (FunctionFacts &facts : llvm::make_second_range(functionFacts))
+    for (OpOperand *escape : facts.escapes)
+      observed.insert(ids.at(escape->get()));
+  if (observed.empty() || unboundedOffsets.empty())
+    return;
+
+  std::vector<SmallVector<unsigned, 1>> sources(nodes.size());
+  for (auto [id, node] : llvm::enumerate(nodes))
+    for (Edge edge : node.edges)
+      sources[edge.to].push_back(id);
+  for (size_t next = 0; next < observed.size(); ++next)
+    observed.insert_range(sources[observed[next]]);
+  for (LLVM::GEPOp gep : unboundedOffsets)
+    if (unsigned node = ids.at(gep); observed.contains(node))
+      addRoot(node, null, Pointer::kMaxGranule);
+}
+
 void Roots::markTags() {
   for (Node &node : nodes)
     for (RootId &root : node.pointer.roots)
@@ -427,6 +455,7 @@ LogicalResult Roots::analyze(ArrayRef<SmallVector<Block *>> bodies) {
           include(escapedForGood, root);
   for (LLVM::LLVMFuncOp kernel : graph.getKernels())
     resolveUnknowns(kernel);
+  widenFarPointers();
   propagate();
   markTags();
   return success();

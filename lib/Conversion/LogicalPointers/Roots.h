@@ -124,6 +124,7 @@ private:
   RootId add(Memory memory, Operation *definition, uint64_t size,
              uint64_t alignment);
   void resolveUnknowns(LLVM::LLVMFuncOp kernel);
+  void widenFarPointers();
   void markTags();
 
   CallGraph &graph;
@@ -141,6 +142,8 @@ private:
   SmallVector<unsigned> queue;
   DenseMap<Operation *, FunctionFacts> functionFacts;
   SmallVector<LLVM::ICmpOp> comparisons;
+  /// The GEPs whose results may lie any distance outside their variable.
+  SmallVector<LLVM::GEPOp> unboundedOffsets;
   /// The roots that escape in a way that outlasts a launch.
   SmallVector<RootId> escapedForGood;
 };

@@ -57,11 +57,12 @@ static StringRef getScopeName(Value scope) {
 /// Leaves out the half of an ordering that an access cannot have.
 static Ordering getOrdering(Value semantics, bool reads, bool writes) {
   std::optional<APInt> known = legalize::getConstant(semantics);
+  auto given = known ? MemorySemantics(known->getZExtValue())
+                     : MemorySemantics::SequentiallyConsistent;
+  if (bitEnumContainsAny(given, MemorySemantics::SequentiallyConsistent))
+    return Ordering::seq_cst;
   auto has = [&](MemorySemantics half) {
-    return !known ||
-           bitEnumContainsAny(MemorySemantics(known->getZExtValue()),
-                              half | MemorySemantics::AcquireRelease |
-                                  MemorySemantics::SequentiallyConsistent);
+    return bitEnumContainsAny(given, half | MemorySemantics::AcquireRelease);
   };
   bool releases = writes && has(MemorySemantics::Release);
   if (reads && has(MemorySemantics::Acquire))

@@ -191,10 +191,11 @@ LogicalResult Variables::initialize(Variable &variable) {
     if (variable.memory == Memory::Workgroup) {
       Block *block = global.getInitializerBlock();
       if (block ? !isa<LLVM::UndefOp, LLVM::PoisonOp>(block->front())
-                : bool(global.getValueOrNull()))
-        emitWarning(global.getLoc(), "the initializer of ")
-            << global.getSymNameAttr()
-            << " is ignored, since it is in local memory";
+                : !startsBlank(global))
+        return emitError(global.getLoc(), "the variable ")
+               << global.getSymNameAttr()
+               << " has an initializer; run "
+                  "--spv-initialize-workgroup-memory first";
       continue;
     }
     if (failed(writeInitializer(global, offsets[id], variable.initialBytes,

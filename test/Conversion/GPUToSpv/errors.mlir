@@ -73,18 +73,6 @@ gpu.module @m {
 // -----
 
 gpu.module @m {
-  // expected-error @+1 {{workgroup memory has no initial value}}
-  memref.global @g : memref<i32, 3> = dense<1>
-  gpu.func @k(%v: i32) kernel {
-    %g = memref.get_global @g : memref<i32, 3>
-    memref.store %v, %g[] : memref<i32, 3>
-    gpu.return
-  }
-}
-
-// -----
-
-gpu.module @m {
   gpu.func @k(%y: memref<index>) kernel {
     %c0 = arith.constant 0 : index
     %x = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>

@@ -33,4 +33,37 @@ gpu.module @m {
     }
     gpu.return
   }
+
+  // Another group may read %data once it sees the flag.
+  // CHECK-LABEL: @publishing
+  // CHECK: %[[ALL:.*]] = llvm.mlir.constant(776 : i32)
+  // CHECK: ControlBarrier"(%{{.*}}, %{{.*}}, %[[ALL]])
+  gpu.func @publishing(%data: memref<i32> {llvm.noalias}, %flag: memref<i32> {llvm.noalias}, %v: i32) kernel {
+    memref.store %v, %data[] : memref<i32>
+    gpu.barrier
+    %0 = memref.atomic_rmw addi %v, %flag[] : (i32, memref<i32>) -> i32
+    gpu.return
+  }
+
+  // One work-item sees the flag for its whole group.
+  // CHECK-LABEL: @receiving
+  // CHECK: %[[ALL:.*]] = llvm.mlir.constant(776 : i32)
+  // CHECK: ControlBarrier"(%{{.*}}, %{{.*}}, %[[ALL]])
+  gpu.func @receiving(%data: memref<i32> {llvm.noalias}, %flag: memref<i32> {llvm.noalias}, %v: i32) kernel {
+    %seen = memref.atomic_rmw addi %v, %flag[] : (i32, memref<i32>) -> i32
+    gpu.barrier
+    %read = memref.load %data[] : memref<i32>
+    gpu.printf "%d %d", %seen, %read : i32, i32
+    gpu.return
+  }
+
+  // CHECK-LABEL: @counting
+  // CHECK: %[[SHARED:.*]] = llvm.mlir.constant(264 : i32)
+  // CHECK: ControlBarrier"(%{{.*}}, %{{.*}}, %[[SHARED]])
+  gpu.func @counting(%x: memref<i32> {llvm.noalias}, %total: memref<i32> {llvm.noalias}) kernel {
+    %v = memref.load %x[] : memref<i32>
+    gpu.barrier
+    %0 = memref.atomic_rmw addi %v, %total[] : (i32, memref<i32>) -> i32
+    gpu.return
+  }
 }

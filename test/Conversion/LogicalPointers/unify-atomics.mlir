@@ -3,7 +3,7 @@
 
 // CHECK-LABEL: @atomics
 // CHECK: llvm.atomicrmw sub %arg0, %{{.*}} syncscope("workgroup") monotonic
-// CHECK: llvm.load %arg0 atomic syncscope("device") acquire
+// CHECK: llvm.load %arg0 atomic syncscope("device") seq_cst
 // CHECK: llvm.cmpxchg %arg0, %{{.*}}, %arg1 syncscope("workgroup") acq_rel monotonic
 // LOOP: llvm.atomicrmw fadd
 // NATIVE: "llvm.spv.op.AtomicFAddEXT"

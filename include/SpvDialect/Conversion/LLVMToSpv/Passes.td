@@ -45,7 +45,8 @@ def ResolveCallsPass : LLVMStage<"spv-resolve-calls"> {
     Leaves "direct calls": no alias, no unused internal symbol or declaration, no
     indirect call, and no address of a function that is not a kernel. A function
     pointer becomes a number, and a call through one a switch over the functions
-    of its type whose addresses are taken.
+    of its type whose addresses are taken. The address of an undefined weak
+    symbol becomes null, and a call of such a function a trap.
 
     Refuses recursion, exceptions, inline assembly, computed jumps, `va_start`,
     and a call through a pointer that may come from outside the module.
@@ -65,6 +66,63 @@ def DropConvergenceTokensPass : LLVMStage<"spv-drop-convergence-tokens"> {
     Option<"leaveMarkers", "leave-markers", "bool", "false",
            "Leave markers for the structurizer">
   ];
+}
+
+def RaiseTrapsPass : LLVMStage<"spv-raise-traps"> {
+  let summary = "Moves traps out to kernels and exported functions";
+  let description = [{
+    Needs "direct calls" and "instruction calls".
+
+    Leaves "outer traps": only a function that the module does not call has a
+    trap. Any other sets a flag and returns, and its callers test the flag.
+    A kernel that may trap has all its barriers and group operations in its own
+    body. Refuses one that would need over 2^20 operations for that.
+
+    Leaves alone a module without a trap.
+  }];
+}
+
+def ScheduleBarriersPass : LLVMStage<"spv-schedule-barriers"> {
+  let summary = "Keeps a work-item that has trapped at its group's barriers";
+  let description = [{
+    Needs "outer traps".
+
+    Leaves "final traps": no work-item traps while another may go on to a
+    barrier or a group operation, so a trap can be a return. A kernel where that
+    could happen becomes a loop around one barrier, in which a work-item that
+    has trapped has no effect, and counts for nothing in reductions and scans.
+    Its group ends after 16,384 more barriers, or at a group operation that
+    needs its operands.
+
+    Leaves alone every other kernel.
+  }];
+  let options = [
+    Option<"subgroupsMeet", "subgroups-meet", "bool", "false",
+           "Subgroup operations need the whole subgroup, as in OpenCL">
+  ];
+}
+
+def InitializeWorkgroupMemoryPass
+    : LLVMStage<"spv-initialize-workgroup-memory"> {
+  let summary = "Makes kernels store the initial values of workgroup variables";
+  let description = [{
+    Needs "direct calls".
+
+    Leaves no initializer on a workgroup variable that a kernel can reach. Each
+    such kernel starts by storing the value, followed by a barrier.
+  }];
+}
+
+def ExpandSeqCstPass : LLVMStage<"spv-expand-seq-cst"> {
+  let summary = "Builds sequential consistency from acquire and release";
+  let description = [{
+    Needs LLVM's atomics, after `--spv-unify-atomics`.
+
+    Leaves code whose results stay sequentially consistent when each `seq_cst`
+    is read as acquire and release. Loads, stores and failed compare-exchanges
+    become updates. A fence between two atomic or volatile accesses also updates
+    a variable that all such fences share.
+  }];
 }
 
 def PrepareKernelsPass : LLVMStage<"spv-prepare-kernels"> {

@@ -13,7 +13,9 @@ namespace mlir::spv {
 
 /// A SPIR-V variable is made once for each call. Reports an alloca in a loop
 /// whose memory of several iterations could be in use at once.
-LogicalResult checkAllocasInLoops(LLVM::LLVMFuncOp function);
+/// The function's callees must still have their bodies.
+LogicalResult checkAllocasInLoops(LLVM::LLVMFuncOp function,
+                                  const SymbolTable &symbols);
 
 } // namespace mlir::spv
 
