@@ -9,11 +9,15 @@
 #include "Uniformity.h"
 #include "UpstreamAttributes.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/SCCIterator.h"
 
 using namespace mlir;
 using namespace mlir::spv::device;
+
+/// The choice of a free copy takes time that is quadratic in this number.
+static constexpr size_t kMaxSurvivors = 16;
 
 namespace {
 class LoopAllocations {
@@ -24,6 +28,8 @@ public:
 private:
   bool repeats(Operation *op) const;
   SetVector<Value> findAliases(Value memref) const;
+  SetVector<Value> findSurvivors(Operation *allocation,
+                                 const SetVector<Value> &aliases);
   bool needsBarrier(Operation *allocation, const SetVector<Value> &aliases);
 
   ModuleOp module;
@@ -132,11 +138,12 @@ bool LoopAllocations::needsBarrier(Operation *allocation,
   return isUsedBeforeAll && isUsedAfterAll;
 }
 
-LogicalResult LoopAllocations::prepare(Operation *allocation) {
-  if (!repeats(allocation))
-    return success();
-  Value memref = allocation->getResult(0);
-  SetVector<Value> aliases = findAliases(memref);
+/// The aliases through which the memory of an earlier iteration may still be
+/// used after `allocation`. A view counts as the alias that it was made from.
+SetVector<Value>
+LoopAllocations::findSurvivors(Operation *allocation,
+                               const SetVector<Value> &aliases) {
+  SetVector<Value> survivors;
   for (Value alias : aliases) {
     // What exists before the allocation comes from an earlier iteration.
     if (!dominance.properlyDominates(alias, allocation) ||
@@ -145,14 +152,72 @@ LogicalResult LoopAllocations::prepare(Operation *allocation) {
                  mayFollow(user, allocation, alias.getParentBlock());
         }))
       continue;
-    InFlightDiagnostic error = emitError(
-        allocation->getLoc(),
-        "this allocation runs in a loop while an earlier iteration's memory is "
-        "still in use, and a device has no heap; allocate two buffers before "
-        "the loop, and swap them");
-    error.attachNote(alias.getLoc()) << "the earlier memory arrives here";
-    return error;
+    while (auto view = alias.getDefiningOp<ViewLikeOpInterface>()) {
+      if (!aliases.contains(view.getViewSource()))
+        break;
+      alias = view.getViewSource();
+    }
+    survivors.insert(alias);
   }
+  return survivors;
+}
+
+/// How many addresses, from its own on, the aliases of `memory` may have. Only
+/// `memref.view` moves an address, and it takes a memref of bytes.
+static Value countAddresses(DeviceBuilder &b, Value memory) {
+  Value one = b.index(1);
+  if (!cast<MemRefType>(memory.getType()).getElementType().isInteger(8))
+    return one;
+  MemRefLayout layout = b.getLayout(memory);
+  Value count = b.add(layout.offset, one);
+  for (auto [size, stride] : llvm::zip_equal(layout.sizes, layout.strides))
+    count = b.add(count, b.mul(b.sub(size, one), stride));
+  return count;
+}
+
+/// Replaces `allocation` by a choice among copies of it at the start of the
+/// function. There is one more copy than survivors, so one is always free.
+static void chooseFreeCopy(Operation *allocation, ArrayRef<Value> survivors) {
+  auto function = allocation->getParentOfType<FunctionOpInterface>();
+  DeviceBuilder entry(allocation->getLoc(), &function.front());
+  IRMapping sizes;
+  for (Value size : allocation->getOperands()) {
+    std::optional<int64_t> known = getConstantIntValue(size);
+    if (!known)
+      return; // A size that is not constant is refused later.
+    sizes.map(size, entry.index(*known));
+  }
+  auto makeCopy = [&] { return entry.clone(*allocation, sizes)->getResult(0); };
+
+  DeviceBuilder b(allocation);
+  auto getAddress = [&](Value memref) {
+    return b.make<memref::ExtractAlignedPointerAsIndexOp>(memref);
+  };
+  SmallVector<Value> addresses = llvm::map_to_vector(survivors, getAddress);
+  Value chosen = makeCopy(), extent = countAddresses(b, chosen);
+  for (size_t copies = 0; copies < survivors.size(); ++copies) {
+    Value copy = makeCopy(), start = getAddress(copy);
+    Value isTaken = b.boolean(false);
+    for (Value address : addresses)
+      isTaken = b.bitOr(isTaken, b.ult(b.sub(address, start), extent));
+    chosen = b.select(isTaken, chosen, copy);
+  }
+  replaceOp(allocation, chosen);
+}
+
+LogicalResult LoopAllocations::prepare(Operation *allocation) {
+  if (!repeats(allocation))
+    return success();
+  Value memref = allocation->getResult(0);
+  SetVector<Value> aliases = findAliases(memref);
+  SetVector<Value> survivors = findSurvivors(allocation, aliases);
+  if (survivors.size() > kMaxSurvivors)
+    return emitError(allocation->getLoc(),
+                     "this allocation runs in a loop while ")
+           << survivors.size()
+           << " memrefs may still use the memory of earlier iterations, and "
+              "the limit is "
+           << kMaxSurvivors << "; allocate the buffers before the loop";
   if (getSpace(cast<MemRefType>(memref.getType())) == Space::Workgroup &&
       needsBarrier(allocation, aliases)) {
     DeviceBuilder builder(allocation);
@@ -164,6 +229,8 @@ LogicalResult LoopAllocations::prepare(Operation *allocation) {
                                      }),
                barrier);
   }
+  if (!survivors.empty())
+    chooseFreeCopy(allocation, survivors.getArrayRef());
   return success();
 }
 

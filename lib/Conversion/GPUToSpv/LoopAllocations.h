@@ -12,9 +12,9 @@
 namespace mlir::spv::device {
 
 /// Each allocation becomes one variable, so one in a loop reuses its memory in
-/// every iteration. This makes that unobservable. It refuses an allocation
-/// whose earlier memory is still in use, and adds a barrier where other
-/// work-items may still be using that of the last iteration.
+/// every iteration. This makes that unobservable. An allocation whose earlier
+/// memory is still in use becomes a choice among several. A barrier is added
+/// where other work-items may still be using the memory of the last iteration.
 LogicalResult prepareLoopAllocations(mlir::ModuleOp module);
 
 } // namespace mlir::spv::device

@@ -105,6 +105,13 @@ static Value lower(Operation *op) {
                     {power.getLhs(), narrowExponent(builder, power.getRhs())});
 }
 
+/// An unsigned sum has a carry if it is below an operand.
+static void lowerSumWithCarry(arith::AddUIExtendedOp op) {
+  DeviceBuilder b(op);
+  Value sum = b.add(op.getLhs(), op.getRhs());
+  replaceOp(op, {sum, b.ult(sum, op.getLhs())});
+}
+
 namespace {
 struct LowerDeviceMathPass
     : Stage<spv::impl::LowerDeviceMathPassBase<LowerDeviceMathPass>> {
@@ -114,6 +121,9 @@ struct LowerDeviceMathPass
       if (isa<vector::FMAOp>(op))
         replaceOp(op,
                   DeviceBuilder(op).makeNamed("math.fma", op->getOperands()));
+      else if (auto sum = dyn_cast<arith::AddUIExtendedOp>(op);
+               sum && getElementTypeOrSelf(sum.getSum()).isIndex())
+        lowerSumWithCarry(sum);
       else if (isa<math::MathDialect>(op->getDialect()))
         if (Value result = lower(op))
           replaceOp(op, result);

@@ -73,12 +73,34 @@ func.func @replaced(%first: !own, %n: index, %c: i1) {
 
 !own = memref<f32, 5>
 
+// CHECK-LABEL: func.func @still_in_use
+// CHECK: %[[FIRST:.*]] = memref.alloca
+// CHECK: %[[SECOND:.*]] = memref.alloca
+// CHECK: ^bb1(%[[OLD:[0-9]+]]: memref
+// CHECK: memref.extract_aligned_pointer_as_index %[[OLD]]
+// CHECK: memref.extract_aligned_pointer_as_index %[[SECOND]]
+// CHECK: arith.select %{{.*}}, %[[FIRST]], %[[SECOND]]
 func.func @still_in_use(%first: !own) {
   cf.br ^loop(%first : !own)
-// expected-note @+1 {{the earlier memory arrives here}}
 ^loop(%old: !own):
-  // expected-error @+1 {{this allocation runs in a loop while an earlier iteration's memory is still in use}}
   %new = memref.alloc() : !own
   memref.copy %old, %new : !own to !own
   cf.br ^loop(%new : !own)
+}
+
+// -----
+
+!m = memref<f32, 5>
+
+func.func @too_many_in_use(%m: !m, %n: index) {
+  scf.for %k = %n to %n step %n iter_args(%0=%m, %1=%m, %2=%m, %3=%m, %4=%m, %5=%m, %6=%m, %7=%m,
+      %8=%m, %9=%m, %10=%m, %11=%m, %12=%m, %13=%m, %14=%m, %15=%m, %16=%m)
+      -> (!m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m) {
+    // expected-error @+1 {{while 17 memrefs may still use the memory of earlier iterations, and the limit is 16}}
+    %new = memref.alloc() : !m
+    memref.copy %16, %new : !m to !m
+    scf.yield %new, %0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15
+      : !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m, !m
+  }
+  return
 }

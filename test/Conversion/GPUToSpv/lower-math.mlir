@@ -10,3 +10,12 @@ func.func @half(%x: f16) -> f16 {
   %1 = math.exp %0 : f16
   return %1 : f16
 }
+
+// CHECK-LABEL: @carry_of_indices
+// CHECK: %[[SUM:.*]] = arith.addi %arg0, %arg1
+// CHECK: %[[CARRY:.*]] = arith.cmpi ult, %[[SUM]], %arg0
+// CHECK: return %[[SUM]], %[[CARRY]]
+func.func @carry_of_indices(%x: index, %y: index) -> (index, i1) {
+  %sum, %carry = arith.addui_extended %x, %y : index, i1
+  return %sum, %carry : index, i1
+}

@@ -97,9 +97,10 @@ def LowerAllocationsPass : GPUStage<"lower-allocations"> {
   let description = [{
     Workgroup allocations become globals, and copies become loops.
 
-    An allocation in a loop reuses one variable. It is refused if the memory of
-    an earlier iteration is still in use. In workgroup memory it gets a barrier,
-    unless one already parts the iterations' accesses.
+    An allocation in a loop reuses one variable. If up to 16 memrefs may still
+    use the memory of earlier iterations, it gets one more variable for each,
+    and takes one that is free. In workgroup memory it gets a barrier, unless
+    one already parts the iterations' accesses.
   }];
 }
 
@@ -135,7 +136,8 @@ def LowerDeviceMathPass : GPUStage<"lower-math"> {
   let description = [{
     Needs lowered vectors.
 
-    They become calls of OpenCL.std instructions, or integer arithmetic.
+    They become calls of OpenCL.std instructions, or integer arithmetic. So
+    does `arith.addui_extended` of indices, which upstream cannot convert.
   }];
 }
 
