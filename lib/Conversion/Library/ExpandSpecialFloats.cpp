@@ -10,7 +10,8 @@
 // those cases from the bits of the operands.
 //
 // Mesa 22's lavapipe drops arithmetic with a constant zero even under that
-// mode, so those operations are expanded for every target.
+// mode, and Mesa 26's takes a constant -0 for +0 in a minimum or a maximum. So
+// those operations are expanded for every target.
 //
 //===----------------------------------------------------------------------===//
 
@@ -114,10 +115,35 @@ static Rewrite expandComparison(Emitter &emit, LLVM::FCmpOp op) {
   return Rewrite::keep();
 }
 
+/// Whether `value` is a constant that is -0, or has such a lane.
+static bool hasNegativeZero(Value value) {
+  if (DenseFPElementsAttr lanes; matchPattern(value, m_Constant(&lanes)))
+    return llvm::any_of(lanes,
+                        [](const APFloat &lane) { return lane.isNegZero(); });
+  return matchPattern(value, m_NegZeroFloat());
+}
+
+static bool choosesNegativeZero(Operation *op) {
+  return isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
+         llvm::any_of(op->getOperands(), hasNegativeZero) &&
+         !hasFlags(op, FastmathFlags::nsz);
+}
+
+/// A `result` of +0 is right only if an operand of `op` is +0, and else is -0.
+static Value restoreNegativeZero(Emitter &emit, Operation *op, Value result) {
+  Value bits = emit.toBits(result), isWrong = emit.eq(bits, 0);
+  for (Value operand : op->getOperands())
+    isWrong = emit.bitAnd(isWrong, emit.ne(emit.toBits(operand), 0));
+  APInt sign = FloatFormat(result.getType()).getSignBit();
+  return emit.bitcast(emit.select(isWrong, sign, bits), result.getType());
+}
+
 /// `minnum` and `maxnum` give the other operand if one is a NaN.
 static Value expandExtremum(Emitter &emit, Operation *op) {
   Value lhs = op->getOperand(0), rhs = op->getOperand(1);
   Value result = emit.recreate(op, lhs.getType(), op->getOperands());
+  if (choosesNegativeZero(op))
+    result = restoreNegativeZero(emit, op, result);
   result = emit.select(isNaN(emit, lhs), rhs, result);
   return emit.select(isNaN(emit, rhs), lhs, result);
 }
@@ -182,7 +208,7 @@ struct ExpandSpecialFloats
 
   Outcome legalize(ModuleOp module) override {
     auto needsExpansion = [&](Operation *op) {
-      return computesWithZero(op) ||
+      return computesWithZero(op) || choosesNegativeZero(op) ||
              (!widths.empty() && dependsOnSpecialValues(op) &&
               llvm::is_contained(widths, getWidth(op->getOperand(0))));
     };

@@ -92,7 +92,8 @@ def ExpandSpecialFloatsPass
 
     For floats of the given widths, makes comparisons, `minnum`, `maxnum` and
     `x - x` right even if a driver assumes that there are no NaNs, infinities or
-    negative zeros. For all widths, does so for arithmetic with a constant zero.
+    negative zeros. For all widths, does so for arithmetic with a constant zero,
+    and for `minnum` and `maxnum` with a constant -0.
 
     Leaves alone other arithmetic, and operations whose fast-math flags allow
     that assumption.

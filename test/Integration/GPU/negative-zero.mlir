@@ -1,0 +1,21 @@
+// A minimum or a maximum that picks a constant -0 keeps its sign.
+
+// RUN: %if opencl %{ %compile=opencl && %run %}
+// RUN: %if vulkan %{ %compile=vulkan && %run %}
+
+// PY: wide, half = launch("extremes", np.float32([-5, 3, np.nan, -1]), np.float16([5, -2]))
+// PY: expect(wide, [-0.0, 3, -0.0, 0.0])
+// PY: expect(half, [-0.0, -2])
+gpu.module @zeros {
+  gpu.func @extremes(%wide: memref<vector<4xf32>>, %half: memref<vector<2xf16>>) kernel {
+    %floor = arith.constant dense<[-0.0, -0.0, -0.0, 0.0]> : vector<4xf32>
+    %x = memref.load %wide[] : memref<vector<4xf32>>
+    %greater = arith.maxnumf %x, %floor : vector<4xf32>
+    memref.store %greater, %wide[] : memref<vector<4xf32>>
+    %ceiling = arith.constant dense<-0.0> : vector<2xf16>
+    %y = memref.load %half[] : memref<vector<2xf16>>
+    %less = arith.minnumf %ceiling, %y : vector<2xf16>
+    memref.store %less, %half[] : memref<vector<2xf16>>
+    gpu.return
+  }
+}
