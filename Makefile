@@ -37,7 +37,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-.PHONY: all bench bench-gpu configure driver demo test differential differential-cfg docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
+.PHONY: all bench bench-gpu configure driver demo test differential differential-cfg differential-gpu docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -70,6 +70,10 @@ differential: all driver
 
 differential-cfg: all driver
 	@LIT_OPTS="-a --filter Differential/control-flow --param graphs=$(GRAPHS) --param seed=$(SEED)" \
+	  cmake --build "$(BUILD)" --target check-spv
+
+differential-gpu: all driver
+	@LIT_OPTS="-a --filter Differential/GPU --param programs=$(PROGRAMS) --param seed=$(SEED)" \
 	  cmake --build "$(BUILD)" --target check-spv
 
 docs: configure
@@ -142,6 +146,7 @@ help:
 	@echo 'make test   run every test'
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)] [API=opencl or vulkan]'
 	@echo 'make differential-cfg  run random control-flow graphs on Vulkan [GRAPHS=$(GRAPHS)] [SEED=$(SEED)]'
+	@echo 'make differential-gpu  compare random GPU-dialect programs with an evaluator [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)]'
 	@echo 'make docs   write the references of ops and passes into $(BUILD)/docs'
 	@echo 'make install  install the tools, libraries and docs [PREFIX=$(PREFIX)]'
 	@echo 'make package  write a tarball and a .deb into $(BUILD)/packages'

@@ -113,7 +113,7 @@ def _float_cast(b, source, target):
     name, suffix, mode = "arith.extf", "", "to_nearest_even"
     if target.bits < source.bits:
         name = "arith.truncf"
-        if b.chance(0.15):
+        if target.bits > 8 and b.chance(0.15):  # Smaller floats have only one mode.
             mode = b.pick(list(floats.ROUNDINGS))
             suffix = f" {mode}"
 

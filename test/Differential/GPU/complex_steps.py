@@ -3,7 +3,7 @@
 import complex_semantics as semantics
 import float_semantics as floats
 from builder import names
-from value_types import F32, F64, I1, complex_of, integer
+from value_types import F32, F64, I1, I32, complex_of, integer, signed
 
 FAMILIES = (
     *[("add", "sub")] * 3,
@@ -11,7 +11,7 @@ FAMILIES = (
     ("neg", "conj", "rebuild"),
     ("mul", "div", "conj"),
     ("exp", "log"),
-    tuple(semantics.APPROXIMATE),
+    *[("powi", *semantics.APPROXIMATE)] * 2,
 )
 
 
@@ -39,6 +39,15 @@ def _link(b, chain, name):
         ]
         text = f"complex.create {names(parts)} : {type}"
         return b.op(type, text, parts, lambda *pair: pair)
+    if name == "powi":
+        n, power = (
+            b.new(I32, lambda: b.between(-3, 4)),
+            semantics.approximate("pow", type.part),
+        )
+        text = f"complex.powi {z}, {n} : {type}, i32"
+        return b.op(
+            type, text, [z, n], lambda x, e: power(x, (float(signed(e, 32)), 0.0))
+        )
     if name in semantics.APPROXIMATE:
         count = semantics.APPROXIMATE[name][0]
         evaluate = semantics.approximate(name, type.part)

@@ -227,14 +227,22 @@ def index_switch(b):
 
 
 def execute_region(b):
-    """One block, or one that branches to two that each yield."""
-    old = carried_values(b)
+    """One block, or one that branches or switches to two that each yield."""
+    old, label = carried_values(b), 1
     holds = condition(b) if b.chance(0.6) else None
+    if holds and b.chance(0.4):
+        type = b.pick([type for type in b.integers if type.kind == "int"])
+        label = random_integer(b.rng, min(type.bits, 63))
+        holds = b.new(type, lambda: b.pick((label, random_integer(b.rng, type.bits))))
     results = b.define(
         [value.type for value in old], f"scf.execute_region -> ({types(old)}) {{"
     )
     if holds:
-        b.line(f"  cf.cond_br {holds}, ^first, ^second")
+        cases = f"[default: ^second, {signed(label, holds.type.bits)}: ^first]"
+        if holds.type == I1 and label:
+            b.line(f"  cf.cond_br {holds}, ^first, ^second")
+        else:
+            b.line(f"  cf.switch {holds} : {holds.type}, {cases}")
         b.line("^first:")
     arms = [write_arm(b, "scf.yield", next_values, old)]
     if holds:
@@ -243,7 +251,7 @@ def execute_region(b):
     b.line("}")
 
     def run(state):
-        return arms[1 - known(state[holds.name]) if holds else 0].run(state)
+        return arms[known(state[holds.name]) != label if holds else 0].run(state)
 
     return some(b, b.evaluate(results, run))
 

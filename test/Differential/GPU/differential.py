@@ -20,7 +20,7 @@ from builder import BUFFER, ROWS, Configuration
 from programs import STEPS, Program
 
 # PoCL takes two seconds to start, and lavapipe's time grows faster than the kernel.
-OPENCL_BATCH, VULKAN_BATCH = 250, 40
+OPENCL_BATCH, VULKAN_BATCH = 250, 25
 CONFIGURATIONS = [
     Configuration(target, index_bits, optimize)
     for optimize in (True, False)

@@ -238,11 +238,29 @@ def collapse(b, memory):
     return b.op(result, text, [memory], lambda array: array.reshape(shape))
 
 
+def reshape(b, memory):
+    """Flattens a memref without a layout, by a shape that lies in memory."""
+    type, count = memory.type, math.prod(memory.type.shape)
+    if type.layout:
+        return memory
+    extents = allocate(b, MemRef(b.index, (1,), (1,)))
+    size, zero = b.index_between(count, count), b.literal(b.index, 0)
+    b.line(f"memref.store {size}, {extents}[{zero}] : {extents.type}")
+    b.memrefs.remove(extents)
+    result = MemRef(type.element, (count,), (b.pick((count, None)),), None, type.space)
+    text = f"memref.reshape {memory}({extents}) : ({type}, {extents.type}) -> {result}"
+    return b.op(result, text, [memory], lambda array: array.reshape(count))
+
+
 def reinterpret(b, memory, total):
     """A new layout, whose offset counts from the start of all `total` elements."""
     shape = b.shape(b.between(1, 2), most=total)
     strides = _row_major(shape) if b.chance(0.5) else _row_major(shape[::-1])[::-1]
-    start = b.between(0, total - math.prod(shape))
+    order = "C" if strides == _row_major(shape) else "F"
+    first = start = b.between(0, total - math.prod(shape))
+    flipped = [axis for axis in range(len(shape)) if b.chance(0.2)]
+    start += sum((shape[axis] - 1) * strides[axis] for axis in flipped)
+    strides = [-x if axis in flipped else x for axis, x in enumerate(strides)]
     (offset_text, offset), *rest = (
         _maybe_dynamic(b, x) for x in (start, *shape, *strides)
     )
@@ -254,8 +272,8 @@ def reinterpret(b, memory, total):
 
     def view(array):
         whole = array if array.base is None else array.base
-        part = whole.reshape(-1)[start : start + math.prod(shape)]
-        return part.reshape(shape, order="C" if strides == _row_major(shape) else "F")
+        part = whole.reshape(-1)[first : first + math.prod(shape)]
+        return np.flip(part.reshape(shape, order=order), flipped)
 
     text = (
         f"memref.reinterpret_cast {memory} to offset: [{offset_text}],"
@@ -273,6 +291,8 @@ def views(b, memory, count):
             break
         if b.chance(0.08):
             memory = reinterpret(b, memory, total)
+        elif b.chance(0.04):
+            memory = reshape(b, memory)
         else:
             make = b.pick(
                 (subview, subview, subview, cast, transpose, expand, collapse)
