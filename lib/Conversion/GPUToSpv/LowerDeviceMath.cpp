@@ -112,6 +112,24 @@ static void lowerSumWithCarry(arith::AddUIExtendedOp op) {
   replaceOp(op, {sum, b.ult(sum, op.getLhs())});
 }
 
+/// Upstream's expansion adds a -1 that has only 64 bits set.
+static void lowerWideFloorDivision(arith::FloorDivSIOp op) {
+  DeviceBuilder b(op);
+  Value lhs = op.getLhs(), rhs = op.getRhs();
+  Value quotient = b.make<arith::DivSIOp>(lhs, rhs);
+  Value isNegative = b.compare(DeviceBuilder::Predicate::slt,
+                               b.bitXor(lhs, rhs), b.constantLike(lhs, 0));
+  Value isInexact =
+      b.compare(DeviceBuilder::Predicate::ne, b.mul(quotient, rhs), lhs);
+  Value below = b.sub(quotient, b.constantLike(lhs, 1));
+  replaceOp(op, b.select(b.bitAnd(isNegative, isInexact), below, quotient));
+}
+
+static bool hasOver64Bits(Value value) {
+  auto type = dyn_cast<IntegerType>(getElementTypeOrSelf(value));
+  return type && type.getWidth() > 64;
+}
+
 namespace {
 struct LowerDeviceMathPass
     : Stage<spv::impl::LowerDeviceMathPassBase<LowerDeviceMathPass>> {
@@ -124,6 +142,9 @@ struct LowerDeviceMathPass
       else if (auto sum = dyn_cast<arith::AddUIExtendedOp>(op);
                sum && getElementTypeOrSelf(sum.getSum()).isIndex())
         lowerSumWithCarry(sum);
+      else if (auto division = dyn_cast<arith::FloorDivSIOp>(op);
+               division && hasOver64Bits(division))
+        lowerWideFloorDivision(division);
       else if (isa<math::MathDialect>(op->getDialect()))
         if (Value result = lower(op))
           replaceOp(op, result);

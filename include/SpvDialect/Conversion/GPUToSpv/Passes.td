@@ -136,8 +136,9 @@ def LowerDeviceMathPass : GPUStage<"lower-math"> {
   let description = [{
     Needs lowered vectors.
 
-    They become calls of OpenCL.std instructions, or integer arithmetic. So
-    does `arith.addui_extended` of indices, which upstream cannot convert.
+    They become calls of OpenCL.std instructions, or integer arithmetic. So do
+    two ops that upstream gets wrong: `arith.addui_extended` of indices, and
+    `arith.floordivsi` of over 64 bits.
   }];
 }
 
