@@ -21,6 +21,8 @@ from programs import STEPS, Program
 
 # PoCL takes two seconds to start, and lavapipe's time grows faster than the kernel.
 OPENCL_BATCH, VULKAN_BATCH = 250, 25
+# On a larger batch, PoCL's optimizer can take minutes.
+MAX_OPTIMIZED_BATCH = 64
 CONFIGURATIONS = [
     Configuration(target, index_bits, optimize)
     for optimize in (True, False)
@@ -28,15 +30,22 @@ CONFIGURATIONS = [
     for target in ("vulkan", "opencl")
 ]
 
+IN_BATCH = "only with the rest of its batch, "
+
 
 class ToolError(Exception):
     pass
 
 
-def run(command, time_limit):
+def run(command, time_limit, **environment):
     # spv-run starts the driver in a child, which must end too if it hangs.
     with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, errors="replace", process_group=0
+        command,
+        env=os.environ | environment,
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
+        process_group=0,
     ) as process:
         try:
             _, errors = process.communicate(timeout=time_limit)
@@ -106,7 +115,15 @@ class Batch:
         buffer = folder / "batch.npy"
         np.save(buffer, np.frombuffer(data, np.uint8))
         grid = ["--entry", "programs", "--groups", str(ROWS)]
-        run(["spv-run", folder / "batch.spv", *grid, f"{buffer}:{buffer}"], time_limit)
+        is_large = len(self.programs) > MAX_OPTIMIZED_BATCH
+        run(
+            ["spv-run", folder / "batch.spv", *grid, f"{buffer}:{buffer}"],
+            time_limit,
+            POCL_EXTRA_BUILD_FLAGS="-cl-opt-disable" if is_large else "",
+            # No kernel is seen twice, so the drivers' caches would only fill the disk.
+            POCL_KERNEL_CACHE="0",
+            MESA_SHADER_CACHE_DISABLE="true",
+        )
         rows = np.load(buffer).reshape(ROWS, -1)
         for program, start in zip(self.programs, self.starts, strict=True):
             own = [bytes(row[start : start + program.size]) for row in rows]
@@ -148,7 +165,7 @@ class Checker:
         first = [suspect] if suspect else programs[: len(programs) // 2]
         rest = [program for program in programs if program not in first]
         found = self.isolate(first, test) + self.isolate(rest, test)
-        return found or [(programs[0], f"only with the rest of its batch, {message}")]
+        return found or [(programs[0], IN_BATCH + message)]
 
     def check(self, programs):
         # Launches are slow, so none is made until what is left compiles.
@@ -159,7 +176,7 @@ class Checker:
             # A stray write or an endless loop may have spoiled a neighbour.
             alone = len(rest) > 1 and self.isolate([program], self.differences)
             if alone == []:
-                message = f"only with the rest of its batch, {message}"
+                message = IN_BATCH + message.removeprefix(IN_BATCH)
             yield alone[0] if alone else (program, message)
 
 
@@ -193,8 +210,6 @@ def main():
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Ends a tool too.
     np.seterr(all="ignore")  # The evaluator makes infinities and NaNs on purpose.
-    # No kernel is seen twice, so the drivers' caches would only fill the disk.
-    os.environ.update(POCL_KERNEL_CACHE="0", MESA_SHADER_CACHE_DISABLE="true")
     failed = 0
     for configuration, seeds in batches(arguments):
         programs = [Program(seed, configuration, arguments.steps) for seed in seeds]

@@ -37,6 +37,8 @@ def round_to(type, value, mode="to_nearest_even"):
     if isinstance(value, float) and not math.isfinite(value):
         return value * infinity
     sign = -1.0 if value < 0 else 1.0
+    if abs(value) > 2 * type.largest:  # Keeps the quotient below finite.
+        value = sign * 2 * type.largest
     unit = ulp(type, min(abs(value), type.largest))
     if isinstance(value, Fraction):
         unit = Fraction(unit)
