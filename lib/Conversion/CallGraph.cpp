@@ -25,26 +25,32 @@ LLVM::LLVMFuncOp spv::CallGraph::getCallee(Operation *op) {
   return callee && !callee.isExternal() ? callee : nullptr;
 }
 
+ArrayRef<LLVM::LLVMFuncOp>
+spv::CallGraph::getCallees(LLVM::LLVMFuncOp function) {
+  auto [entry, isNew] = callees.try_emplace(function);
+  if (isNew)
+    for (Operation &op : function.getOps())
+      if (LLVM::LLVMFuncOp callee = getCallee(&op))
+        entry->second.push_back(callee);
+  return entry->second;
+}
+
 SmallVector<LLVM::LLVMFuncOp>
-spv::CallGraph::getReachable(ArrayRef<LLVM::LLVMFuncOp> roots) {
+spv::CallGraph::getReachable(ArrayRef<LLVM::LLVMFuncOp> roots,
+                             function_ref<bool(LLVM::LLVMFuncOp)> skip) {
   SmallVector<LLVM::LLVMFuncOp> order;
   llvm::SmallDenseSet<Operation *, 8> seen;
   // Each entry is a function and the number of its callees that are done.
   SmallVector<std::pair<LLVM::LLVMFuncOp, size_t>> stack;
   auto visit = [&](LLVM::LLVMFuncOp function) {
-    if (!seen.insert(function).second)
-      return;
-    stack.emplace_back(function, 0);
-    if (auto [entry, isNew] = callees.try_emplace(function); isNew)
-      for (Operation &op : function.getOps())
-        if (LLVM::LLVMFuncOp callee = getCallee(&op))
-          entry->second.push_back(callee);
+    if (seen.insert(function).second && !(skip && skip(function)))
+      stack.emplace_back(function, 0);
   };
   for (LLVM::LLVMFuncOp root : roots) {
     visit(root);
     while (!stack.empty()) {
       auto &[function, done] = stack.back();
-      ArrayRef<LLVM::LLVMFuncOp> called = callees[function];
+      ArrayRef<LLVM::LLVMFuncOp> called = getCallees(function);
       if (done < called.size())
         visit(called[done++]);
       else
@@ -54,29 +60,81 @@ spv::CallGraph::getReachable(ArrayRef<LLVM::LLVMFuncOp> roots) {
   return order;
 }
 
-spv::MemoryUse spv::measureMemory(CallGraph &graph, LLVM::LLVMFuncOp kernel,
-                                  LLVMLayout &layout) {
+DenseSet<Operation *>
+spv::CallGraph::findRunning(function_ref<bool(Operation &)> matches) {
+  DenseSet<Operation *> found;
+  for (LLVM::LLVMFuncOp function : getReachable(kernels))
+    if (llvm::any_of(
+            getCallees(function),
+            [&](Operation *callee) { return found.contains(callee); }) ||
+        llvm::any_of(function.getOps(), matches))
+      found.insert(function);
+  return found;
+}
+
+spv::MemoryMeter::MemoryMeter(CallGraph &graph, LLVMLayout &layout)
+    : graph(graph), layout(layout),
+      reachability([this](Operation *symbol) { return getUses(symbol); },
+                   [this](Operation *symbol) {
+                     return isa<LLVM::GlobalOp>(symbol) ||
+                            frameSizes.contains(symbol);
+                   }) {
+  SmallVector<LLVM::LLVMFuncOp> functions =
+      graph.getReachable(graph.getKernels());
+  // Null for a function with several callers.
+  DenseMap<Operation *, Operation *> onlyCallers;
+  for (LLVM::LLVMFuncOp function : functions)
+    for (LLVM::LLVMFuncOp callee : graph.getCallees(function))
+      if (Operation *&caller =
+              onlyCallers.try_emplace(callee, function).first->second;
+          caller != function)
+        caller = nullptr;
+
+  for (LLVM::LLVMFuncOp function : functions) {
+    uint64_t size = frameSizes.lookup(function);
+    frameSizes.erase(function);
+    for (auto slot : function.getOps<LLVM::AllocaOp>())
+      if (APInt count; matchPattern(slot.getArraySize(), m_ConstantInt(&count)))
+        size += count.getLimitedValue() * layout.getSize(slot.getElemType());
+    // Counting a function with its only caller leaves less for each kernel to
+    // add.
+    Operation *owner =
+        isKernel(function) ? nullptr : onlyCallers.lookup(function);
+    if (size)
+      frameSizes[owner ? owner : function.getOperation()] += size;
+  }
+}
+
+/// The callees and the globals of a function.
+spv::Reachability::Nodes spv::MemoryMeter::getUses(Operation *symbol) {
+  Reachability::Nodes used;
+  auto function = dyn_cast<LLVM::LLVMFuncOp>(symbol);
+  if (!function)
+    return used;
+  for (Operation &op : function.getOps()) {
+    if (LLVM::LLVMFuncOp callee = graph.getCallee(&op))
+      used.push_back(callee);
+    if (auto address = dyn_cast<LLVM::AddressOfOp>(op))
+      if (auto global = graph.getSymbols().lookup<LLVM::GlobalOp>(
+              address.getGlobalNameAttr().getAttr()))
+        used.push_back(global);
+  }
+  return used;
+}
+
+spv::MemoryUse spv::MemoryMeter::measure(LLVM::LLVMFuncOp kernel) {
   MemoryUse use;
-  DenseSet<Operation *> seen;
-  for (LLVM::LLVMFuncOp function : graph.getReachable(kernel)) {
-    for (Operation &op : function.getOps()) {
-      APInt count;
-      if (auto slot = dyn_cast<LLVM::AllocaOp>(op);
-          slot && matchPattern(slot.getArraySize(), m_ConstantInt(&count)))
-        use.privateSize +=
-            count.getLimitedValue() * layout.getSize(slot.getElemType());
-      auto address = dyn_cast<LLVM::AddressOfOp>(op);
-      auto global = address ? graph.getSymbols().lookup<LLVM::GlobalOp>(
-                                  address.getGlobalNameAttr().getAttr())
-                            : nullptr;
-      if (!global || !seen.insert(global).second)
-        continue;
-      use.globals.push_back(global);
-      if (global.getAddrSpace() == kLocalSpace)
-        use.workgroupSize += layout.getSize(global.getType());
-      if (global.getAddrSpace() == kInvocationSpace)
-        use.privateSize += layout.getSize(global.getType());
+  for (Operation *symbol : reachability.find(kernel)) {
+    auto global = dyn_cast<LLVM::GlobalOp>(symbol);
+    if (!global) {
+      use.privateSize += frameSizes.at(symbol);
+      continue;
     }
+    use.globals.push_back(global);
+    if (global.getAddrSpace() == kLocalSpace)
+      use.workgroupSize += layout.getSize(global.getType());
+    if (global.getAddrSpace() == kInvocationSpace)
+      use.privateSize += layout.getSize(global.getType());
   }
   return use;
 }

@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_CONVERSION_CALLGRAPH_H
 #define SPVDIALECT_CONVERSION_CALLGRAPH_H
 
+#include "SpvDialect/Support/Reachability.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -29,8 +30,18 @@ public:
   /// The definition that `op` calls, or null.
   LLVM::LLVMFuncOp getCallee(Operation *op);
 
+  /// The definitions that `function` calls, until the graph is next used.
+  ArrayRef<LLVM::LLVMFuncOp> getCallees(LLVM::LLVMFuncOp function);
+
   /// `roots` and all that they call, each after its callees unless they recur.
-  SmallVector<LLVM::LLVMFuncOp> getReachable(ArrayRef<LLVM::LLVMFuncOp> roots);
+  /// Does not enter the functions that `skip` takes.
+  SmallVector<LLVM::LLVMFuncOp>
+  getReachable(ArrayRef<LLVM::LLVMFuncOp> roots,
+               function_ref<bool(LLVM::LLVMFuncOp)> skip = nullptr);
+
+  /// Of the kernels and all that they call, those that run a matching op,
+  /// themselves or in a callee. Needs a graph without recursion.
+  DenseSet<Operation *> findRunning(function_ref<bool(Operation &)> matches);
 
 private:
   SymbolTable symbols;
@@ -46,8 +57,23 @@ struct MemoryUse {
   uint64_t privateSize = 0, workgroupSize = 0;
 };
 
-MemoryUse measureMemory(CallGraph &graph, LLVM::LLVMFuncOp kernel,
-                        LLVMLayout &layout);
+class MemoryMeter {
+public:
+  MemoryMeter(CallGraph &graph, LLVMLayout &layout);
+  MemoryMeter(const MemoryMeter &) = delete;
+
+  MemoryUse measure(LLVM::LLVMFuncOp kernel);
+
+private:
+  Reachability::Nodes getUses(Operation *symbol);
+
+  CallGraph &graph;
+  LLVMLayout &layout;
+  /// The bytes of the variables of a function, and of the functions that only
+  /// it calls. Has no entry for 0.
+  DenseMap<Operation *, uint64_t> frameSizes;
+  Reachability reachability;
+};
 
 } // namespace mlir::spv
 

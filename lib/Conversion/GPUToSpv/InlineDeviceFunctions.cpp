@@ -156,9 +156,20 @@ LogicalResult Inliner::run() {
   for (auto function : module.getOps<func::FuncOp>())
     (functions[function].isInlined && function.isPrivate() ? dropped : kept)
         .push_back(function);
-  for (func::FuncOp function : kept)
+  // Kernels that share helpers each get a copy, so the limit is the module's.
+  uint64_t growth = 0;
+  for (func::FuncOp function : kept) {
     if (failed(measure(function)))
       return failure();
+    for (func::CallOp call : functions[function].calls)
+      if (const Function &callee = functions[getCallee(call)]; callee.isInlined)
+        growth += callee.size;
+    if (growth > kMaxInlinedOps)
+      return emitError(function.getLoc(),
+                       "inlining the calls of this and the earlier functions "
+                       "exceeds the limit of ")
+             << kMaxInlinedOps << " ops; compile fewer kernels at once";
+  }
   for (func::FuncOp function : kept)
     inlineInto(function);
   for (func::FuncOp function : dropped)

@@ -102,6 +102,7 @@ struct DescribeKernels : impl::DescribeKernelsPassBase<DescribeKernels> {
       return signalPassFailure();
     CallGraph graph(module);
     LLVMLayout layout(module);
+    MemoryMeter meter(graph, layout);
     abi::Reflection reflection;
     for (LLVM::LLVMFuncOp function : graph.getKernels()) {
       abi::Kernel &kernel = reflection.kernels.emplace_back();
@@ -114,7 +115,7 @@ struct DescribeKernels : impl::DescribeKernelsPassBase<DescribeKernels> {
         kernel.arguments.push_back(*argument);
       }
       addRequiredSizes(function, kernel);
-      MemoryUse use = measureMemory(graph, function, layout);
+      MemoryUse use = meter.measure(function);
       kernel.privateSize = use.privateSize;
       kernel.workgroupSize = use.workgroupSize;
     }

@@ -401,6 +401,11 @@ struct LowerKernelArguments
     ArgumentLowering lowering(module, *reflection);
     if (failed(lowering.addResources()))
       return failure();
+    for (LLVM::LLVMFuncOp kernel : lowering.graph.getKernels())
+      pointers::simplifyValues(pointers::getLiveBlocks(kernel));
+    DenseSet<Operation *> addressUsers;
+    if (buffers == "auto" && hasAddresses)
+      addressUsers = findAddressUsers(lowering.graph);
     for (abi::Kernel &kernel : reflection->kernels) {
       auto function =
           lowering.graph.getSymbols().lookup<LLVM::LLVMFuncOp>(kernel.name);
@@ -408,10 +413,8 @@ struct LowerKernelArguments
           function.getNumArguments() != kernel.arguments.size())
         return emitError(module.getLoc(), "the reflection of '")
                << kernel.name << "' does not fit the module";
-      pointers::simplifyValues(pointers::getLiveBlocks(function));
       bool usesAddresses =
-          buffers == "address" || (buffers == "auto" && hasAddresses &&
-                                   needsAddresses(lowering.graph, function));
+          buffers == "address" || addressUsers.contains(function);
       if (failed(lowering.lower(function, kernel, usesAddresses)))
         return failure();
     }

@@ -60,7 +60,7 @@ static bool onlyGivesDistances(LLVM::PtrToIntOp cast) {
   });
 }
 
-bool spv::needsAddresses(CallGraph &graph, LLVM::LLVMFuncOp kernel) {
+DenseSet<Operation *> spv::findAddressUsers(CallGraph &graph) {
   legalize::TypeFinder bufferPointers(mayPointToBuffer);
   auto isConstant = [&](Value origin) {
     auto address = origin ? origin.getDefiningOp<LLVM::AddressOfOp>() : nullptr;
@@ -82,8 +82,5 @@ bool spv::needsAddresses(CallGraph &graph, LLVM::LLVMFuncOp kernel) {
     return isa<LLVM::IntToPtrOp, LLVM::ExtractValueOp>(op) &&
            mayPointToBuffer(op.getResult(0).getType());
   };
-  return llvm::any_of(graph.getReachable(kernel),
-                      [&](LLVM::LLVMFuncOp function) {
-                        return llvm::any_of(function.getOps(), seesAddress);
-                      });
+  return graph.findRunning(seesAddress);
 }

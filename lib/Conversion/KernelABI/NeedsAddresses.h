@@ -13,9 +13,10 @@ namespace mlir::spv {
 
 class CallGraph;
 
-/// Whether the code can tell where its buffers lie: it compares pointers into
-/// different ones, or turns a pointer into a number or back.
-bool needsAddresses(CallGraph &graph, LLVM::LLVMFuncOp kernel);
+/// The functions that can tell where their buffers lie: they, or their callees,
+/// compare pointers into different ones, or turn a pointer into a number or
+/// back.
+DenseSet<Operation *> findAddressUsers(CallGraph &graph);
 
 } // namespace mlir::spv
 

@@ -36,7 +36,8 @@ namespace {
 class Initializer {
 public:
   explicit Initializer(mlir::ModuleOp module)
-      : module(module), graph(module), layout(module), helpers(module) {}
+      : module(module), graph(module), layout(module), meter(graph, layout),
+        helpers(module) {}
 
   void run();
 
@@ -49,6 +50,7 @@ private:
   mlir::ModuleOp module;
   CallGraph graph;
   LLVMLayout layout;
+  MemoryMeter meter;
   legalize::Helpers helpers;
   DenseMap<Operation *, LLVM::GlobalOp> constantCopies;
 };
@@ -57,8 +59,8 @@ private:
 /// The variables with an initial value that `kernel` can reach.
 SmallVector<LLVM::GlobalOp>
 Initializer::findVariables(LLVM::LLVMFuncOp kernel) {
-  SetVector<LLVM::GlobalOp> reached(
-      llvm::from_range, measureMemory(graph, kernel, layout).globals);
+  SetVector<LLVM::GlobalOp> reached(llvm::from_range,
+                                    meter.measure(kernel).globals);
   for (size_t next = 0; next < reached.size(); ++next)
     for (auto address : LLVM::GlobalOp(reached[next])
                             .getInitializerRegion()

@@ -17,6 +17,8 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::from_llvm;
@@ -34,6 +36,16 @@ static bool isAggregate(Type type) {
   return isa<LLVM::LLVMStructType, LLVM::LLVMArrayType, VectorType>(type);
 }
 
+/// The literal that all members of an aggregate have, or null if they differ.
+static Attribute getRepeatedLiteral(Attribute literal) {
+  if (auto splat = dyn_cast<SplatElementsAttr>(literal))
+    return isZeroLiteral(splat) ? LLVM::ZeroAttr::get(literal.getContext())
+                                : splat.getSplatValue<Attribute>();
+  return isa<ArrayAttr, StringAttr, ElementsAttr, FlatSymbolRefAttr>(literal)
+             ? nullptr
+             : literal;
+}
+
 /// The literal of each member of an aggregate. Fewer if it cannot be read.
 static SmallVector<Attribute> splitLiteral(Attribute literal, Type type) {
   uint64_t count = getMemberCount(type);
@@ -45,7 +57,7 @@ static SmallVector<Attribute> splitLiteral(Attribute literal, Type type) {
     });
   auto elements = dyn_cast<ElementsAttr>(literal);
   if (!elements)
-    return SmallVector<Attribute>(count, literal);
+    return {};
   auto values = elements.tryGetValues<Attribute>();
   if (!values || count == 0)
     return {};
@@ -69,9 +81,10 @@ struct Constant {
   /// An attribute of the LLVM dialect, or the symbol of a SPIR-V constant.
   Attribute literal;
   /// The address `offset` bytes into a variable, as a pointer or an integer.
-  GlobalVariableOp base;
+  GlobalVariableOp base = nullptr;
   uint64_t offset = 0;
-  std::vector<Constant> members;
+  /// The members of an aggregate that differ from what `literal` gives them.
+  std::map<uint64_t, Constant> members = {};
 };
 
 class Evaluator {
@@ -91,10 +104,12 @@ private:
   FailureOr<Constant> evaluateArithmetic(Operation *op);
   FailureOr<Constant> defer(Inst inst, Operation *op);
   Constant take(Value value);
-  LogicalResult expand(Constant &constant, Type type);
+  FailureOr<Constant *> getMember(Constant &whole, Type type, uint64_t index);
 
   Attribute materializeNumber(Attribute literal, Type type);
   Attribute materializeAddress(const Constant &address, Type type);
+  Attribute materializeRepeated(const Constant &array, LLVM::LLVMArrayType type,
+                                Attribute repeated);
   Attribute assemble(Type type, ArrayRef<Attribute> members);
   Attribute compose(Type type, ArrayRef<Attribute> constituents);
   Attribute specialize(Inst inst, Type type, ArrayRef<Attribute> operands);
@@ -206,12 +221,70 @@ Attribute Evaluator::materializeAddress(const Constant &address, Type type) {
   return nullptr;
 }
 
+/// An array whose elements are all `repeated` but for its `members`. The chunks
+/// without such a member are one constant, so a long array costs little.
+Attribute Evaluator::materializeRepeated(const Constant &array,
+                                         LLVM::LLVMArrayType type,
+                                         Attribute repeated) {
+  Type element = type.getElementType(), result = types.getValueType(type);
+  Attribute filler = materialize({repeated}, element);
+  if (!filler)
+    return nullptr;
+  auto next = array.members.begin(), end = array.members.end();
+  // A constituent takes a word, unless it is one that the input lists.
+  auto fill = [&](SmallVector<Attribute> &list, uint64_t count,
+                  Attribute common, uint64_t differing) {
+    if (failed(module.initializerBudget.spend(location, count - differing,
+                                              sizeof(uint32_t))))
+      return false;
+    list.assign(count, common);
+    return true;
+  };
+  // The elements from `first` on, which `next` has reached.
+  auto makeRun = [&](Type run, uint64_t first, uint64_t count) -> Attribute {
+    auto last = array.members.lower_bound(first + count);
+    if (next == last && isa<NullAttr>(filler))
+      return NullAttr::get(run);
+    SmallVector<Attribute> list;
+    if (!fill(list, count, filler, std::distance(next, last)))
+      return nullptr;
+    for (; next != last; ++next)
+      if (!(list[next->first - first] = materialize(next->second, element)))
+        return nullptr;
+    return compose(run, list);
+  };
+
+  uint64_t count = type.getNumElements(), length = types.getChunkLength(type);
+  if (!length)
+    return makeRun(result, 0, count);
+  Type chunksType = getElementType(result, 0);
+  SmallVector<Attribute> chunks;
+  if (!fill(chunks, count / length, nullptr, 0))
+    return nullptr;
+  Attribute plainChunk;
+  for (auto [index, chunk] : llvm::enumerate(chunks)) {
+    bool isPlain = next == end || next->first / length != index;
+    chunk = isPlain && plainChunk ? plainChunk
+                                  : makeRun(getElementType(chunksType, 0),
+                                            index * length, length);
+    if (!chunk)
+      return nullptr;
+    if (isPlain)
+      plainChunk = chunk;
+  }
+  SmallVector<Attribute> parts = {compose(chunksType, chunks)};
+  if (uint64_t rest = count % length)
+    parts.push_back(makeRun(getElementType(result, 1), count - rest, rest));
+  return parts.back() ? compose(result, parts) : nullptr;
+}
+
 Attribute Evaluator::materialize(const Constant &constant, Type type) {
   Type result = types.getValueType(type);
   Attribute literal = constant.literal;
-  if (isa_and_present<LLVM::UndefAttr, LLVM::PoisonAttr>(literal))
+  bool isPlain = literal && constant.members.empty();
+  if (isPlain && isa<LLVM::UndefAttr, LLVM::PoisonAttr>(literal))
     return UndefAttr::get(result ? result : types.getStorageType(type));
-  if (literal && isZeroLiteral(literal))
+  if (isPlain && isZeroLiteral(literal))
     return getNull(result ? result : types.getStorageType(type));
   if (!result) {
     refuse() << "have the type " << type;
@@ -224,19 +297,24 @@ Attribute Evaluator::materialize(const Constant &constant, Type type) {
   if (!isAggregate(type))
     return materializeNumber(literal, result);
 
-  SmallVector<Attribute> members;
-  if (literal)
-    members = splitLiteral(literal, type);
-  else
-    members.resize(constant.members.size());
-  if (members.size() != getMemberCount(type)) {
+  uint64_t count = getMemberCount(type);
+  Attribute repeated = getRepeatedLiteral(literal);
+  if (auto array = dyn_cast<LLVM::LLVMArrayType>(type);
+      array && repeated && count)
+    return materializeRepeated(constant, array, repeated);
+  SmallVector<Attribute> members = repeated
+                                       ? SmallVector<Attribute>(count, repeated)
+                                       : splitLiteral(literal, type);
+  if (members.size() != count) {
     refuse() << "be read from this kind of attribute";
     return nullptr;
   }
   for (auto [index, member] : llvm::enumerate(members)) {
     Type memberType = getMemberType(type, index);
-    member = literal ? materialize({member, {}, 0, {}}, memberType)
-                     : materialize(constant.members[index], memberType);
+    auto replaced = constant.members.find(index);
+    member = replaced == constant.members.end()
+                 ? materialize({member}, memberType)
+                 : materialize(replaced->second, memberType);
     if (!member)
       return nullptr;
   }
@@ -247,7 +325,7 @@ Attribute Evaluator::materialize(const Constant &constant, Type type) {
 // Evaluating operations
 //===----------------------------------------------------------------------===//
 
-static Constant makeLiteral(Attribute literal) { return {literal, {}, 0, {}}; }
+static Constant makeLiteral(Attribute literal) { return {literal}; }
 
 /// Moves a value out at its only use, so that a chain of insertions is linear.
 Constant Evaluator::take(Value value) {
@@ -257,16 +335,19 @@ Constant Evaluator::take(Value value) {
   return constant;
 }
 
-LogicalResult Evaluator::expand(Constant &constant, Type type) {
-  if (!constant.literal)
-    return success();
-  if (!isa<FlatSymbolRefAttr>(constant.literal))
-    for (Attribute member : splitLiteral(constant.literal, type))
-      constant.members.push_back(makeLiteral(member));
-  constant.literal = nullptr;
-  if (constant.members.size() != getMemberCount(type))
+/// Gives a member an entry of its own, so that it can be replaced.
+FailureOr<Constant *> Evaluator::getMember(Constant &whole, Type type,
+                                           uint64_t index) {
+  if (auto found = whole.members.find(index); found != whole.members.end())
+    return &found->second;
+  if (Attribute repeated = getRepeatedLiteral(whole.literal))
+    return &(whole.members[index] = makeLiteral(repeated));
+  SmallVector<Attribute> literals = splitLiteral(whole.literal, type);
+  if (literals.size() != getMemberCount(type))
     return refuse() << "be taken apart where it is not a literal";
-  return success();
+  for (auto [position, literal] : llvm::enumerate(literals))
+    whole.members[position] = makeLiteral(literal);
+  return &whole.members[index];
 }
 
 FailureOr<Constant> Evaluator::evaluateInsertion(Operation *op,
@@ -275,11 +356,12 @@ FailureOr<Constant> Evaluator::evaluateInsertion(Operation *op,
   Constant *part = &whole;
   Type type = op->getOperand(0).getType();
   for (uint64_t index : path) {
-    if (failed(expand(*part, type)))
-      return failure();
-    if (index >= part->members.size())
+    if (index >= getMemberCount(type))
       return makeLiteral(LLVM::PoisonAttr::get(op->getContext()));
-    part = &part->members[index];
+    FailureOr<Constant *> member = getMember(*part, type, index);
+    if (failed(member))
+      return failure();
+    part = *member;
     type = getMemberType(type, index);
   }
   if (isa<LLVM::ExtractValueOp, LLVM::ExtractElementOp>(op))
@@ -327,8 +409,9 @@ FailureOr<Constant> Evaluator::evaluateCast(Operation *op) {
     return isa<LLVM::LLVMPointerType>(type) || type == module.getSizeType();
   };
   if (from == to || (operand.base && holdsAddress(to)) ||
-      isa_and_present<LLVM::ZeroAttr, LLVM::UndefAttr, LLVM::PoisonAttr>(
-          operand.literal))
+      (isa_and_present<LLVM::ZeroAttr, LLVM::UndefAttr, LLVM::PoisonAttr>(
+           operand.literal) &&
+       operand.members.empty()))
     return operand;
   if (operand.base && isa<LLVM::PtrToIntOp, LLVM::TruncOp>(op)) {
     Attribute narrow = materialize(operand, to);

@@ -9,6 +9,7 @@
 
 #include "Shader.h"
 #include "SpvDialect/Conversion/CallGraph.h"
+#include "SpvDialect/Conversion/InitializerBudget.h"
 #include "SpvDialect/Conversion/LLVMLayout.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Conversion/Pointers/Pointees.h"
@@ -85,6 +86,7 @@ public:
   TypeTranslator types;
   /// For variables with an initializer, whose arrays must fit an instruction.
   TypeTranslator initializerTypes;
+  InitializerBudget initializerBudget;
   Pointees pointees;
   /// Inserts at the end of the new module.
   InstructionBuilder builder;

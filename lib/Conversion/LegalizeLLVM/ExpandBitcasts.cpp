@@ -6,6 +6,7 @@
 
 #include "Forms.h"
 #include "IntegerWidths.h"
+#include "Storage.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_EXPANDBITCASTSPASS
@@ -25,6 +26,19 @@ bool isIllegalBitcast(Operation *op, unsigned maxVectorLength) {
     return false;
   LegalizeOptions options{/*nativeHalf=*/true, maxVectorLength};
   return !isLegalMemoryType(from, options) || !isLegalMemoryType(to, options);
+}
+
+/// The `width` bits of `lanes` that start at bit `begin`.
+static Value gatherBits(Emitter &emit, ArrayRef<Value> lanes, uint64_t begin,
+                        unsigned width) {
+  uint64_t laneWidth = getWidth(lanes[0]);
+  Value bits = emit.zero(emit.getBuilder().getIntegerType(width));
+  for (uint64_t bit = begin; bit < begin + width;
+       bit += laneWidth - bit % laneWidth) {
+    Value piece = emit.lshr(lanes[bit / laneWidth], bit % laneWidth);
+    bits = emit.bitOr(bits, emit.shl(emit.resize(piece, width), bit - begin));
+  }
+  return bits;
 }
 
 /// Builds each new lane from the old lanes that overlap it. Lane 0 is lowest.
@@ -48,15 +62,19 @@ Rewrite expandBitcast(Emitter &emit, Operation *op) {
     lane = emit.toBits(lane);
 
   SmallVector<Value> lanes;
-  for (uint64_t begin = 0; begin < count * width; begin += width) {
-    Value bits = emit.zero(withIntegerWidth(laneType, width));
-    for (uint64_t bit = begin; bit < begin + width;
-         bit += oldWidth - bit % oldWidth) {
-      Value piece = emit.lshr(oldLanes[bit / oldWidth], bit % oldWidth);
-      bits = emit.bitOr(bits, emit.shl(emit.resize(piece, width), bit - begin));
-    }
-    lanes.push_back(emit.bitcast(bits, laneType));
+  if (oldWidth % width == 0) {
+    for (Value lane : oldLanes)
+      lanes.append(splitBits(emit, lane, width, oldWidth / width));
+  } else if (width % oldWidth == 0) {
+    for (ArrayRef<Value> rest = oldLanes; !rest.empty();
+         rest = rest.drop_front(width / oldWidth))
+      lanes.push_back(joinBits(emit, rest.take_front(width / oldWidth), width));
+  } else {
+    for (uint64_t begin = 0; begin < count * width; begin += width)
+      lanes.push_back(gatherBits(emit, oldLanes, begin, width));
   }
+  for (Value &lane : lanes)
+    lane = emit.bitcast(lane, laneType);
   return isa<VectorType>(type) ? emit.compose(type, lanes) : lanes[0];
 }
 

@@ -181,6 +181,16 @@ static std::string findObstacle(Type type) {
   Type scalar = getScalarType(type);
   if (isa<IntegerType>(scalar) && getWidth(scalar) > kMaxIntegerWidth)
     return "the limit is " + std::to_string(kMaxIntegerWidth) + " bits";
+  // One product of wide integers takes a multiplication for each pair of limbs.
+  constexpr uint64_t kMaxLimbPairs = 16384;
+  if (isa<VectorType>(type) && scalar.isInteger() &&
+      getWidth(scalar) > kLimbWidth) {
+    uint64_t limbs = llvm::divideCeil(getWidth(scalar), kLimbWidth);
+    if (uint64_t most = kMaxLimbPairs / (limbs * limbs);
+        getMemberCount(type) > most)
+      return "the limit for integers of this width is " + std::to_string(most) +
+             " elements";
+  }
   if (scalar.isInteger(0))
     return "an integer must have at least one bit";
   if (isa<Float80Type, LLVM::LLVMPPCFP128Type>(scalar))

@@ -35,7 +35,7 @@ private:
   ArrayAttr convertPointeeTypes(ArrayAttr arguments);
   Rewrite rewriteAddress(LLVM::GEPOp gep);
   Attribute convertInitialValue(Attribute value, Type type);
-  void rewriteGlobal(Emitter &emit, LLVM::GlobalOp global);
+  Rewrite rewriteGlobal(Emitter &emit, LLVM::GlobalOp global);
   void rewriteKernel(Emitter &emit, LLVM::LLVMFuncOp kernel);
 
   TypeFinder &illegal;
@@ -133,14 +133,17 @@ static bool isAllZeros(Attribute value) {
                                 [](char byte) { return byte == 0; }));
 }
 
-void MemoryTypeRewriter::rewriteGlobal(Emitter &emit, LLVM::GlobalOp global) {
+Rewrite MemoryTypeRewriter::rewriteGlobal(Emitter &emit,
+                                          LLVM::GlobalOp global) {
   Type type = global.getGlobalType(), stored = storage.getPaddedType(type);
   stateAlignment(global, type);
   global.setGlobalType(stored);
 
   if (Attribute value = global.getValueOrNull()) {
-    if (Attribute converted = convertInitialValue(value, type))
-      return global.setValueAttr(converted);
+    if (Attribute converted = convertInitialValue(value, type)) {
+      global.setValueAttr(converted);
+      return Rewrite::keep();
+    }
     global.removeValueAttr();
     emit.getBuilder().createBlock(&global.getInitializerRegion());
     emit.create<LLVM::ReturnOp>(
@@ -148,10 +151,19 @@ void MemoryTypeRewriter::rewriteGlobal(Emitter &emit, LLVM::GlobalOp global) {
                           : emit.create<LLVM::ConstantOp>(type, value));
   }
   if (Block *initializer = global.getInitializerBlock()) {
+    // Each member of a splat would take operations of its own.
+    for (auto splat : initializer->getOps<LLVM::ConstantOp>())
+      if (isa<SplatElementsAttr>(splat.getValue()) &&
+          countConvertedMembers(splat.getType()) > kMaxConvertedMembers)
+        return emitError(global.getLoc(), "this initializer repeats a value of "
+                                          "an emulated type more than ")
+               << kMaxConvertedMembers
+               << " times; start from zeros and store it at run time";
     Operation *end = initializer->getTerminator();
     emit.getBuilder().setInsertionPoint(end);
     end->setOperand(0, storage.pack(emit, end->getOperand(0), stored));
   }
+  return Rewrite::keep();
 }
 
 void MemoryTypeRewriter::rewriteKernel(Emitter &emit, LLVM::LLVMFuncOp kernel) {
@@ -229,6 +241,8 @@ Rewrite MemoryTypeRewriter::rewrite(Emitter &emit, Operation *op) {
   }
   if (auto gep = dyn_cast<LLVM::GEPOp>(op))
     return rewriteAddress(gep);
+  if (auto global = dyn_cast<LLVM::GlobalOp>(op))
+    return rewriteGlobal(emit, global);
 
   if (auto store = dyn_cast<LLVM::StoreOp>(op)) {
     Type type = store.getValue().getType();
@@ -238,8 +252,6 @@ Rewrite MemoryTypeRewriter::rewrite(Emitter &emit, Operation *op) {
   } else if (auto alloca = dyn_cast<LLVM::AllocaOp>(op)) {
     stateAlignment(alloca, alloca.getElemType());
     alloca.setElemType(storage.getPaddedType(alloca.getElemType()));
-  } else if (auto global = dyn_cast<LLVM::GlobalOp>(op)) {
-    rewriteGlobal(emit, global);
   } else if (auto call = dyn_cast<LLVM::CallOp>(op)) {
     call.setArgAttrsAttr(convertPointeeTypes(call.getArgAttrsAttr()));
   } else {

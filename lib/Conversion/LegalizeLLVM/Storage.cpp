@@ -101,6 +101,69 @@ static Type getBitsType(Type type) {
   return IntegerType::get(type.getContext(), lanes * getWidth(type));
 }
 
+// An operation on a wide integer costs as much as the integer has limbs. So the
+// next two functions work by halves, and shift single pieces only within a
+// limb.
+
+SmallVector<Value> splitBits(Emitter &emit, Value bits, unsigned width,
+                             uint64_t count) {
+  SmallVector<Value> pieces;
+  if (count <= 2 || getWidth(bits) <= kLimbWidth) {
+    for (uint64_t index = 0; index < count; ++index)
+      pieces.push_back(emit.resize(
+          emit.lshr(bits, static_cast<int64_t>(index * width)), width));
+    return pieces;
+  }
+  uint64_t half = llvm::bit_floor(count - 1);
+  unsigned middle = half * width;
+  Value high = emit.resize(emit.lshr(bits, middle), getWidth(bits) - middle);
+  pieces = splitBits(emit, emit.resize(bits, middle), width, half);
+  pieces.append(splitBits(emit, high, width, count - half));
+  return pieces;
+}
+
+Value joinBits(Emitter &emit, ArrayRef<Value> pieces, unsigned width) {
+  unsigned pieceWidth = getWidth(pieces[0]);
+  if (pieces.size() <= 2 || width <= kLimbWidth) {
+    Value bits = emit.zero(emit.getBuilder().getIntegerType(width));
+    for (auto [index, piece] : llvm::enumerate(pieces))
+      bits =
+          emit.bitOr(bits, emit.shl(emit.resize(piece, width),
+                                    static_cast<int64_t>(index * pieceWidth)));
+    return bits;
+  }
+  size_t half = llvm::bit_floor(pieces.size() - 1);
+  unsigned middle = half * pieceWidth;
+  Value low =
+      emit.resize(joinBits(emit, pieces.take_front(half), middle), width);
+  Value high = joinBits(emit, pieces.drop_front(half), width - middle);
+  return emit.bitOr(low, emit.shl(emit.resize(high, width), middle));
+}
+
+/// Packs an array that is blank but for some insertions, at a cost that does
+/// not depend on its length. Null for any other value.
+Value Storage::packInsertions(Emitter &emit, Value array, Type storage) {
+  if (!isa<LLVM::LLVMArrayType>(array.getType()))
+    return nullptr;
+  SmallVector<LLVM::InsertValueOp> insertions;
+  while (auto insert = array.getDefiningOp<LLVM::InsertValueOp>()) {
+    if (insert.getPosition().size() != 1 ||
+        insertions.size() == getMemberCount(storage))
+      return nullptr;
+    insertions.push_back(insert);
+    array = insert.getContainer();
+  }
+  if (!isa_and_nonnull<LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(
+          array.getDefiningOp()))
+    return nullptr;
+  Value stored = pack(emit, array, storage);
+  for (LLVM::InsertValueOp insert : llvm::reverse(insertions))
+    stored = emit.create<LLVM::InsertValueOp>(
+        stored, pack(emit, insert.getValue(), getMemberType(storage, 0)),
+        insert.getPosition());
+  return stored;
+}
+
 Value Storage::pack(Emitter &emit, Value value, Type storage) {
   Type type = value.getType();
   if (type == storage)
@@ -111,6 +174,8 @@ Value Storage::pack(Emitter &emit, Value value, Type storage) {
     return emit.recreate(value.getDefiningOp(), storage, {});
   if (isa<VectorType>(storage))
     return emit.bitcast(value, storage);
+  if (Value stored = packInsertions(emit, value, storage))
+    return stored;
 
   if (isStoredByMember(type, storage)) {
     SmallVector<Value> stored = emit.members(emit.zero(storage));
@@ -124,11 +189,9 @@ Value Storage::pack(Emitter &emit, Value value, Type storage) {
   Value bits = emit.bitcast(value, getBitsType(type));
   if (!isAggregate(storage))
     return emit.resize(bits, getWidth(storage));
-  SmallVector<Value> pieces = emit.members(emit.zero(storage));
-  unsigned pieceWidth = getWidth(pieces[0]);
-  for (unsigned low = 0; low < getWidth(bits); low += pieceWidth)
-    pieces[low / pieceWidth] = emit.resize(emit.lshr(bits, low), pieceWidth);
-  return emit.compose(storage, pieces);
+  return emit.compose(storage,
+                      splitBits(emit, bits, getWidth(getMemberType(storage, 0)),
+                                getMemberCount(storage)));
 }
 
 Value Storage::unpack(Emitter &emit, Value stored, Type type) {
@@ -147,12 +210,8 @@ Value Storage::unpack(Emitter &emit, Value stored, Type type) {
 
   SmallVector<Value> pieces =
       isAggregate(storage) ? emit.members(stored) : SmallVector<Value>{stored};
-  Value bits = emit.zero(getBitsType(type));
-  unsigned width = getWidth(bits), pieceWidth = getWidth(pieces[0]);
-  for (unsigned low = 0; low < width; low += pieceWidth)
-    bits = emit.bitOr(
-        bits, emit.shl(emit.resize(pieces[low / pieceWidth], width), low));
-  return emit.bitcast(bits, type);
+  return emit.bitcast(joinBits(emit, pieces, getWidth(getBitsType(type))),
+                      type);
 }
 
 } // namespace mlir::spv::legalize

@@ -48,6 +48,7 @@ public:
   static bool hasAddressableLanes(Type type);
 
 private:
+  Value packInsertions(Emitter &emit, Value array, Type storage);
   Type getLeafType(Type type, uint64_t size);
   Type getStructType(LLVM::LLVMStructType type);
 
@@ -56,6 +57,13 @@ private:
   DenseMap<Type, Type> paddedTypes;
   DenseMap<Type, SmallVector<unsigned>> memberIndices;
 };
+
+/// Cuts an integer into `count` pieces of `width` bits, lowest first. The last
+/// piece may reach past the integer's end, and is then filled up with zeros.
+SmallVector<Value> splitBits(Emitter &emit, Value bits, unsigned width,
+                             uint64_t count);
+/// Joins integers of one type, lowest first, into one of `width` bits.
+Value joinBits(Emitter &emit, ArrayRef<Value> pieces, unsigned width);
 
 } // namespace mlir::spv::legalize
 

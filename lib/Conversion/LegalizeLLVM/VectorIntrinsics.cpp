@@ -62,6 +62,11 @@ static Rewrite expandLastActive(Emitter &emit, const Intrinsic &call) {
 }
 
 static Rewrite expandMatch(Emitter &emit, const Intrinsic &call) {
+  constexpr uint64_t kMaxComparisons = 65536;
+  if (getMemberCount(call.getType()) * getMemberCount(call[1].getType()) >
+      kMaxComparisons)
+    return call.refuse() << "compares more than " << kMaxComparisons
+                         << " pairs of elements; use a loop";
   Value found = emit.zero(call.getType());
   for (Value needle : emit.members(call[1]))
     found = emit.bitOr(found,

@@ -46,6 +46,10 @@ struct Writer {
   LogicalResult write(Attribute literal, Type type, uint64_t offset);
   void writeFlat(function_ref<APInt()> next, Type type, uint64_t offset);
   void write(const APInt &bits, uint64_t offset);
+  /// Accounts for `size` bytes that the input does not list.
+  void spend(uint64_t size) {
+    isTooLarge = isTooLarge || failed(budget.spend(location, size, 1));
+  }
 
   unsigned getWidth(Type type) const {
     return type.isIntOrFloat() ? type.getIntOrFloatBitWidth()
@@ -54,9 +58,13 @@ struct Writer {
 
   std::vector<uint8_t> &bytes;
   LLVMLayout &layout;
+  InitializerBudget &budget;
+  Location location;
   function_ref<uint64_t(LLVM::AddressOfOp)> getAddress;
   /// The scalars that are known.
   DenseMap<Value, APInt> numbers = DenseMap<Value, APInt>();
+  /// Whether the budget has reported an error. Nothing more is then written.
+  bool isTooLarge = false;
 };
 
 } // namespace
@@ -98,6 +106,10 @@ std::optional<APInt> Writer::evaluate(Operation *op) {
 
 void Writer::write(const APInt &bits, uint64_t offset) {
   unsigned size = llvm::divideCeil(bits.getBitWidth(), 8);
+  if (bytes.size() < offset)
+    spend(offset - bytes.size());
+  if (isTooLarge)
+    return;
   if (bytes.size() < offset + size)
     bytes.resize(offset + size);
   APInt whole = bits.zext(8 * size);
@@ -114,7 +126,7 @@ void Writer::writeFlat(function_ref<APInt()> next, Type type, uint64_t offset) {
     return;
   Type member = getMemberType(type, 0);
   uint64_t stride = layout.getSize(member);
-  for (uint64_t index = 0; index < count; ++index)
+  for (uint64_t index = 0; index < count && !isTooLarge; ++index)
     writeFlat(next, member, offset + index * stride);
 }
 
@@ -126,6 +138,9 @@ LogicalResult Writer::write(Attribute literal, Type type, uint64_t offset) {
       return succeeded(write(members[index], getMemberType(type, index),
                              offset + getMemberOffset(type, index, layout)));
     }));
+  if (legalize::isAggregate(type) &&
+      isa<SplatElementsAttr, IntegerAttr, FloatAttr>(literal))
+    spend(layout.getSize(type));
   size_t index = 0;
   if (auto string = dyn_cast<StringAttr>(literal))
     writeFlat([&] { return APInt(8, uint8_t(string.getValue()[index++])); },
@@ -186,10 +201,11 @@ LogicalResult Writer::write(Value value, uint64_t offset) {
 LogicalResult
 writeInitializer(LLVM::GlobalOp global, uint64_t offset,
                  std::vector<uint8_t> &bytes, LLVMLayout &layout,
+                 InitializerBudget &budget,
                  function_ref<uint64_t(LLVM::AddressOfOp)> getAddress) {
   if (startsBlank(global))
     return success();
-  Writer writer = {bytes, layout, getAddress};
+  Writer writer = {bytes, layout, budget, global.getLoc(), getAddress};
   Block *block = global.getInitializerBlock();
   if (block)
     for (Operation &op : block->without_terminator())
@@ -200,7 +216,7 @@ writeInitializer(LLVM::GlobalOp global, uint64_t offset,
           block ? writer.write(block->getTerminator()->getOperand(0), offset)
                 : writer.write(global.getValueOrNull(), global.getType(),
                                offset)))
-    return success();
+    return failure(writer.isTooLarge);
   return emitError(global.getLoc(), "the initializer of ")
          << global.getSymNameAttr()
          << " is more than numbers, addresses and their sums; store the value "

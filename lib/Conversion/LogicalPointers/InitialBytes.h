@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_LOGICALPOINTERS_INITIALBYTES_H
 #define SPVDIALECT_LIB_CONVERSION_LOGICALPOINTERS_INITIALBYTES_H
 
+#include "SpvDialect/Conversion/InitializerBudget.h"
 #include "SpvDialect/Conversion/LLVMLayout.h"
 
 namespace mlir::spv::pointers {
@@ -19,6 +20,7 @@ bool startsBlank(LLVM::GlobalOp global);
 LogicalResult
 writeInitializer(LLVM::GlobalOp global, uint64_t offset,
                  std::vector<uint8_t> &bytes, LLVMLayout &layout,
+                 InitializerBudget &budget,
                  function_ref<uint64_t(LLVM::AddressOfOp)> getAddress);
 
 } // namespace mlir::spv::pointers

@@ -21,6 +21,11 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 namespace mlir::spv::pointers {
+
+/// Each kernel gets its own copy of the helpers that pass pointers, so a module
+/// can grow with the square of its size. This many operations may be added.
+constexpr uint64_t kMaxModuleGrowth = 4'000'000;
+
 namespace {
 
 struct Facts {
@@ -33,6 +38,17 @@ struct Facts {
   uint64_t inlinedSize = 0;
 };
 
+/// What is to be done for one kernel.
+struct Plan {
+  LLVM::LLVMFuncOp kernel;
+  /// Whether its callees are copied instead of inlined.
+  bool copiesCallees = false;
+  /// The functions to copy, or else those to inline into. Callees come first.
+  SmallVector<LLVM::LLVMFuncOp> functions = {};
+  /// The operations that these will then have.
+  uint64_t size = 0;
+};
+
 class Inliner {
 public:
   Inliner(ModuleOp module, uint64_t growthLimit)
@@ -43,6 +59,7 @@ public:
 
 private:
   LogicalResult study(LLVM::LLVMFuncOp function);
+  Plan makePlan(LLVM::LLVMFuncOp kernel);
   void copyCallees(LLVM::LLVMFuncOp kernel, ArrayRef<LLVM::LLVMFuncOp> reached);
 
   ModuleOp module;
@@ -52,7 +69,7 @@ private:
   legalize::TypeFinder pointerFinder = findPointers();
   legalize::TypeFinder handleFinder{llvm::IsaPred<LLVM::LLVMTargetExtType>};
   DenseMap<Operation *, Facts> facts;
-  /// The functions that are in their final form.
+  /// The functions that stay, and that some plan gives their final form.
   DenseSet<Operation *> done;
 };
 
@@ -98,6 +115,31 @@ LogicalResult Inliner::study(LLVM::LLVMFuncOp function) {
                 llvm::any_of(function.getResultTypes(), passesMemory);
   facts[function] = own;
   return success();
+}
+
+/// Leaves out the helpers that an earlier plan covers, which keeps the work
+/// linear where kernels share many.
+Plan Inliner::makePlan(LLVM::LLVMFuncOp kernel) {
+  auto isCovered = [&](LLVM::LLVMFuncOp function) {
+    return !facts[function].isBound && done.contains(function);
+  };
+  Plan plan = {kernel};
+  uint64_t source = 0;
+  for (LLVM::LLVMFuncOp function : graph.getReachable(kernel, isCovered)) {
+    source += facts[function].size;
+    if (function != kernel && facts[function].isBound)
+      continue;
+    plan.functions.push_back(function);
+    plan.size = llvm::SaturatingAdd(plan.size, facts[function].inlinedSize);
+  }
+  if (plan.size <= llvm::SaturatingAdd(4 * source, growthLimit)) {
+    done.insert_range(plan.functions);
+    return plan;
+  }
+  plan = {kernel, /*copiesCallees=*/true, graph.getReachable(kernel)};
+  for (LLVM::LLVMFuncOp function : plan.functions)
+    plan.size += facts[function].size;
+  return plan;
 }
 
 /// Moves the variables of constant size from `from` to the start of `entry`.
@@ -245,24 +287,29 @@ LogicalResult Inliner::run() {
     if (failed(study(function)))
       return failure();
 
+  uint64_t room = kMaxModuleGrowth;
+  for (LLVM::LLVMFuncOp function : order)
+    room += facts[function].size;
   // Callers come first, so that a kernel is still as written when it is cloned.
+  SmallVector<Plan, 0> plans;
   for (LLVM::LLVMFuncOp kernel : llvm::reverse(order)) {
     if (!isKernel(kernel))
       continue;
-    SmallVector<LLVM::LLVMFuncOp> reached = graph.getReachable(kernel);
-    uint64_t source = 0, inlined = 0;
-    for (LLVM::LLVMFuncOp function : reached) {
-      source += facts[function].size;
-      if (function == kernel || !facts[function].isBound)
-        inlined = llvm::SaturatingAdd(inlined, facts[function].inlinedSize);
-    }
-    if (inlined > llvm::SaturatingAdd(4 * source, growthLimit)) {
-      copyCallees(kernel, reached);
-      continue;
-    }
-    for (LLVM::LLVMFuncOp function : llvm::reverse(reached))
-      if ((function == kernel || !facts[function].isBound) &&
-          done.insert(function).second)
+    uint64_t size = plans.emplace_back(makePlan(kernel)).size;
+    if (size > room)
+      return emitError(kernel.getLoc(),
+                       "on Vulkan each kernel needs its own copy of the "
+                       "functions that pass pointers, and the copies exceed "
+                       "the limit of ")
+             << kMaxModuleGrowth
+             << " operations; compile fewer kernels at once";
+    room -= size;
+  }
+  for (const Plan &plan : plans) {
+    if (plan.copiesCallees)
+      copyCallees(plan.kernel, plan.functions);
+    else
+      for (LLVM::LLVMFuncOp function : llvm::reverse(plan.functions))
         inlineCalls(function, graph, layout, [&](LLVM::LLVMFuncOp callee) {
           return facts[callee].isBound;
         });

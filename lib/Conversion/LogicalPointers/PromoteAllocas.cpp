@@ -7,13 +7,21 @@
 //
 // MLIR's SROA follows the types of GEPs, which optimized IR no longer has, and
 // its mem2reg walks the whole function for each variable. Here a variable is
-// split by offsets, and each part costs as much as the blocks where it is live.
+// split by offsets. Each part gets its phis at the iterated dominance frontier
+// of its stores, so its cost does not depend on the blocks that it only
+// crosses.
+//
+// Many variables can still need quadratically many phi operands, as when each
+// of many exits has changed one of them. So each function has a budget of
+// steps. What is left when that runs out stays in memory, which is just as
+// right.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Members.h"
 #include "SpvDialect/Conversion/LogicalPointers/Passes.h"
 #include "SpvDialect/Conversion/Parallel.h"
+#include "mlir/IR/Dominance.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_PROMOTEALLOCASPASS
@@ -26,6 +34,10 @@ namespace mlir::spv::pointers {
 constexpr unsigned kMaxRounds = 8;
 /// A copy or an aggregate is split into at most this many accesses.
 constexpr size_t kMaxParts = 64;
+/// A function's budget, in which following one edge is a step.
+constexpr int64_t kBaseSteps = 100'000, kStepsPerOperation = 64;
+/// A phi's operand costs more, since all later passes handle it too.
+constexpr int64_t kStepsPerOperand = 8;
 
 namespace {
 
@@ -46,13 +58,34 @@ struct Slot {
   SmallVector<Operation *> accesses = {};
 };
 
+/// What all the slots of a function share. It is computed when first needed.
+class ControlFlow {
+public:
+  ControlFlow(Region &body, int64_t budget) : budget(budget), body(body) {}
+
+  /// The block's place in the dominator tree, with its numbers.
+  DominanceInfoNode *getNode(Block *block);
+  /// Completes `frontiers`, as long as `spend` allows another step.
+  bool findFrontiers(function_ref<bool()> spend);
+
+  /// For each block, the joins at which its dominance ends.
+  DenseMap<Block *, SmallVector<Block *, 2>> frontiers;
+  int64_t budget;
+
+private:
+  Region &body;
+  std::optional<DominanceInfo> dominance;
+  /// The first block that is not yet in the frontiers.
+  Region::iterator nextJoin = body.begin();
+};
+
 /// Finds the value that each load of a slot sees.
 class Renamer {
 public:
-  Renamer(const Slot &slot, const DenseMap<Block *, unsigned> &blockOrder)
-      : slot(slot), blockOrder(blockOrder) {}
+  Renamer(const Slot &slot, ControlFlow &flow) : slot(slot), flow(flow) {}
 
-  void run();
+  /// Returns false, and changes nothing, if the slot is too costly.
+  bool run();
 
 private:
   /// A value, the contents at the start of a block, or the same as another.
@@ -73,14 +106,32 @@ private:
       node = nodes[node].same = nodes[nodes[node].same].same;
     return node;
   }
+  bool findJoins();
+  void indexDefinitions();
+  unsigned getPhi(Block *block);
   unsigned getAtStart(Block *block);
+  unsigned getAtEnd(Block *block);
   bool removeIfTrivial(unsigned phi);
+  bool resolvePhis();
+  /// Whether the slot may go on after these steps. A handle always may, since a
+  /// shader cannot keep one in memory.
+  bool spend(size_t steps) {
+    flow.budget -= static_cast<int64_t>(steps);
+    return flow.budget >= 0 || isa<LLVM::LLVMTargetExtType>(slot.type);
+  }
 
   const Slot &slot;
-  const DenseMap<Block *, unsigned> &blockOrder;
+  ControlFlow &flow;
   std::vector<Node> nodes;
   SmallVector<unsigned> phis;
-  llvm::SmallDenseMap<Block *, unsigned> atStart, atEnd;
+  /// The last store of each block that has one.
+  llvm::SmallDenseMap<Block *, unsigned> stored;
+  /// The blocks where different stores meet. Each gets its phi, in place of
+  /// kUndefined, once a load depends on it.
+  llvm::SmallDenseMap<Block *, unsigned> joins;
+  /// From each number of the dominator tree on, the nearest dominating block
+  /// with a store or a join, or null.
+  SmallVector<std::pair<unsigned, Block *>> definitions;
 };
 
 class Promoter {
@@ -113,21 +164,114 @@ private:
 // From a slot to values
 //===----------------------------------------------------------------------===//
 
+DominanceInfoNode *ControlFlow::getNode(Block *block) {
+  if (!dominance)
+    dominance.emplace().getDomTree(&body).updateDFSNumbers();
+  return dominance->getNode(block);
+}
+
+bool ControlFlow::findFrontiers(function_ref<bool()> spend) {
+  for (; nextJoin != body.end(); ++nextJoin) {
+    if (!spend())
+      return false;
+    Block *join = &*nextJoin;
+    DominanceInfoNode *dominator = getNode(join)->getIDom();
+    for (Block *from : join->getPredecessors()) {
+      for (DominanceInfoNode *node = getNode(from); node != dominator;
+           node = node->getIDom()) {
+        SmallVector<Block *, 2> &frontier = frontiers[node->getBlock()];
+        if (!frontier.empty() && frontier.back() == join)
+          break;
+        frontier.push_back(join);
+        --budget;
+      }
+    }
+  }
+  return true;
+}
+
+bool Renamer::findJoins() {
+  // Most variables have a scope, which starts with a store. No load can depend
+  // on a join outside it.
+  Operation *first = slot.accesses.front();
+  DominanceInfoNode *scope = flow.getNode(first->getBlock());
+  auto isInScope = [&](Block *block) {
+    DominanceInfoNode *node = flow.getNode(block);
+    return node->getDFSNumIn() >= scope->getDFSNumIn() &&
+           node->getDFSNumOut() <= scope->getDFSNumOut();
+  };
+  bool hasScope = isa<LLVM::StoreOp>(first) &&
+                  llvm::all_of(slot.accesses, [&](Operation *access) {
+                    return isInScope(access->getBlock());
+                  });
+  if (hasScope && stored.size() == 1)
+    return true;
+  if (!flow.findFrontiers([&] { return spend(0); }))
+    return false;
+
+  auto pending = llvm::to_vector(stored.keys());
+  size_t steps = 0;
+  while (!pending.empty() && spend(0)) {
+    for (Block *join : flow.frontiers[pending.pop_back_val()]) {
+      ++steps;
+      if ((!hasScope || isInScope(join)) &&
+          joins.try_emplace(join, kUndefined).second && !stored.contains(join))
+        pending.push_back(join);
+    }
+  }
+  return spend(steps);
+}
+
+void Renamer::indexDefinitions() {
+  SmallVector<DominanceInfoNode *> sorted, open;
+  for (Block *block : llvm::concat<Block *const>(stored.keys(), joins.keys()))
+    sorted.push_back(flow.getNode(block));
+  llvm::sort(sorted, [](DominanceInfoNode *lhs, DominanceInfoNode *rhs) {
+    return lhs->getDFSNumIn() < rhs->getDFSNumIn();
+  });
+  auto closeBefore = [&](unsigned number) {
+    while (!open.empty() && open.back()->getDFSNumOut() < number) {
+      unsigned end = open.pop_back_val()->getDFSNumOut();
+      definitions.emplace_back(end, open.empty() ? nullptr
+                                                 : open.back()->getBlock());
+    }
+  };
+  definitions.emplace_back(0, nullptr);
+  for (DominanceInfoNode *node : sorted) {
+    closeBefore(node->getDFSNumIn());
+    definitions.emplace_back(node->getDFSNumIn(), node->getBlock());
+    open.push_back(node);
+  }
+  closeBefore(UINT_MAX);
+}
+
+unsigned Renamer::getPhi(Block *block) {
+  unsigned &phi = joins[block];
+  if (phi == kUndefined)
+    phis.push_back(phi = addNode({}, block));
+  return phi;
+}
+
 unsigned Renamer::getAtStart(Block *block) {
   if (block->isEntryBlock())
     return kUndefined;
-  // What only the entry block stores needs no search.
-  if (atEnd.size() == 1 && atEnd.begin()->first->isEntryBlock())
-    return atEnd.begin()->second;
-  auto [entry, isNew] = atStart.try_emplace(block, nodes.size());
-  if (isNew)
-    phis.push_back(addNode({}, block));
-  return entry->second;
+  return joins.contains(block)
+             ? getPhi(block)
+             : getAtEnd(flow.getNode(block)->getIDom()->getBlock());
+}
+
+unsigned Renamer::getAtEnd(Block *block) {
+  unsigned number = flow.getNode(block)->getDFSNumIn();
+  Block *source = std::prev(llvm::partition_point(definitions, [&](auto entry) {
+                    return entry.first <= number;
+                  }))->second;
+  if (!source)
+    return kUndefined;
+  auto store = stored.find(source);
+  return store != stored.end() ? store->second : getPhi(source);
 }
 
 bool Renamer::removeIfTrivial(unsigned phi) {
-  if (find(phi) != phi)
-    return false;
   std::optional<unsigned> only;
   for (unsigned input : nodes[phi].incoming) {
     input = find(input);
@@ -140,11 +284,37 @@ bool Renamer::removeIfTrivial(unsigned phi) {
   return true;
 }
 
-void Renamer::run() {
-  Operation *first = slot.accesses.front();
-  auto entry = OpBuilder::atBlockBegin(&first->getParentRegion()->front());
-  addNode(LLVM::UndefOp::create(entry, first->getLoc(), slot.type));
+/// Finds the inputs of `phis`, and keeps the phis that have a choice.
+bool Renamer::resolvePhis() {
+  // The list grows while it is read.
+  for (size_t next = 0; next != phis.size();) {
+    unsigned phi = phis[next++];
+    for (Block *from : nodes[phi].block->getPredecessors()) {
+      if (!spend(1))
+        return false;
+      unsigned input = getAtEnd(from);
+      nodes[phi].incoming.push_back(input);
+    }
+  }
 
+  // A phi may become trivial through an earlier one, or through a later one.
+  for (size_t before = 0; before != phis.size();) {
+    before = phis.size();
+    llvm::erase_if(phis, [&](unsigned phi) { return removeIfTrivial(phi); });
+    std::reverse(phis.begin(), phis.end());
+    if (!spend(phis.size()))
+      return false;
+  }
+  // To add an operand, a branch restates where those of each successor start.
+  for (unsigned phi : phis)
+    for (BlockOperand &edge : nodes[phi].block->getUses())
+      if (!spend(kStepsPerOperand + edge.getOwner()->getNumSuccessors()))
+        return false;
+  return true;
+}
+
+bool Renamer::run() {
+  addNode({});
   llvm::SmallDenseMap<Value, unsigned> nodeOfValue;
   auto getNode = [&](Value value) {
     auto [known, isNew] = nodeOfValue.try_emplace(value, nodes.size());
@@ -153,38 +323,31 @@ void Renamer::run() {
   SmallVector<Operation *> exposed;
   for (Operation *op : slot.accesses) {
     if (isa<LLVM::StoreOp>(op)) {
-      atEnd[op->getBlock()] = getNode(op->getOperand(0));
+      stored[op->getBlock()] = getNode(op->getOperand(0));
       continue;
     }
     unsigned load = getNode(op->getResult(0));
-    if (auto stored = atEnd.find(op->getBlock()); stored != atEnd.end())
-      nodes[load].same = stored->second;
+    if (auto store = stored.find(op->getBlock()); store != stored.end())
+      nodes[load].same = store->second;
     else
       exposed.push_back(op);
+  }
+  if (!exposed.empty() && !exposed.back()->getBlock()->isEntryBlock()) {
+    if (!findJoins())
+      return false;
+    indexDefinitions();
   }
   for (Operation *load : exposed) {
     unsigned start = getAtStart(load->getBlock());
     nodes[getNode(load->getResult(0))].same = start;
   }
-  // The list grows while it is read.
-  for (size_t next = 0; next != phis.size();) {
-    unsigned phi = phis[next++];
-    for (Block *from : nodes[phi].block->getPredecessors()) {
-      auto stored = atEnd.find(from);
-      unsigned input =
-          stored != atEnd.end() ? stored->second : getAtStart(from);
-      nodes[phi].incoming.push_back(input);
-    }
-  }
+  if (!resolvePhis())
+    return false;
 
-  llvm::sort(phis, [&](unsigned lhs, unsigned rhs) {
-    return blockOrder.at(nodes[lhs].block) < blockOrder.at(nodes[rhs].block);
-  });
-  for (size_t removed = 1; removed;)
-    removed = llvm::count_if(
-        phis, [&](unsigned phi) { return removeIfTrivial(phi); });
-  llvm::erase_if(phis, [&](unsigned phi) { return find(phi) != phi; });
-
+  Operation *first = slot.accesses.front();
+  auto entry = OpBuilder::atBlockBegin(&first->getParentRegion()->front());
+  nodes[kUndefined].value =
+      LLVM::UndefOp::create(entry, first->getLoc(), slot.type);
   for (unsigned phi : phis)
     nodes[phi].value =
         nodes[phi].block->addArgument(slot.type, first->getLoc());
@@ -200,6 +363,7 @@ void Renamer::run() {
           nodes[find(getNode(op->getResult(0)))].value);
   for (Operation *op : slot.accesses)
     op->erase();
+  return true;
 }
 
 //===----------------------------------------------------------------------===//
@@ -367,13 +531,16 @@ void Promoter::addSlots(LLVM::AllocaOp variable) {
 
 void Promoter::run(LLVM::LLVMFuncOp function) {
   SmallVector<Block *> blocks = getLiveBlocks(function);
-  for (Block *block : blocks)
-    for (Operation &op : llvm::make_early_inc_range(*block))
+  int64_t budget = kBaseSteps;
+  for (Block *block : blocks) {
+    for (Operation &op : llvm::make_early_inc_range(*block)) {
+      budget += kStepsPerOperation;
       if (isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp>(op))
         op.erase();
+    }
+  }
 
-  DenseMap<Block *, unsigned> blockOrder;
-
+  ControlFlow flow(function.getBody(), budget);
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     simplifyValues(blocks);
     auto variables = llvm::to_vector(function.front().getOps<LLVM::AllocaOp>());
@@ -390,8 +557,6 @@ void Promoter::run(LLVM::LLVMFuncOp function) {
     llvm::for_each(variables, [&](auto variable) { addSlots(variable); });
     if (slots.empty())
       return;
-    for (auto [index, block] : llvm::enumerate(blocks))
-      blockOrder[block] = index;
 
     // A slot takes the type of its first access, and the others get a cast.
     for (Block *block : blocks) {
@@ -419,8 +584,14 @@ void Promoter::run(LLVM::LLVMFuncOp function) {
         loaded.replaceAllUsesExcept(cast, cast);
       }
     }
-    for (const Slot &slot : slots)
-      Renamer(slot, blockOrder).run();
+    // Pointers come first, since one that stays in memory slows its accesses.
+    bool hasPromoted = false;
+    for (bool wantsPointers : {true, false})
+      for (const Slot &slot : slots)
+        if (isa<LLVM::LLVMPointerType>(slot.type) == wantsPointers)
+          hasPromoted |= Renamer(slot, flow).run();
+    if (!hasPromoted)
+      break;
   }
   simplifyValues(blocks);
 }

@@ -321,10 +321,11 @@ LogicalResult Roots::visit(Operation *op, FunctionFacts &facts) {
   return success();
 }
 
-void Roots::resolveUnknowns(LLVM::LLVMFuncOp kernel) {
+void Roots::resolveUnknowns(LLVM::LLVMFuncOp kernel,
+                            ArrayRef<Operation *> functions) {
   SmallVector<OpOperand *> escapes;
   SmallVector<Value> unknowns;
-  for (LLVM::LLVMFuncOp function : graph.getReachable(kernel)) {
+  for (Operation *function : functions) {
     llvm::append_range(escapes, functionFacts[function].escapes);
     llvm::append_range(unknowns, functionFacts[function].unknowns);
   }
@@ -453,8 +454,17 @@ LogicalResult Roots::analyze(ArrayRef<SmallVector<Block *>> bodies) {
         if (llvm::is_contained({Memory::Constant, Memory::Globals},
                                roots[root].memory))
           include(escapedForGood, root);
+  Reachability reachability(
+      [&](Operation *function) {
+        return Reachability::Nodes(
+            graph.getCallees(cast<LLVM::LLVMFuncOp>(function)));
+      },
+      [&](Operation *function) {
+        const FunctionFacts &facts = functionFacts[function];
+        return !facts.escapes.empty() || !facts.unknowns.empty();
+      });
   for (LLVM::LLVMFuncOp kernel : graph.getKernels())
-    resolveUnknowns(kernel);
+    resolveUnknowns(kernel, reachability.find(kernel));
   widenFarPointers();
   propagate();
   markTags();

@@ -123,7 +123,9 @@ private:
   FailureOr<Memory> chooseMemory(LLVM::GlobalOp global, uint64_t size);
   RootId add(Memory memory, Operation *definition, uint64_t size,
              uint64_t alignment);
-  void resolveUnknowns(LLVM::LLVMFuncOp kernel);
+  /// `functions` are those with escapes or unknowns that `kernel` reaches.
+  void resolveUnknowns(LLVM::LLVMFuncOp kernel,
+                       ArrayRef<Operation *> functions);
   void widenFarPointers();
   void markTags();
 

@@ -59,20 +59,24 @@ bool Variables::canStore(Memory memory, Type scalar) const {
 //===----------------------------------------------------------------------===//
 
 LogicalResult Variables::place(Variable &variable) {
-  // The reflection need not spell the zeros at the end.
-  auto isBlank = [&](RootId id) {
+  // The reflection need not spell the zeros at the end. So the blank variables
+  // come last, after the large ones, which may be mostly zeros.
+  constexpr uint64_t kLargeSize = 1 << 20;
+  auto getRank = [&](RootId id) {
     auto global = dyn_cast_or_null<LLVM::GlobalOp>(roots[id].definition);
-    return !global || startsBlank(global);
+    return !global || startsBlank(global) ? 2
+                                          : int{roots[id].size > kLargeSize};
   };
-  for (bool wantsBlank : {false, true}) {
+  for (int rank : {0, 1, 2}) {
     for (RootId id : variable.members) {
-      if (isBlank(id) != wantsBlank)
+      if (getRank(id) != rank)
         continue;
       const Root &root = roots[id];
       offsets[id] = llvm::alignTo(variable.size, root.alignment);
       if (root.size > kMaxSize || offsets[id] + root.size > kMaxSize)
-        return emitError(root.definition->getLoc(),
-                         "this variable takes its memory past 2 GiB");
+        return emitError(
+            root.definition->getLoc(),
+            "this variable takes its memory past the limit of 2 GiB");
       variable.size = offsets[id] + root.size;
     }
   }
@@ -184,7 +188,12 @@ LogicalResult Variables::initialize(Variable &variable) {
     RootId root = roots.getRoot(address);
     return getBase((*this)[root]) + offsets[root];
   };
-  for (RootId id : variable.members) {
+  // In this order only true gaps count against the budget.
+  auto ascending = llvm::to_vector(variable.members);
+  llvm::sort(ascending, [&](RootId lhs, RootId rhs) {
+    return offsets[lhs] < offsets[rhs];
+  });
+  for (RootId id : ascending) {
     auto global = dyn_cast_or_null<LLVM::GlobalOp>(roots[id].definition);
     if (!global)
       continue;
@@ -199,7 +208,7 @@ LogicalResult Variables::initialize(Variable &variable) {
       continue;
     }
     if (failed(writeInitializer(global, offsets[id], variable.initialBytes,
-                                layout, getAddress)))
+                                layout, initializerBudget, getAddress)))
       return failure();
     if (variable.unit && !variable.initialBytes.empty() &&
         variable.size > kMaxInitializedUnits * layout.getSize(variable.unit))
@@ -413,14 +422,14 @@ void Variables::finish(abi::Reflection &reflection) {
 void reflectMemory(ModuleOp module, abi::Reflection &reflection) {
   CallGraph graph(module);
   LLVMLayout layout(module);
+  MemoryMeter meter(graph, layout);
   DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> resourceAt;
   for (auto [index, resource] : llvm::enumerate(reflection.resources))
     resourceAt[{resource.binding.set, resource.binding.binding}] = index;
 
   for (abi::Kernel &kernel : reflection.kernels) {
-    MemoryUse use = measureMemory(
-        graph, graph.getSymbols().lookup<LLVM::LLVMFuncOp>(kernel.name),
-        layout);
+    MemoryUse use =
+        meter.measure(graph.getSymbols().lookup<LLVM::LLVMFuncOp>(kernel.name));
     kernel.privateSize = use.privateSize;
     kernel.workgroupSize = use.workgroupSize;
     SetVector<uint32_t> resources;

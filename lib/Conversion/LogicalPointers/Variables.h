@@ -16,6 +16,7 @@
 
 #include "Members.h"
 #include "Roots.h"
+#include "SpvDialect/Conversion/InitializerBudget.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Target/Reflection/Reflection.h"
 #include "llvm/ADT/MapVector.h"
@@ -105,6 +106,7 @@ private:
   /// By root. Only the entries of leaders are used.
   std::vector<Variable> variables;
   SmallVector<uint64_t> offsets;
+  InitializerBudget initializerBudget;
   unsigned tagShift = 32;
   DenseSet<RootId> limited;
   SmallVector<LLVM::GlobalOp> oldGlobals;

@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Needs.h"
-#include "llvm/ADT/SetVector.h"
+#include "SpvDialect/Support/Reachability.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -27,59 +27,37 @@ static bool mayHoldSymbols(Operation *op) {
          });
 }
 
-namespace {
-class UseGraph {
-public:
-  explicit UseGraph(spv::ModuleOp module) : symbols(module) {}
-
-  /// The symbols that `root` reaches, itself first.
-  SetVector<Operation *> getReachable(Operation *root) {
-    SetVector<Operation *> reached;
-    reached.insert(root);
-    for (size_t next = 0; next < reached.size(); ++next)
-      reached.insert_range(getUses(reached[next]));
-    return reached;
-  }
-
-  SymbolTable symbols;
-
-private:
-  ArrayRef<Operation *> getUses(Operation *symbol) {
-    auto [entry, isNew] = uses.try_emplace(symbol);
-    // Describing a variable for a debugger is no use of it.
-    const InstInfo *info = getInfo(symbol);
-    if (!isNew || isa<GlobalExtInstOp, PointeeOp>(symbol) ||
-        (info && isDebugInfoSet(info->set)))
-      return entry->second;
-    SetVector<Operation *> found;
-    auto add = [&](FlatSymbolRefAttr name) {
-      found.insert(symbols.lookup(name.getAttr()));
-    };
-    AttrTypeWalker walker;
-    walker.addWalk(add);
-    auto addSymbols = [&](Attribute value) {
-      if (auto name = dyn_cast<FlatSymbolRefAttr>(value))
-        add(name);
-      else if (isa<CompositeAttr, ArrayAttr>(value))
-        walker.walk(value);
-    };
-    symbol->walk([&](Operation *op) {
-      if ((isa<RefOp, ConstantOp>(op) && op->use_empty()) ||
-          !mayHoldSymbols(op))
-        return;
-      for (StringAttr name : op->getName().getAttributeNames())
-        if (Attribute value = op->getInherentAttr(name).value_or(nullptr))
-          addSymbols(value);
-    });
-    return entry->second = found.takeVector();
-  }
-
-  DenseMap<Operation *, SmallVector<Operation *, 0>> uses;
-};
-} // namespace
+/// The symbols that `symbol` refers to.
+static Reachability::Nodes getUses(Operation *symbol, SymbolTable &symbols) {
+  // Describing a variable for a debugger is no use of it.
+  const InstInfo *info = getInfo(symbol);
+  if (isa<GlobalExtInstOp, PointeeOp>(symbol) ||
+      (info && isDebugInfoSet(info->set)))
+    return {};
+  SetVector<Operation *> found;
+  auto add = [&](FlatSymbolRefAttr name) {
+    found.insert(symbols.lookup(name.getAttr()));
+  };
+  AttrTypeWalker walker;
+  walker.addWalk(add);
+  auto addSymbols = [&](Attribute value) {
+    if (auto name = dyn_cast<FlatSymbolRefAttr>(value))
+      add(name);
+    else if (isa<CompositeAttr, ArrayAttr>(value))
+      walker.walk(value);
+  };
+  symbol->walk([&](Operation *op) {
+    if ((isa<RefOp, ConstantOp>(op) && op->use_empty()) || !mayHoldSymbols(op))
+      return;
+    for (StringAttr name : op->getName().getAttributeNames())
+      if (Attribute value = op->getInherentAttr(name).value_or(nullptr))
+        addSymbols(value);
+  });
+  return found.takeVector();
+}
 
 void spv::detail::updateInterfaces(spv::ModuleOp module, Version version) {
-  UseGraph graph(module);
+  SymbolTable symbols(module);
   auto mustList = [&](Operation *symbol) {
     auto variable = dyn_cast<GlobalVariableOp>(symbol);
     return variable &&
@@ -87,6 +65,8 @@ void spv::detail::updateInterfaces(spv::ModuleOp module, Version version) {
             llvm::is_contained({StorageClass::Input, StorageClass::Output},
                                *getStorageClass(variable.getType())));
   };
+  Reachability used([&](Operation *symbol) { return getUses(symbol, symbols); },
+                    mustList);
   for (Operation &op : *module.getBody()) {
     if (!isInst(&op, Inst::EntryPoint) &&
         !isInst(&op, Inst::ConditionalEntryPointINTEL))
@@ -95,8 +75,8 @@ void spv::detail::updateInterfaces(spv::ModuleOp module, Version version) {
     SetVector<Operation *> variables;
     for (auto name : op.getAttrOfType<ArrayAttr>("interface")
                          .getAsRange<FlatSymbolRefAttr>())
-      variables.insert(graph.symbols.lookup(name.getAttr()));
-    variables.insert_range(graph.getReachable(graph.symbols.lookup(
+      variables.insert(symbols.lookup(name.getAttr()));
+    variables.insert_range(used.find(symbols.lookup(
         op.getAttrOfType<FlatSymbolRefAttr>("entry_point").getAttr())));
 
     SmallVector<Attribute> interface;

@@ -1,6 +1,7 @@
 spv_add_library(SpvLLVMImport
   DebugCycles.cpp
   Import.cpp
+  LongZeros.cpp
   Normalize.cpp
   Reader.cpp
   WidePhis.cpp

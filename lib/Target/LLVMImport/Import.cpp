@@ -454,6 +454,7 @@ OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
   llvm::DataLayout layout = module->getDataLayout();
   module->setDataLayout("");
 
+  bool hasLongZeros = disguiseLongZeros(*module);
   Importer importer(*module, context, places);
   importer.detach();
 
@@ -486,6 +487,8 @@ OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
   if (!result)
     return nullptr;
 
+  if (hasLongZeros)
+    restoreLongZeros(*result);
   importer.attach(*result);
   (*result)->setAttr(DLTIDialect::kDataLayoutAttrName,
                      translateDataLayout(layout, context));

@@ -57,6 +57,11 @@ LogicalResult normalizeModule(llvm::Module &module, SourcePlaces &places);
 /// and returns them. Each only passes on its own phis, in the target's order.
 SmallVector<llvm::BasicBlock *> addFunnels(llvm::Function &function);
 
+/// Hides the zeros of long arrays from upstream's importer. If this returns
+/// true, `restoreLongZeros` must run on the imported module.
+bool disguiseLongZeros(llvm::Module &module);
+void restoreLongZeros(Operation *module);
+
 } // namespace mlir::spv::detail
 
 #endif // SPVDIALECT_LIB_TARGET_LLVMIMPORT_IMPORTDETAIL_H

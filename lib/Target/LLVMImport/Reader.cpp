@@ -150,6 +150,23 @@ private:
 
 } // namespace
 
+/// LLVM's parser makes each lane of `<N x T> splat (...)`, long before anything
+/// can refuse the type. Gives the line of a splat that would take much memory.
+static std::optional<size_t> findHugeSplat(StringRef text) {
+  constexpr StringLiteral kSplat = "splat";
+  constexpr uint64_t kMaxLanes = 1 << 20;
+  for (StringRef rest = text; rest.contains(kSplat);) {
+    auto [before, after] = rest.split(kSplat);
+    rest = after;
+    StringRef type = before.rsplit('<').second.ltrim();
+    if (uint64_t lanes = 0; after.ltrim().starts_with("(") &&
+                            !type.consumeInteger(10, lanes) &&
+                            lanes > kMaxLanes && !type.contains('\n'))
+      return 1 + text.take_front(before.end() - text.begin()).count('\n');
+  }
+  return std::nullopt;
+}
+
 std::unique_ptr<llvm::Module> Reader::parseText() {
   StringRef text = input.getBuffer();
   text.consume_front("\xEF\xBB\xBF");
@@ -165,6 +182,11 @@ std::unique_ptr<llvm::Module> Reader::parseText() {
           spv::findDeepNesting(text, spv::Syntax::LLVM, kMaxBracketDepth)) {
     emitError(getPlace(*line, 1))
         << "brackets nest more than " << kMaxBracketDepth << " deep";
+    return nullptr;
+  }
+  if (std::optional<size_t> line = findHugeSplat(text)) {
+    emitError(getPlace(*line, 1),
+              "this splat is far past the limit on a vector's length");
     return nullptr;
   }
 

@@ -26,7 +26,8 @@ def InlinePointerCallsPass : PointerPass<"spv-inline-pointer-calls"> {
     stores or casts a pointer is reached by one kernel. Such functions are
     inlined, or copied once for a kernel that would grow past `growth-limit`.
 
-    Leaves alone calls that pass only values.
+    Leaves alone calls that pass only values. Refuses a module that would grow by
+    over 4 million operations.
   }];
   let options = [
     Option<"growthLimit", "growth-limit", "uint64_t", "50000",
@@ -41,7 +42,9 @@ def PromoteAllocasPass : PointerPass<"spv-promote-allocas"> {
     Removes lifetime markers and unreachable blocks.
 
     Leaves alone a variable that is indexed at run time, is accessed in
-    overlapping parts or as volatile, or whose address goes elsewhere.
+    overlapping parts or as volatile, or whose address goes elsewhere. Where
+    very many variables meet on very many edges, it also leaves some of
+    those, so that its time and its result stay linear.
   }];
 }
 
