@@ -37,7 +37,9 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-.PHONY: all bench bench-gpu configure driver demo test differential differential-cfg differential-gpu docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
+subgroup_tests := groups|all-reduce|count-lanes|divergence|shuffle|waves
+
+.PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe differential differential-cfg differential-gpu docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -61,6 +63,13 @@ demo: all driver
 # With conda everything is installed, so no test may be skipped for lack of it.
 test: all driver
 	@LIT_OPTS="$(if $(CONDA),--param require-all=1) $$LIT_OPTS" \
+	  cmake --build "$(BUILD)" --target check-spv
+
+# Debian's older lavapipe forms its subgroups in another way than conda's.
+test-debian-lavapipe: all driver
+	@utils/install-deps.sh debian-lavapipe
+	@VK_DRIVER_FILES=/usr/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json \
+	  LIT_OPTS="--filter 'Integration/.*($(subgroup_tests))'" \
 	  cmake --build "$(BUILD)" --target check-spv
 
 # lit knows the driver and the Python that has NumPy.
@@ -144,6 +153,7 @@ help:
 	@echo 'make        install what is missing and build into $(BUILD)/bin'
 	@echo 'make demo   compile an example kernel, run it on OpenCL and Vulkan and check the numbers'
 	@echo 'make test   run every test'
+	@echo "make test-debian-lavapipe  run the subgroup tests on Debian's Vulkan driver"
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)] [API=opencl or vulkan]'
 	@echo 'make differential-cfg  run random control-flow graphs on Vulkan [GRAPHS=$(GRAPHS)] [SEED=$(SEED)]'
 	@echo 'make differential-gpu  compare random GPU-dialect programs with an evaluator [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)]'

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import lit.formats
@@ -61,6 +62,22 @@ def has_pinned_grammar():
     )
 
 
+def lacks_reconvergence():
+    """Whether the Vulkan device refuses SPV_KHR_maximal_reconvergence."""
+    source = Path(config.test_source_root, "Support", "Inputs", "divergent.ll")
+    with tempfile.TemporaryDirectory() as folder:
+        binary = Path(folder, "divergent.spv")
+        output_of("spv-compile", source, "--target-env=vulkan", "-o", binary)
+        launch = subprocess.run(
+            ["spv-run", binary, "--entry", "divergent"],
+            env=config.environment,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+    return "SPV_KHR_maximal_reconvergence" in launch.stderr
+
+
 # The first python3 on PATH is often not the one that the system's NumPy is for.
 numpy_python = next(
     (
@@ -109,7 +126,13 @@ if config.sanitize:
     )
     host = f"env LD_PRELOAD={runtime.strip()} ASAN_OPTIONS={settings}:detect_leaks=0"
 
+# Mesa 22 does reconverge, though it is older than the extension that says so.
+divergent_target = "vulkan"
+if features["vulkan"] and lacks_reconvergence():
+    divergent_target += "-SPV_KHR_maximal_reconvergence"
+
 config.substitutions += [
+    ("%divergent-vulkan", divergent_target),
     ("%build", config.binary_root),
     ("%host", host),
     ("%plugin", str(plugin)),

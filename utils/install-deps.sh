@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Installs what is missing for `build`, `driver`, `bench`, `glslang`, `package`,
-# `sanitize` or `lint`. The Makefile calls this, and sets LLVM_PREFIX, DEPS and CONDA.
+# Installs what is missing for `build`, `driver`, `debian-lavapipe`, `bench`,
+# `glslang`, `package`, `sanitize` or `lint`. The Makefile calls this, and sets
+# LLVM_PREFIX, DEPS and CONDA.
 set -euo pipefail
 : "${LLVM_PREFIX:?}" "${DEPS:?}" "${CONDA=}"
 
@@ -116,6 +117,10 @@ driver)
     install_debian_packages
   fi
   ;;
+debian-lavapipe)
+  need mesa-vulkan-drivers lavapipe compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json'
+  install_debian_packages
+  ;;
 glslang)
   # Debian 12's is too old for cooperative matrices.
   install_conda_packages glslang glslang
@@ -150,6 +155,6 @@ lint)
   install_conda_packages lint python=3.11 ruff=0.16 mypy=2.3 numpy
   ;;
 *)
-  fail "usage: $0 build|driver|bench|glslang|package|sanitize|lint"
+  fail "usage: $0 build|driver|debian-lavapipe|bench|glslang|package|sanitize|lint"
   ;;
 esac

@@ -106,6 +106,9 @@ struct Shader {
   /// Vulkan's names of the features and properties that those do not imply.
   std::set<std::string> features;
   std::vector<MatrixProduct> matrixProducts;
+  /// Whether the entry point, and not just its module, has cooperative
+  /// matrices.
+  bool usesMatrices = false;
 };
 
 struct EntryPoint {

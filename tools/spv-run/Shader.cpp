@@ -231,6 +231,8 @@ void ShaderScanner::addUses(const Instruction &instruction) {
   // An extended instruction's operands are all ids; debug ones use nothing.
   if (instruction.is(Inst::ExtInst) && ids[instruction[0]].is(Inst::TypeVoid))
     return;
+  shader.usesMatrices |= info.is(InstInfo::HasType) &&
+                         ids[instruction[0]].is(Inst::TypeCooperativeMatrixKHR);
   OperandCursor cursor(info.operands);
   for (uint32_t word : instruction.getTail(first)) {
     const OperandInfo *operand = cursor.peek();

@@ -432,6 +432,9 @@ Expected<std::vector<uint64_t>> vulkan::runShader(const Instance &vk,
       chooseFeatures(vk, device, launch.module, launch.entry);
   if (!features)
     return features.takeError();
+  if (launch.entry.shader.usesMatrices)
+    if (Error error = checkFullSubgroups(vk, device, launch))
+      return error;
   Context context(vk, device);
   if (Error error = context.open(*features))
     return error;

@@ -116,6 +116,9 @@ llvm::Error checkDescriptorCounts(const VkPhysicalDeviceLimits &limits,
                                   std::map<VkDescriptorType, uint32_t> counts);
 llvm::Error checkSubgroupSize(const Instance &vk, const PhysicalDevice &device,
                               uint32_t size);
+/// For a kernel with cooperative matrices.
+llvm::Error checkFullSubgroups(const Instance &vk, const PhysicalDevice &device,
+                               const Launch &launch);
 
 /// A logical device, and the owner of all that is made on it.
 class Context {

@@ -94,3 +94,23 @@ Error vulkan::checkSubgroupSize(const Instance &vk,
                    ", and the device's have " + Twine(control.minSubgroupSize) +
                    " to " + Twine(control.maxSubgroupSize));
 }
+
+Error vulkan::checkFullSubgroups(const Instance &vk,
+                                 const PhysicalDevice &device,
+                                 const Launch &launch) {
+  auto subgroups = make<VkPhysicalDeviceSubgroupProperties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
+  auto query = make<VkPhysicalDeviceProperties2>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+  query.pNext = &subgroups;
+  vk.vkGetPhysicalDeviceProperties2(device.handle, &query);
+  uint32_t lanes = subgroups.subgroupSize;
+  if (const abi::Kernel *kernel = launch.entry.kernel)
+    lanes = kernel->requiredSubgroupSize.value_or(lanes);
+  if (lanes == 0 || launch.grid.groupSize[0] % lanes == 0)
+    return Error::success();
+  return makeError("cooperative matrices need a group size whose x is a "
+                   "multiple of the subgroup size, " +
+                   Twine(lanes) + ", and this one is " +
+                   formatExtent(launch.grid.groupSize));
+}

@@ -89,6 +89,31 @@ static std::optional<LLVM::AtomicBinOp> getFloatAtomic(Inst inst) {
   }
 }
 
+/// Group instructions exchange only numbers, so an address travels as one.
+static Value emitExchange(BuiltinCall &call, Inst inst, Type type) {
+  Value &value = call.arguments[1];
+  Type given = value.getType(), scalar = getElementTypeOrSelf(given);
+  if (scalar.isIntOrFloat())
+    return call.emit(inst, type, call.arguments);
+  if (!isa<LLVM::LLVMPointerType>(scalar)) {
+    call.refuse() << "takes numbers, pointers and vectors of them, not "
+                  << given;
+    return nullptr;
+  }
+  Type bits = withElement(given, call.environment.sizeType);
+  value = call.create<LLVM::PtrToIntOp>(bits, value);
+  if (type != given)
+    return call.emit(inst, type, call.arguments);
+  return call.create<LLVM::IntToPtrOp>(type,
+                                       call.emit(inst, bits, call.arguments));
+}
+
+/// Whether `info` hands its second operand from one invocation to another.
+static bool exchangesValue(const InstInfo &info) {
+  return info.name.starts_with("Group") && info.operands.size() > 1 &&
+         info.operands[1].name == "value";
+}
+
 static Value lowerCore(BuiltinCall &call, const InstInfo &info,
                        ConversionModes modes) {
   Inst inst = info.inst;
@@ -119,6 +144,10 @@ static Value lowerCore(BuiltinCall &call, const InstInfo &info,
                 isa<IntegerType>(getElementTypeOrSelf(type));
   if (isBool)
     type = withElement(type, call.getI1Type());
+  if (exchangesValue(info)) {
+    Value result = emitExchange(call, inst, type);
+    return result && isBool ? call.fromBool(result, call.resultType) : result;
+  }
   Value result = movesBits(info.name)
                      ? call.emitOnBits(inst, type, call.arguments)
                      : call.emit(inst, type, call.arguments);

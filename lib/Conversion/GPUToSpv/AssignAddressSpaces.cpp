@@ -11,7 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ValueFlow.h"
+#include "DeviceBuilder.h"
+#include "SpvDialect/Conversion/Pointers/ValueFlow.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_ASSIGNADDRESSSPACESPASS

@@ -44,7 +44,6 @@ spv_add_library(SpvGPUToSpv
   TuneAccesses.cpp
   Uniformity.cpp
   UpstreamAttributes.cpp
-  ValueFlow.cpp
   VectorAccesses.cpp
   VectorMoves.cpp
   VectorReductions.cpp
@@ -74,4 +73,5 @@ spv_add_library(SpvGPUToSpv
   MLIRVectorToLLVM
   SpvCleanUp
   SpvLLVMToSpv
+  SpvPointers
 )

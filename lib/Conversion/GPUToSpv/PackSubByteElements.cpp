@@ -11,7 +11,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "../LegalizeLLVM/Emitter.h"
-#include "ValueFlow.h"
+#include "DeviceBuilder.h"
+#include "SpvDialect/Conversion/Pointers/ValueFlow.h"
 
 #include <deque>
 

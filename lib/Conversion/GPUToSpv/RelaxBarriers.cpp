@@ -10,8 +10,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeviceBuilder.h"
 #include "SpvDialect/Conversion/LLVMAtomics.h"
-#include "ValueFlow.h"
+#include "SpvDialect/Conversion/Pointers/ValueFlow.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::spv {

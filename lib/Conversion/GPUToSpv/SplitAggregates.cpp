@@ -11,7 +11,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "../CleanUp/CleanUp.h"
-#include "ValueFlow.h"
+#include "DeviceBuilder.h"
+#include "SpvDialect/Conversion/Pointers/ValueFlow.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"

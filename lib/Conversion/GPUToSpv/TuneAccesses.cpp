@@ -10,8 +10,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "../CleanUp/CleanUp.h"
+#include "DeviceBuilder.h"
 #include "SpvDialect/Conversion/Builtins/InstructionCall.h"
-#include "ValueFlow.h"
+#include "SpvDialect/Conversion/Pointers/ValueFlow.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::spv {

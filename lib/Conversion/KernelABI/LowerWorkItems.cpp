@@ -6,6 +6,7 @@
 
 #include "../LegalizeLLVM/Rewriting.h"
 #include "SpvDialect/Conversion/Builtins/InstructionCall.h"
+#include "SpvDialect/Conversion/CallGraph.h"
 #include "SpvDialect/Conversion/KernelABI/Passes.h"
 #include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
@@ -30,7 +31,6 @@ private:
   Value get(Emitter &emit, BuiltIn variable, unsigned lane = 0);
   Value read(Emitter &emit, BuiltIn variable, unsigned lanes = 1);
   Value getSpecConstant(Emitter &emit, uint32_t id, int64_t initial);
-  Value getGroupVolume(Emitter &emit);
   Ids takeIds() {
     nextId += 3;
     return {nextId - 3, nextId - 2, nextId - 1};
@@ -83,13 +83,6 @@ Value WorkItems::getSpecConstant(Emitter &emit, uint32_t id, int64_t initial) {
       .getResults();
 }
 
-Value WorkItems::getGroupVolume(Emitter &emit) {
-  Value volume = emit.constant(word, 1);
-  for (unsigned lane = 0; lane < 3; ++lane)
-    volume = emit.mul(get(emit, BuiltIn::WorkgroupSize, lane), volume);
-  return volume;
-}
-
 Value WorkItems::get(Emitter &emit, BuiltIn variable, unsigned lane) {
   switch (variable) {
   case BuiltIn::WorkgroupSize:
@@ -121,13 +114,6 @@ Value WorkItems::get(Emitter &emit, BuiltIn variable, unsigned lane) {
     return emit.member(read(emit, variable, 3), lane);
   case BuiltIn::SubgroupMaxSize:
     return read(emit, BuiltIn::SubgroupSize);
-  case BuiltIn::SubgroupSize: {
-    // The last subgroup has what the others leave.
-    Value full = read(emit, variable);
-    Value before = emit.mul(read(emit, BuiltIn::SubgroupId), full);
-    return emit.pick(legalize::Predicate::ult, full,
-                     emit.sub(getGroupVolume(emit), before));
-  }
   case BuiltIn::NumEnqueuedSubgroups:
     return read(emit, BuiltIn::NumSubgroups);
   default:
@@ -145,6 +131,9 @@ legalize::Rewrite WorkItems::rewrite(Emitter &emit,
       cast<LLVM::LLVMFuncOp>(call->getParentOp()).getSymName());
   knownSize = found == requiredSizes.end() ? commonSize : found->second;
   BuiltIn variable = getVariable(call);
+  if (variable == BuiltIn::SubgroupSize)
+    return emitError(call.getLoc(), "Vulkan's SubgroupSize is not OpenCL's; "
+                                    "run --spv-count-lanes first");
   Type type = call.getResults().getType();
   unsigned width = legalize::getWidth(type);
 
@@ -192,12 +181,46 @@ static bool readsWorkItem(Operation *op) {
          (!isa<VectorType>(type) || getMemberCount(type) == 3);
 }
 
+static bool makesMatrix(Operation &op) {
+  return llvm::any_of(op.getResultTypes(), [](Type type) {
+    auto handle = dyn_cast<LLVM::LLVMTargetExtType>(type);
+    return handle && handle.getExtTypeName() == "spirv.CooperativeMatrixKHR";
+  });
+}
+
+/// Cooperative matrices need full subgroups, which Vulkan promises only if the
+/// group's size in x is a multiple of the subgroup size.
+static LogicalResult checkMatrixGroups(mlir::ModuleOp module,
+                                       const abi::Reflection &reflection) {
+  // No known device with cooperative matrices has smaller subgroups.
+  constexpr uint32_t kLeastSubgroupSize = 8;
+  std::optional<CallGraph> graph;
+  DenseSet<Operation *> matrixUsers;
+  for (const abi::Kernel &kernel : reflection.kernels) {
+    uint32_t lanes = kernel.requiredSubgroupSize.value_or(kLeastSubgroupSize);
+    if (!kernel.requiredGroupSize || lanes == 0 ||
+        kernel.requiredGroupSize->front() % lanes == 0)
+      continue;
+    if (!graph)
+      matrixUsers = graph.emplace(module).findRunning(makesMatrix);
+    Operation *function = graph->getSymbols().lookup(kernel.name);
+    if (matrixUsers.contains(function))
+      return emitError(function->getLoc(),
+                       "this kernel has cooperative matrices, so on Vulkan its "
+                       "group size in x must be a multiple of the subgroup "
+                       "size, which is ")
+             << (kernel.requiredSubgroupSize ? "" : "a multiple of ") << lanes
+             << "; it is " << kernel.requiredGroupSize->front();
+  }
+  return success();
+}
+
 namespace {
 struct LowerWorkItems : impl::LowerWorkItemsPassBase<LowerWorkItems> {
   void runOnOperation() override {
     mlir::ModuleOp module = getOperation();
     FailureOr<abi::Reflection> reflection = getReflection(module);
-    if (failed(reflection))
+    if (failed(reflection) || failed(checkMatrixGroups(module, *reflection)))
       return signalPassFailure();
     WorkItems items(module, *reflection);
     if (legalize::expandOps(

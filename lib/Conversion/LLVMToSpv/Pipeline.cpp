@@ -100,6 +100,9 @@ static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
   manager.addPass(createRetypeHandlesPass());
   // Builtins need the types of the source, and expand to any LLVM operation.
   manager.addPass(createResolveBuiltinsPass({nativeHalf}));
+  // This adds traps, which the next two passes must see.
+  if (isShader)
+    manager.addPass(createGuardMatricesPass());
   // These look for barriers, and may add to a kernel what any stage removes.
   manager.addPass(createRaiseTrapsPass());
   manager.addPass(createScheduleBarriersPass({/*subgroupsMeet=*/!isShader}));
@@ -116,7 +119,8 @@ static void buildPipeline(OpPassManager &manager, const TargetEnv &target,
       {options.targetEnv, options.debugFormat, options.optimize}));
   if (isShader) {
     // The structurizer's selectors would hide which branches are uniform.
-    manager.addPass(createAnalyzeUniformityPass());
+    manager.addPass(createAnalyzeUniformityPass(
+        {target.allows(Extension::SPV_KHR_maximal_reconvergence)}));
     manager.addPass(createStructurizePass());
   }
   manager.addPass(createInferRequirementsPass());

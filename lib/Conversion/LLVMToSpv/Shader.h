@@ -24,7 +24,6 @@ struct ShaderTraits {
   ShaderTraits(mlir::ModuleOp source, const TargetEnv &target);
 
   bool usesAddresses = false;
-  bool usesSubgroups = false;
   /// Whether invocations hand data to each other through buffers.
   bool ordersBuffers = false;
   /// Whether they do so through images.

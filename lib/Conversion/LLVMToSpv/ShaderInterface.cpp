@@ -130,9 +130,6 @@ void ModuleTranslator::addShaderModes(
   const TargetEnv &target = options.target;
   if (const auto &size = kernel.requiredGroupSize)
     add({ExecutionMode::LocalSize, (*size)[0], (*size)[1], (*size)[2]});
-  if (shader->usesSubgroups &&
-      target.allows(*lookupExtension("SPV_KHR_maximal_reconvergence")))
-    add({ExecutionMode::MaximallyReconvergesKHR});
   for (uint32_t width : {16U, 32U, 64U}) {
     // Drivers differ most in how they round halves, those of matrices too.
     bool isExact = shader->exactFloatWidths & width;

@@ -83,8 +83,6 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
           const InstInfo *info = getCalledInstruction(call);
           if (!info)
             return;
-          usesSubgroups |= info->name.starts_with("Group");
-
           if (!info->name.ends_with("Barrier") || call.getArgs().empty())
             return;
           Value semantics = call.getArgs().back();
@@ -108,7 +106,6 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     if (flags || isa<LLVM::FPExtOp, LLVM::FPTruncOp>(op))
       exactFloatWidths |= widths;
   });
-  usesSubgroups |= usesMatrices;
   usesVulkanMemoryModel =
       usesMatrices ||
       (ordersBuffers && target.prefers(Capability::VulkanMemoryModel) &&

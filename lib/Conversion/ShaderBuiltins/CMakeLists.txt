@@ -1,5 +1,7 @@
 spv_add_library(SpvShaderBuiltins
   Choices.cpp
+  CountLanes.cpp
+  GuardMatrices.cpp
   Handles.cpp
   Instructions.cpp
   LowerAsyncCopies.cpp
@@ -15,5 +17,7 @@ spv_add_library(SpvShaderBuiltins
   LINK
   SpvBuiltins
   SpvLegalizeLLVM
+  SpvPointers
+  SpvShaderForm
   SpvTransforms
 )

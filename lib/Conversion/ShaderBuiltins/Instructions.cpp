@@ -125,6 +125,22 @@ void emitIf(Emitter &e, Value condition, function_ref<void()> body) {
   });
 }
 
+SmallVector<Value> takeTurns(
+    Emitter &e, Value id, Value total, SmallVector<Value> state,
+    function_ref<void(Value slot, Value count, MutableArrayRef<Value>)> turn) {
+  using legalize::Predicate;
+  state.push_back(emitWord(e, 0));
+  return e.repeatUntil(state, [&](MutableArrayRef<Value> current) {
+    Value &first = current.back();
+    turn(e.sub(id, first), e.pick(Predicate::ult, e.sub(total, first), kSlots),
+         current);
+    // No slot is written again until all have read it.
+    emitBarrier(e);
+    first = e.add(first, kSlots);
+    return e.compare(Predicate::uge, first, total);
+  });
+}
+
 SmallVector<Value> getLanes(Emitter &e, Value value) {
   return isa<VectorType>(value.getType()) ? e.members(value)
                                           : SmallVector<Value>{value};

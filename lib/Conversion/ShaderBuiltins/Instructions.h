@@ -17,6 +17,8 @@ using legalize::Helpers;
 
 /// SPIR-V's Scope.
 enum Scope : uint8_t { kWorkgroup = 2, kSubgroup };
+/// SPIR-V's GroupOperation.
+enum GroupOperation : uint8_t { kReduce, kInclusiveScan, kExclusiveScan };
 
 using CallFilter = function_ref<bool(LLVM::CallIntrinsicOp, const InstInfo &)>;
 /// Gives what replaces a call, or null if that has no result.
@@ -40,6 +42,16 @@ Value countWorkItems(Emitter &e);
 /// Also orders the accesses to workgroup memory, and to buffers if asked.
 void emitBarrier(Emitter &e, bool ordersBuffers = false);
 void emitIf(Emitter &e, Value condition, function_ref<void()> body);
+
+/// The length of the arrays through which a workgroup exchanges values.
+inline constexpr int kSlots = 128;
+
+/// Runs `turn` on each run of up to kSlots of the `total` participants. It gets
+/// the slot of participant `id`, which is out of range in other turns, and how
+/// many take part.
+SmallVector<Value> takeTurns(
+    Emitter &e, Value id, Value total, SmallVector<Value> state,
+    function_ref<void(Value slot, Value count, MutableArrayRef<Value>)> turn);
 
 /// A vector's lanes, or a scalar itself.
 SmallVector<Value> getLanes(Emitter &e, Value value);

@@ -34,12 +34,7 @@ using legalize::getConstant;
 using legalize::getWidth;
 using legalize::Predicate;
 
-static constexpr int kSlots = 128;
-
 namespace {
-/// SPIR-V's GroupOperation.
-enum GroupOperation : uint8_t { kReduce, kInclusiveScan, kExclusiveScan };
-
 enum class Identity : uint8_t { Zero, One, AllOnes, SignedMin, SignedMax };
 
 struct Combiner {
@@ -178,24 +173,6 @@ Value GroupLowering::emitBroadcast(Emitter &e, Value value, Value source) {
   Value result = load(e, value.getType(), emitWord(e, 0));
   emitBarrier(e);
   return result;
-}
-
-/// Runs `turn` on each run of up to kSlots of the `total` participants. It gets
-/// the slot of participant `id`, which is out of range in other turns, and how
-/// many take part.
-static SmallVector<Value> takeTurns(
-    Emitter &e, Value id, Value total, SmallVector<Value> state,
-    function_ref<void(Value slot, Value count, MutableArrayRef<Value>)> turn) {
-  state.push_back(emitWord(e, 0));
-  return e.repeatUntil(state, [&](MutableArrayRef<Value> current) {
-    Value &first = current.back();
-    turn(e.sub(id, first), e.pick(Predicate::ult, e.sub(total, first), kSlots),
-         current);
-    // No slot is written again until all have read it.
-    emitBarrier(e);
-    first = e.add(first, kSlots);
-    return e.compare(Predicate::uge, first, total);
-  });
 }
 
 Value GroupLowering::emitScan(Emitter &e, const Combiner &combiner,

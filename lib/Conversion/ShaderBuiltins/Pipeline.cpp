@@ -23,6 +23,8 @@ void buildShaderBuiltinsPipeline(OpPassManager &manager,
       {target.prefers(Capability::GroupNonUniformArithmetic),
        target.prefers(Capability::GroupNonUniformRotateKHR)}));
   manager.addPass(createLowerAsyncCopiesPass());
+  manager.addPass(createCountLanesPass(
+      {target.prefers(Capability::GroupNonUniformBallot)}));
 }
 
 #define GEN_PASS_REGISTRATION

@@ -1,5 +1,5 @@
 // REQUIRES: vulkan
-// RUN: %compile=vulkan && %run
+// RUN: %compile=%divergent-vulkan && %run
 
 // PoCL runs a subgroup's operations as barriers, so they cannot diverge there.
 

@@ -1,14 +1,16 @@
 // RUN: %if opencl %{ %compile=opencl && %run %}
-// RUN: %if vulkan %{ %compile=vulkan && %run %}
+// RUN: %if vulkan %{ %compile=%divergent-vulkan && %run %}
 
 // Each kernel also reports its ids, from which the script learns how the driver
-// has formed the subgroups. No size here is a multiple of a subgroup's.
+// has formed the subgroups. No size here is a multiple of a subgroup's, and
+// Mesa 22 starts a new subgroup at each row of a group.
 // PY: rng = np.random.default_rng(5)
-// PY: def run(kernel, count, results):
+// PY: def run(kernel, shape, results):
 // PY:     """For each subgroup: its size, its inputs and its results, by lane."""
+// PY:     count = np.prod(shape)
 // PY:     x = rng.integers(-50, 50, count).astype(np.int32)
 // PY:     _, ids, y = launch(kernel, x, np.zeros((count, 4), np.int32),
-// PY:                        np.zeros((count, results), np.int32), group_size=count)
+// PY:                        np.zeros((count, results), np.int32), groups=(1, 1), group_size=shape)
 // PY:     expect(np.unique(ids[:, 0]), range(ids[0, 3]))
 // PY:     for group in range(ids[0, 3]):
 // PY:         members = np.flatnonzero(ids[:, 0] == group)
@@ -18,8 +20,17 @@
 // PY:         yield ids[0, 2], x[members], y[members]
 
 gpu.module @subgroups {
+  func.func private @linear_id() -> index {
+    %x = gpu.thread_id x
+    %y = gpu.thread_id y
+    %width = gpu.block_dim x
+    %row = arith.muli %y, %width : index
+    %i = arith.addi %row, %x : index
+    return %i : index
+  }
+
   func.func private @start(%x: memref<?xi32>, %ids: memref<?xvector<4xi32>>) -> i32 {
-    %i = gpu.thread_id x
+    %i = func.call @linear_id() : () -> index
     %group = gpu.subgroup_id : index
     %lane = gpu.lane_id
     %size = gpu.subgroup_size : index
@@ -31,14 +42,14 @@ gpu.module @subgroups {
     return %v : i32
   }
 
-  // PY: for count in (5, 43):
-  // PY:     for _, x, y in run("reductions", count, 8):
+  // PY: for shape in (5, 43, (4, 3), (11, 2)):
+  // PY:     for _, x, y in run("reductions", shape, 8):
   // PY:         lanes = np.arange(len(x))
   // PY:         expect(y, [[x.sum(), x.min(), np.bitwise_or.reduce(x), x.max(), (x * x).max(),
   // PY:                     x[lanes // 4 == i // 4].sum(), x[lanes | 2 == i | 2].prod(),
   // PY:                     (x.astype(np.int64) << 28).sum() >> 28] for i in lanes])
   gpu.func @reductions(%x: memref<?xi32>, %ids: memref<?xvector<4xi32>>, %y: memref<?xvector<8xi32>>) kernel {
-    %i = gpu.thread_id x
+    %i = func.call @linear_id() : () -> index
     %v = func.call @start(%x, %ids) : (memref<?xi32>, memref<?xvector<4xi32>>) -> i32
     %sum = gpu.subgroup_reduce add %v uniform : (i32) -> i32
     %byte = arith.trunci %v : i32 to i8
@@ -65,8 +76,8 @@ gpu.module @subgroups {
   }
 
   // A shuffle that is not valid gives 99 here.
-  // PY: for count in (6, 43):
-  // PY:     for size, x, y in run("shuffles", count, 8):
+  // PY: for shape in (6, 43, (4, 3), (11, 2)):
+  // PY:     for size, x, y in run("shuffles", shape, 8):
   // PY:         def at(lane): return x[lane] if 0 <= lane < len(x) else 99
   // PY:         expect(y, [[at(i ^ 3), at(i - 2), at(i + 1), at(2), at((i + 1) % 2) if i < 2 else 99,
   // PY:                     x[0], x[1], at(i ^ 1) if i < 2 else 99] for i in range(len(x))])
@@ -76,7 +87,7 @@ gpu.module @subgroups {
     %k3 = arith.constant 3 : i32
     %none = arith.constant dense<99> : vector<8xi32>
     %true = arith.constant true
-    %i = gpu.thread_id x
+    %i = func.call @linear_id() : () -> index
     %size = gpu.subgroup_size : index
     %width = arith.index_cast %size : index to i32
     %v = func.call @start(%x, %ids) : (memref<?xi32>, memref<?xvector<4xi32>>) -> i32
@@ -112,7 +123,7 @@ gpu.module @subgroups {
   // PY:     expect(y, [[x.sum(), x[lanes | 2 == i | 2].max()] for i in lanes])
   gpu.func @unproven(%x: memref<?xi32>, %ids: memref<?xvector<4xi32>>, %y: memref<?xvector<2xi32>>) kernel {
     %limit = arith.constant 100 : i32
-    %i = gpu.thread_id x
+    %i = func.call @linear_id() : () -> index
     %v = func.call @start(%x, %ids) : (memref<?xi32>, memref<?xvector<4xi32>>) -> i32
     %small = arith.cmpi slt, %v, %limit : i32
     scf.if %small {

@@ -47,6 +47,9 @@ def LowerWorkItemsPass : ABIPass<"spv-lower-work-items"> {
     Needs the reflection. Leaves only the built-in variables of compute shaders,
     with 32-bit lanes. The group size, the global offset and the work dimension
     become specialization constants, whose ids it records.
+
+    Refuses `SubgroupSize`, which `--spv-count-lanes` replaces, and a required
+    group size that cannot give cooperative matrices their full subgroups.
   }];
 }
 

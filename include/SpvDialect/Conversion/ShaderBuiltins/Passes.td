@@ -74,4 +74,29 @@ def LowerAsyncCopiesPass : ShaderBuiltinPass<"spv-lower-async-copies"> {
   }];
 }
 
+def CountLanesPass : ShaderBuiltinPass<"spv-count-lanes"> {
+  let summary = "Replaces OpenCL's SubgroupSize by a count of the lanes";
+  let description = [{
+    Needs "instruction calls", no recursion, and kernels that are not called.
+
+    Leaves no read of `SubgroupSize`. Each kernel that needs it counts the lanes
+    of its subgroup at its start, and other kernels are left alone.
+  }];
+  let options = [
+    Option<"useBallot", "use-ballot", "bool", "true",
+           "Count with a ballot instead of in workgroup memory">
+  ];
+}
+
+def GuardMatricesPass : ShaderBuiltinPass<"spv-guard-matrices"> {
+  let summary = "Traps where a cooperative matrix is misaligned in memory";
+  let description = [{
+    Needs "instruction calls". Before each load or store of a matrix, leaves a
+    test of the address and the stride that leads to `llvm.trap`.
+
+    Leaves alone an access whose alignment follows from the code, and refuses a
+    constant stride that is misaligned.
+  }];
+}
+
 #endif // SPVDIALECT_CONVERSION_SHADERBUILTINS_PASSES_TD

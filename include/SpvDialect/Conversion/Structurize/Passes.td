@@ -17,7 +17,15 @@ def AnalyzeUniformityPass : Pass<"spv-analyze-uniformity"> {
 
     Takes any graph, but is more exact before `--spv-structurize`, whose
     selectors mix the conditions of several branches.
+
+    With `request-reconvergence`, adds `MaximallyReconvergesKHR` to each entry
+    point with a subgroup operation that only some invocations may reach. Other
+    entry points need no more than SPIR-V's rule for uniform control flow.
   }];
+  let options = [
+    Option<"requestReconvergence", "request-reconvergence", "bool", "false",
+           "The target has SPV_KHR_maximal_reconvergence">
+  ];
 }
 
 def StructurizePass : Pass<"spv-structurize"> {

@@ -4,10 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef SPVDIALECT_LIB_CONVERSION_GPUTOSPV_VALUEFLOW_H
-#define SPVDIALECT_LIB_CONVERSION_GPUTOSPV_VALUEFLOW_H
+#ifndef SPVDIALECT_CONVERSION_POINTERS_VALUEFLOW_H
+#define SPVDIALECT_CONVERSION_POINTERS_VALUEFLOW_H
 
-#include "DeviceBuilder.h"
 #include "SpvDialect/Conversion/LLVMLayout.h"
 
 namespace mlir::spv::device {
@@ -60,4 +59,4 @@ private:
 
 } // namespace mlir::spv::device
 
-#endif // SPVDIALECT_LIB_CONVERSION_GPUTOSPV_VALUEFLOW_H
+#endif // SPVDIALECT_CONVERSION_POINTERS_VALUEFLOW_H

@@ -4,9 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ValueFlow.h"
+#include "SpvDialect/Conversion/Pointers/ValueFlow.h"
 
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 #include <deque>
 

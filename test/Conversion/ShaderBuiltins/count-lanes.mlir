@@ -1,0 +1,36 @@
+// RUN: spv-opt %s --spv-count-lanes | FileCheck %s --check-prefixes CHECK,BALLOT
+// RUN: spv-opt %s --spv-count-lanes=use-ballot=false \
+// RUN:   | FileCheck %s --check-prefixes CHECK,MEMORY --implicit-check-not Ballot
+
+// CHECK-LABEL: @callee(
+// CHECK: %[[ADDRESS:.*]] = llvm.mlir.addressof @__spv_lane_count
+// CHECK: %[[COUNT:.*]] = llvm.load %[[ADDRESS]]
+// CHECK: llvm.return %[[COUNT]]
+llvm.func @callee() -> i32 {
+  %count = llvm.call_intrinsic "llvm.spv.builtin.SubgroupSize"() : () -> i32
+  llvm.return %count : i32
+}
+
+// CHECK-LABEL: @counts(
+// BALLOT: "llvm.spv.op.GroupNonUniformBallotBitCount"
+// MEMORY: llvm.atomicrmw add
+// CHECK: llvm.store
+// CHECK: llvm.cond_br %arg0
+// CHECK-NOT: SubgroupSize
+llvm.func spir_kernelcc @counts(%asks: i1) {
+  llvm.cond_br %asks, ^ask, ^done
+^ask:
+  %own = llvm.call_intrinsic "llvm.spv.builtin.SubgroupSize"() : () -> i32
+  %other = llvm.call @callee() : () -> i32
+  llvm.br ^done
+^done:
+  llvm.return
+}
+
+// CHECK-LABEL: @does_not_count(
+// CHECK-NEXT: "llvm.spv.builtin.SubgroupMaxSize"
+// CHECK-NEXT: llvm.return
+llvm.func spir_kernelcc @does_not_count() {
+  %most = llvm.call_intrinsic "llvm.spv.builtin.SubgroupMaxSize"() : () -> i32
+  llvm.return
+}
