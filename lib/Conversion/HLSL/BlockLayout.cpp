@@ -272,7 +272,11 @@ bool BlockLayout::mayServeTwoMembers(Type variable, const Access &access) {
   // No member is smaller than this.
   Type probe = IntegerType::get(variable.getContext(), 16);
   uint64_t size = getCodeSize(access.type), step = layout.getSize(probe);
+  uint64_t laneSize = layout.getSize(legalize::getScalarType(access.type));
   for (uint64_t offset = 0; offset < size; offset += step) {
+    uint64_t lane = offset / laneSize;
+    if (lane < 64 && !(access.usedLanes >> lane & 1))
+      continue;
     Access part = {access.offset, probe, {}};
     part.offset.constant += static_cast<int64_t>(offset);
     SmallVector<Match, 2> matches;

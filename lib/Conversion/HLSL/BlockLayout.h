@@ -65,6 +65,8 @@ public:
     Type type;
     /// The members that the code names, where it is not yet optimized.
     SmallVector<std::pair<Type, unsigned>, 2> named;
+    /// A mask of the lanes that the code may use of the loaded value.
+    uint64_t usedLanes = ~uint64_t(0);
   };
   /// In push constants, an array of scalars is a matrix if the code loads it as
   /// one vector. Call this for each access, before anything else.
@@ -85,8 +87,9 @@ public:
   /// Nothing unless exactly one member fits the access.
   std::optional<Place> translate(Type variable, const Access &access);
 
-  /// Whether by the code's offsets the access also reads another member that is
-  /// no larger. An optimizer may then have used it for that member's load too.
+  /// Whether by the code's offsets a used lane also lies in another member that
+  /// is no larger. An optimizer may then have used it for that member's load
+  /// too.
   bool mayServeTwoMembers(Type variable, const Access &access);
 
 private:

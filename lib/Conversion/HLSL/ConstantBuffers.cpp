@@ -127,6 +127,23 @@ static SmallVector<LLVM::LoadOp, 1> getLoads(OpOperand &use) {
   return loads;
 }
 
+static uint64_t getUsedLanes(ArrayRef<LLVM::LoadOp> loads) {
+  uint64_t lanes = 0;
+  for (LLVM::LoadOp load : loads) {
+    for (Operation *user : load->getUsers()) {
+      auto extract = dyn_cast<LLVM::ExtractElementOp>(user);
+      std::optional<APInt> lane =
+          extract && extract.getVector() == load.getResult()
+              ? legalize::getConstant(extract.getPosition())
+              : std::nullopt;
+      if (!lane || lane->uge(64))
+        return ~uint64_t(0);
+      lanes |= uint64_t(1) << lane->getZExtValue();
+    }
+  }
+  return lanes;
+}
+
 static void appendNamedMembers(LLVM::GEPOp gep, BlockLayout::Access &access) {
   Type type = gep.getElemType();
   for (unsigned position = 1; position < gep.getIndices().size(); ++position) {
@@ -207,6 +224,7 @@ Uses ConstantLowering::findUses(LLVM::AddressOfOp address) {
       SmallVector<LLVM::LoadOp, 1> loads = getLoads(use);
       if (!loads.empty())
         access.type = loads.back().getType();
+      access.usedLanes = getUsedLanes(loads);
       uses.ends.push_back({&use, access, loads});
     }
   }

@@ -66,6 +66,7 @@ private:
   void applyAtomicRules(Operation *op, Inst inst);
   void applyScopeRules(const Operand &operand, bool isMemoryScope);
   void applyAccessChainRules(Operation *op, Inst inst);
+  void applyUntypedChainRules(Operation *op, Type base);
   void applyDescriptorIndexRules(StorageClass storageClass, Type array,
                                  Value index);
   void applyCallRules(Operation *call);

@@ -415,6 +415,19 @@ static bool isDescriptorArray(StorageClass storageClass, Type pointee) {
                                 isDecorated(element, Decoration::BufferBlock));
 }
 
+void NeedCollector::applyUntypedChainRules(Operation *op, Type base) {
+  auto reference = op->getOperand(0).getDefiningOp<RefOp>();
+  auto name =
+      reference ? dyn_cast<FlatSymbolRefAttr>(reference.getTarget()) : nullptr;
+  StorageClass storageClass = *getStorageClass(op->getOperand(0).getType());
+  // A descriptor heap has no binding, and any index may pick from it.
+  if (name && op->getNumOperands() > 1 &&
+      isDescriptorArray(storageClass, base) &&
+      findDecoration(getAnnotations(symbols.lookup(name.getAttr())),
+                     Decoration::Binding))
+    applyDescriptorIndexRules(storageClass, base, op->getOperand(1));
+}
+
 void NeedCollector::applyAccessChainRules(Operation *op, Inst inst) {
   auto base = dyn_cast<PointerType>(op->getOperand(0).getType());
   if (!base || isKernel)
@@ -589,6 +602,10 @@ void NeedCollector::applyOpRules(Operation *op, Inst inst,
   case Inst::PtrAccessChain:
   case Inst::InBoundsPtrAccessChain:
     return applyAccessChainRules(op, inst);
+  case Inst::UntypedAccessChainKHR:
+  case Inst::UntypedInBoundsAccessChainKHR:
+    return applyUntypedChainRules(
+        op, cast<TypeAttr>(operands.front().attribute).getValue());
   case Inst::Load:
   case Inst::UntypedPtrAccessChainKHR:
     return needVariablePointer(result);

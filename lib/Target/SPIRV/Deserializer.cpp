@@ -25,6 +25,17 @@ static bool isNote(const RawInstruction &instruction) {
          instruction.info->spelling == "#spv.decorate";
 }
 
+/// Whether two such decorations with different values contradict each other.
+/// Validators overlook that inside groups.
+static bool hasOneValue(Decoration decoration) {
+  return llvm::is_contained(
+      {Decoration::SpecId, Decoration::BuiltIn, Decoration::DescriptorSet,
+       Decoration::Binding, Decoration::Location, Decoration::Component,
+       Decoration::Offset, Decoration::ArrayStride, Decoration::MatrixStride,
+       Decoration::Alignment, Decoration::FPRoundingMode},
+      decoration);
+}
+
 //===----------------------------------------------------------------------===//
 // The first pass
 //===----------------------------------------------------------------------===//
@@ -187,6 +198,9 @@ Deserializer::getAnnotations(uint32_t id, AnnotationsAttr &annotations,
     SmallVector<DecorateAttr, 2> decorations;
     /// Each decoration so far, and whether only groups have given it.
     llvm::SmallDenseMap<DecorateAttr, bool, 4> isOnlyFromGroups;
+    /// The first of each kind that has one value, and whether a group gave any.
+    llvm::SmallDenseMap<Decoration, std::pair<DecorateAttr, bool>, 4>
+        singleValues;
   };
   // The id's own come after its members'.
   SmallVector<Lists, 1> lists(members.size() + 1);
@@ -211,6 +225,17 @@ Deserializer::getAnnotations(uint32_t id, AnnotationsAttr &annotations,
     decoration = DecorateAttr::get(context, decoration.getDecoration(),
                                    decoration.getParameters(),
                                    source.info->name.ends_with("String"));
+    if (hasOneValue(decoration.getDecoration())) {
+      auto &[first, involvesGroup] =
+          list.singleValues
+              .try_emplace(decoration.getDecoration(), decoration, false)
+              .first->second;
+      involvesGroup |= note.isFromGroup;
+      if (involvesGroup && first != decoration)
+        return fail(source) << "gives the id " << id << " a second "
+                            << stringifyDecoration(decoration.getDecoration())
+                            << " through a group, with another value";
+    }
     // Groups may repeat a decoration, but plain decorations mostly may not.
     auto [known, isNew] =
         list.isOnlyFromGroups.try_emplace(decoration, note.isFromGroup);

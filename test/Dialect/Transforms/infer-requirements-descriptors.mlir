@@ -32,3 +32,16 @@ spv.module Logical GLSL450 {
     spv.Return
   }
 }
+
+// CHECK: [UniformBufferArrayDynamicIndexing, UntypedPointersKHR]
+spv.module Logical GLSL450 {
+  spv.EntryPoint GLCompute, @main, "main"
+  spv.GlobalVariable @uniform : !spv.untyped_ptr<Uniform> of !spv.array<!block, 2> [Binding(0)]
+  spv.Function @main() {
+    %zero = spv.Constant 0 : i32
+    %i = spv.IAdd %zero, %zero : i32
+    %uniform = spv.mlir.ref @uniform : !spv.untyped_ptr<Uniform>
+    %0 = spv.UntypedAccessChainKHR !spv.array<!block, 2>, %uniform, %i : !spv.untyped_ptr<Uniform>, i32
+    spv.Return
+  }
+}
