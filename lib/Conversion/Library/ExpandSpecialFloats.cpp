@@ -123,10 +123,27 @@ static bool hasNegativeZero(Value value) {
   return matchPattern(value, m_NegZeroFloat());
 }
 
-static bool choosesNegativeZero(Operation *op) {
-  return isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
-         llvm::any_of(op->getOperands(), hasNegativeZero) &&
-         !hasFlags(op, FastmathFlags::nsz);
+/// The minima and maxima with an operand that a driver may know to be -0: such
+/// a constant, or anything that is computed from constants alone.
+static DenseSet<Operation *> findChoicesOfNegativeZero(ModuleOp module) {
+  DenseSet<Value> computed;
+  auto isKnown = [&](Value value) {
+    return !isa<LLVM::LLVMPointerType>(value.getType()) &&
+           (computed.contains(value) || matchPattern(value, m_Constant()));
+  };
+  auto mayBeNegativeZero = [&](Value value) {
+    return computed.contains(value) || hasNegativeZero(value);
+  };
+  DenseSet<Operation *> found;
+  module.walk([&](Operation *op) {
+    if (op->getNumOperands() != 0 && llvm::all_of(op->getOperands(), isKnown))
+      computed.insert_range(op->getResults());
+    if (isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
+        !hasFlags(op, FastmathFlags::nsz) &&
+        llvm::any_of(op->getOperands(), mayBeNegativeZero))
+      found.insert(op);
+  });
+  return found;
 }
 
 /// A `result` of +0 is right only if an operand of `op` is +0, and else is -0.
@@ -139,10 +156,10 @@ static Value restoreNegativeZero(Emitter &emit, Operation *op, Value result) {
 }
 
 /// `minnum` and `maxnum` give the other operand if one is a NaN.
-static Value expandExtremum(Emitter &emit, Operation *op) {
+static Value expandExtremum(Emitter &emit, Operation *op, bool mayLoseSign) {
   Value lhs = op->getOperand(0), rhs = op->getOperand(1);
   Value result = emit.recreate(op, lhs.getType(), op->getOperands());
-  if (choosesNegativeZero(op))
+  if (mayLoseSign)
     result = restoreNegativeZero(emit, op, result);
   result = emit.select(isNaN(emit, lhs), rhs, result);
   return emit.select(isNaN(emit, rhs), lhs, result);
@@ -207,16 +224,17 @@ struct ExpandSpecialFloats
   using Legalization::Legalization;
 
   Outcome legalize(ModuleOp module) override {
+    DenseSet<Operation *> choices = findChoicesOfNegativeZero(module);
     auto needsExpansion = [&](Operation *op) {
-      return computesWithZero(op) || choosesNegativeZero(op) ||
+      return computesWithZero(op) || choices.contains(op) ||
              (!widths.empty() && dependsOnSpecialValues(op) &&
               llvm::is_contained(widths, getWidth(op->getOperand(0))));
     };
-    auto expand = [](Emitter &emit, Operation *op) -> Rewrite {
+    auto expand = [&](Emitter &emit, Operation *op) -> Rewrite {
       if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
         return expandComparison(emit, comparison);
       if (isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op))
-        return expandExtremum(emit, op);
+        return expandExtremum(emit, op, choices.erase(op));
       return expandArithmetic(emit, op);
     };
     return expandOps(module, needsExpansion, expand);

@@ -1,4 +1,4 @@
-// A minimum or a maximum that picks a constant -0 keeps its sign.
+// A minimum or a maximum that picks a constant -0, or one computed from constants, keeps its sign.
 
 // RUN: %if opencl %{ %compile=opencl && %run %}
 // RUN: %if vulkan %{ %compile=vulkan && %run %}
@@ -12,7 +12,8 @@ gpu.module @zeros {
     %x = memref.load %wide[] : memref<vector<4xf32>>
     %greater = arith.maxnumf %x, %floor : vector<4xf32>
     memref.store %greater, %wide[] : memref<vector<4xf32>>
-    %ceiling = arith.constant dense<-0.0> : vector<2xf16>
+    %fraction = arith.constant dense<-0.25> : vector<2xf16>
+    %ceiling = math.roundeven %fraction : vector<2xf16>
     %y = memref.load %half[] : memref<vector<2xf16>>
     %less = arith.minnumf %ceiling, %y : vector<2xf16>
     memref.store %less, %half[] : memref<vector<2xf16>>

@@ -93,7 +93,7 @@ def ExpandSpecialFloatsPass
     For floats of the given widths, makes comparisons, `minnum`, `maxnum` and
     `x - x` right even if a driver assumes that there are no NaNs, infinities or
     negative zeros. For all widths, does so for arithmetic with a constant zero,
-    and for `minnum` and `maxnum` with a constant -0.
+    and for `minnum` and `maxnum` of a -0 that follows from constants.
 
     Leaves alone other arithmetic, and operations whose fast-math flags allow
     that assumption.
