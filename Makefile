@@ -69,7 +69,7 @@ test: all driver
 test-debian-lavapipe: all driver
 	@utils/install-deps.sh debian-lavapipe
 	@VK_DRIVER_FILES=/usr/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json \
-	  LIT_OPTS="--filter 'Integration/.*($(subgroup_tests))'" \
+	  LIT_OPTS="$(if $(CONDA),--param require-all=1) --filter 'Integration/.*($(subgroup_tests))'" \
 	  cmake --build "$(BUILD)" --target check-spv
 
 # lit knows the driver and the Python that has NumPy.

@@ -62,20 +62,20 @@ def has_pinned_grammar():
     )
 
 
-def lacks_reconvergence():
-    """Whether the Vulkan device refuses SPV_KHR_maximal_reconvergence."""
+def find_subgroup_target():
+    """`vulkan`, less the optional subgroup features that the device lacks."""
     source = Path(config.test_source_root, "Support", "Inputs", "divergent.ll")
     with tempfile.TemporaryDirectory() as folder:
         binary = Path(folder, "divergent.spv")
         output_of("spv-compile", source, "--target-env=vulkan", "-o", binary)
         launch = subprocess.run(
-            ["spv-run", binary, "--entry", "divergent"],
+            ["spv-run", binary, "--entry", "divergent", "--groups", "1"],
             env=config.environment,
             capture_output=True,
             text=True,
             check=False,
         )
-    return "SPV_KHR_maximal_reconvergence" in launch.stderr
+    return "-".join(["vulkan", *re.findall(r"\(for (\w+)\)", launch.stderr)])
 
 
 # The first python3 on PATH is often not the one that the system's NumPy is for.
@@ -92,6 +92,12 @@ clang = shutil.which("clang", path=config.llvm_tools_dir) or shutil.which("clang
 year = re.search(r"\d{4}", output_of("spirv-val", "--version"))
 plugin = Path(config.binary_root, "lib", "SpvDialectPlugin.so")
 devices = output_of("spv-run", "--list-devices")
+# conda's validation layers need a newer libstdc++ than the system's, which the
+# system's own driver would load first.
+layers = Path(os.environ.get("VK_LAYER_PATH", ""))
+if "(Vulkan " not in devices and (layers / "../lib/libstdc++.so.6").exists():
+    config.environment["LD_PRELOAD"] = str(layers / "../lib/libstdc++.so.6")
+    devices = output_of("spv-run", "--list-devices")
 
 features = {
     "clang": clang,
@@ -126,13 +132,8 @@ if config.sanitize:
     )
     host = f"env LD_PRELOAD={runtime.strip()} ASAN_OPTIONS={settings}:detect_leaks=0"
 
-# Mesa 22 does reconverge, though it is older than the extension that says so.
-divergent_target = "vulkan"
-if features["vulkan"] and lacks_reconvergence():
-    divergent_target += "-SPV_KHR_maximal_reconvergence"
-
 config.substitutions += [
-    ("%divergent-vulkan", divergent_target),
+    ("%subgroup-target", find_subgroup_target() if features["vulkan"] else "vulkan"),
     ("%build", config.binary_root),
     ("%host", host),
     ("%plugin", str(plugin)),

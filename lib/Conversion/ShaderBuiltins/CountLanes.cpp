@@ -10,6 +10,10 @@
 // first cannot be computed from the second. The lanes are counted instead, at
 // the start of the kernel, where all of them are active.
 //
+// The lavapipe of Mesa 22 splits groups in that way, but still derives its
+// SubgroupId and NumSubgroups from the group's size. So where rows may end
+// inside a subgroup, the subgroups are counted too.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Instructions.h"
@@ -25,11 +29,113 @@ namespace mlir::spv {
 
 namespace mlir::spv::shader {
 
-static bool readsLaneCount(Operation &op) {
+namespace {
+/// What this pass finds out about a subgroup.
+enum Fact : uint8_t { kLaneCount, kSubgroupId, kSubgroupCount, kNumFacts };
+template <typename T>
+using ByFact = std::array<T, kNumFacts>;
+} // namespace
+
+constexpr ByFact<const char *> kVariableNames = {
+    "__spv_lane_count", "__spv_subgroup_id", "__spv_subgroup_count"};
+
+/// Subgroups are counted in groups of up to this many work-items, which is
+/// the most that Mesa 22 allows.
+constexpr int kMaxCountedGroup = 1024;
+/// One word for a sum, and then a bit for each work-item.
+constexpr int kCensusWords = 1 + kMaxCountedGroup / 32;
+
+static std::optional<Fact> getReadFact(Operation &op) {
   auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
   const EnumerantInfo *variable = call ? getReadVariable(call) : nullptr;
-  return variable && BuiltIn(variable->value) == BuiltIn::SubgroupSize &&
-         call.getResults() && call.getResults().getType().isInteger();
+  if (!variable || !call.getResults() ||
+      !call.getResults().getType().isInteger())
+    return std::nullopt;
+  switch (BuiltIn(variable->value)) {
+  case BuiltIn::SubgroupSize:
+    return kLaneCount;
+  case BuiltIn::SubgroupId:
+    return kSubgroupId;
+  case BuiltIn::NumSubgroups:
+  case BuiltIn::NumEnqueuedSubgroups:
+    return kSubgroupCount;
+  default:
+    return std::nullopt;
+  }
+}
+
+static Value updateWord(Emitter &e, LLVM::AtomicBinOp operation,
+                        LLVM::GlobalOp array, Value index, Value operand) {
+  Value address = e.elementAddress(e.create<LLVM::AddressOfOp>(array),
+                                   operand.getType(), index);
+  return e.create<LLVM::AtomicRMWOp>(operation, address, operand,
+                                     LLVM::AtomicOrdering::monotonic,
+                                     "workgroup");
+}
+
+/// Each subgroup marks its first work-item in `census`. Returns the subgroup's
+/// id and the number of subgroups. The driver's ids stay if they prove sound.
+static SmallVector<Value> countSubgroups(Emitter &e, LLVM::GlobalOp census,
+                                         Value statedId, Value statedCount,
+                                         Value volume) {
+  Type word = statedId.getType();
+  auto at = [&](Value slot) {
+    return e.elementAddress(e.create<LLVM::AddressOfOp>(census), word, slot);
+  };
+  Value zero = emitWord(e, 0), one = emitWord(e, 1);
+  Value index = readVariable(e, "LocalInvocationIndex");
+  Value ownSlot = e.add(e.lshr(index, 5), 1);
+  Value ownBit = e.shl(one, e.bitAnd(index, 31));
+  emitIf(e, e.ult(index, kCensusWords),
+         [&] { e.create<LLVM::StoreOp>(zero, at(index)); });
+  emitBarrier(e);
+  Value isFirst =
+      emitInstruction(e, Inst::GroupNonUniformElect, e.getBuilder().getI1Type(),
+                      emitWord(e, kSubgroup));
+  emitIf(e, isFirst, [&] {
+    updateWord(e, LLVM::AtomicBinOp::add, census, zero, statedId);
+    updateWord(e, LLVM::AtomicBinOp::_or, census, ownSlot, ownBit);
+  });
+  emitBarrier(e);
+
+  Value upToOwnBit = e.bitOr(ownBit, e.sub(ownBit, 1));
+  SmallVector<Value> sums =
+      e.repeatUntil({zero, zero, one}, [&](MutableArrayRef<Value> state) {
+        Value &all = state[0], &upToOwn = state[1], &slot = state[2];
+        Value marks = e.create<LLVM::LoadOp>(word, at(slot));
+        Value earlier = e.select(e.ult(slot, ownSlot), marks, 0);
+        earlier =
+            e.select(e.eq(slot, ownSlot), e.bitAnd(marks, upToOwnBit), earlier);
+        all = e.add(all, e.intrinsic("ctpop", marks));
+        upToOwn = e.add(upToOwn, e.intrinsic("ctpop", earlier));
+        Value isLast =
+            e.compare(legalize::Predicate::uge, e.shl(slot, 5), volume);
+        slot = e.add(slot, 1);
+        return isLast;
+      });
+  // Sound ids are 0 to count - 1, each once.
+  Value count = sums[0], idSum = e.create<LLVM::LoadOp>(word, at(zero));
+  Value soundSum = e.lshr(e.mul(count, e.sub(count, 1)), 1);
+  Value hasSoundSum = e.eq(idSum, soundSum);
+  Value isSound = e.bitAnd(e.eq(count, statedCount), hasSoundSum);
+  return {e.select(isSound, statedId, e.sub(sums[1], 1)), count};
+}
+
+/// Whether the kernel's group may have several rows that end inside a subgroup.
+static bool mayHaveRaggedRows(LLVM::LLVMFuncOp kernel) {
+  constexpr int32_t kMaxSubgroupSize = 128;
+  DenseI32ArrayAttr required = kernel.getReqdWorkGroupSizeAttr();
+  if (!required || required.empty())
+    return true;
+  return required[0] % kMaxSubgroupSize != 0 &&
+         llvm::any_of(required.asArrayRef().drop_front(),
+                      [](int32_t size) { return size != 1; });
+}
+
+static bool makesMatrix(Operation &op) {
+  return llvm::any_of(op.getResultTypes(), [](Type type) {
+    return isHandle(type, "CooperativeMatrixKHR");
+  });
 }
 
 static Value countByBallot(Emitter &e) {
@@ -43,17 +149,14 @@ static Value countByBallot(Emitter &e) {
 }
 
 /// Each lane adds one to its subgroup's element of `counters`.
-static Value countInMemory(Emitter &e, LLVM::GlobalOp counters) {
-  Type word = e.getBuilder().getI32Type();
+static Value countInMemory(Emitter &e, LLVM::GlobalOp counters, Value id,
+                           Value subgroupCount) {
   auto turn = [&](Value slot, Value count, MutableArrayRef<Value> state) {
     Value takesPart = e.ult(slot, count);
     auto update = [&](LLVM::AtomicBinOp operation, int64_t operand) {
       return e.ifThen(takesPart, state[0], [&] {
-        Value counter =
-            e.elementAddress(e.create<LLVM::AddressOfOp>(counters), word, slot);
-        return SmallVector<Value>{e.create<LLVM::AtomicRMWOp>(
-            operation, counter, emitWord(e, operand),
-            LLVM::AtomicOrdering::monotonic, "workgroup")};
+        return SmallVector<Value>{
+            updateWord(e, operation, counters, slot, emitWord(e, operand))};
       })[0];
     };
     update(LLVM::AtomicBinOp::xchg, 0);
@@ -62,9 +165,117 @@ static Value countInMemory(Emitter &e, LLVM::GlobalOp counters) {
     emitBarrier(e);
     state[0] = update(LLVM::AtomicBinOp::add, 0);
   };
-  Value id = readVariable(e, "SubgroupId");
-  return takeTurns(e, id, readVariable(e, "NumSubgroups"), {emitWord(e, 0)},
-                   turn)[0];
+  return takeTurns(e, id, subgroupCount, {emitWord(e, 0)}, turn)[0];
+}
+
+namespace {
+class Counter {
+public:
+  Counter(mlir::ModuleOp module, bool useBallot)
+      : helpers(module), graph(module), useBallot(useBallot),
+        word(IntegerType::get(module.getContext(), 32)) {}
+
+  void run(ArrayRef<Operation *> reads);
+
+private:
+  LLVM::GlobalOp getArray(LLVM::GlobalOp &array, StringRef name, int length) {
+    if (!array)
+      array = addGlobal(helpers, name, LLVM::LLVMArrayType::get(word, length),
+                        kLocalSpace, LLVM::Linkage::Internal);
+    return array;
+  }
+  ByFact<Value> emitFacts(Emitter &e, ByFact<bool> isRead, bool checksIds);
+
+  Helpers helpers;
+  CallGraph graph;
+  bool useBallot;
+  Type word;
+  LLVM::GlobalOp counters, census;
+};
+} // namespace
+
+/// Gives at least the facts that are read.
+ByFact<Value> Counter::emitFacts(Emitter &e, ByFact<bool> isRead,
+                                 bool checksIds) {
+  ByFact<Value> facts;
+  if (isRead[kSubgroupId] || isRead[kSubgroupCount] || !useBallot) {
+    // A driver folds these when it makes the pipeline.
+    Value width = getGroupSize(e)[0], volume = countWorkItems(e);
+    Value most = readVariable(e, "SubgroupMaxSize");
+    // Mesa 22 leaves out a last subgroup that is not full.
+    Value fewest = e.create<LLVM::UDivOp>(e.add(volume, e.sub(most, 1)), most);
+    SmallVector<Value> ids = {readVariable(e, "SubgroupId"),
+                              e.pick(legalize::Predicate::ugt,
+                                     readVariable(e, "NumSubgroups"), fewest)};
+    if (checksIds) {
+      Value excess = e.bitAnd(width, e.sub(most, 1));
+      Value isRagged = e.ne(excess, 0);
+      isRagged = e.bitAnd(isRagged, e.ne(width, volume));
+      isRagged = e.bitAnd(isRagged, e.ult(volume, kMaxCountedGroup + 1));
+      ids = e.ifThen(isRagged, ids, [&] {
+        return countSubgroups(
+            e, getArray(census, "__spv_subgroup_census", kCensusWords), ids[0],
+            ids[1], volume);
+      });
+    }
+    facts[kSubgroupId] = ids[0];
+    facts[kSubgroupCount] = ids[1];
+  }
+  if (isRead[kLaneCount])
+    facts[kLaneCount] =
+        useBallot
+            ? countByBallot(e)
+            : countInMemory(e,
+                            getArray(counters, "__spv_lane_counters", kSlots),
+                            facts[kSubgroupId], facts[kSubgroupCount]);
+  return facts;
+}
+
+void Counter::run(ArrayRef<Operation *> reads) {
+  // Functions other than kernels find each fact in a variable.
+  ByFact<LLVM::GlobalOp> variables;
+  for (Operation *read : reads)
+    if (Fact fact = *getReadFact(*read);
+        !variables[fact] &&
+        !isKernel(cast<LLVM::LLVMFuncOp>(read->getParentOp())))
+      variables[fact] = addGlobal(helpers, kVariableNames[fact], word,
+                                  kInvocationSpace, LLVM::Linkage::Internal);
+
+  constexpr std::array kFacts = {kLaneCount, kSubgroupId, kSubgroupCount};
+  ByFact<DenseSet<Operation *>> readers;
+  for (Fact fact : kFacts)
+    readers[fact] = graph.findRunning(
+        [&](Operation &op) { return getReadFact(op) == fact; });
+  // Cooperative matrices run only in groups of full subgroups.
+  DenseSet<Operation *> matrixUsers = graph.findRunning(makesMatrix);
+
+  DenseMap<Operation *, ByFact<Value>> factsByKernel;
+  for (LLVM::LLVMFuncOp kernel : graph.getKernels()) {
+    ByFact<bool> isRead = {};
+    for (Fact fact : kFacts)
+      isRead[fact] = readers[fact].contains(kernel);
+    if (!llvm::is_contained(isRead, true))
+      continue;
+    Emitter e(&kernel.front().front(), helpers);
+    ByFact<Value> &facts = factsByKernel[kernel] = emitFacts(
+        e, isRead, mayHaveRaggedRows(kernel) && !matrixUsers.contains(kernel));
+    for (Fact fact : kFacts)
+      if (isRead[fact] && variables[fact])
+        e.create<LLVM::StoreOp>(facts[fact],
+                                e.create<LLVM::AddressOfOp>(variables[fact]));
+  }
+
+  for (Operation *read : reads) {
+    Emitter e(read, helpers);
+    Fact fact = *getReadFact(*read);
+    Value value = factsByKernel.lookup(read->getParentOp())[fact];
+    if (!value)
+      value = e.create<LLVM::LoadOp>(
+          word, e.create<LLVM::AddressOfOp>(variables[fact]));
+    Value old = read->getResult(0);
+    old.replaceAllUsesWith(e.resize(value, legalize::getWidth(old.getType())));
+    read->erase();
+  }
 }
 
 namespace {
@@ -72,54 +283,14 @@ struct CountLanes : impl::CountLanesPassBase<CountLanes> {
   using Base::Base;
 
   void runOnOperation() override {
-    mlir::ModuleOp module = getOperation();
-    llvm::MapVector<Operation *, SmallVector<Operation *>> readsByFunction;
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    SmallVector<Operation *> reads;
+    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
       for (Operation &op : function.getOps())
-        if (readsLaneCount(op))
-          readsByFunction[function].push_back(&op);
-    if (readsByFunction.empty())
+        if (getReadFact(op))
+          reads.push_back(&op);
+    if (reads.empty())
       return markAllAnalysesPreserved();
-
-    Helpers helpers(module);
-    CallGraph graph(module);
-    Type word = IntegerType::get(&getContext(), 32);
-    LLVM::GlobalOp counters, saved;
-    if (!useBallot)
-      counters = addGlobal(helpers, "__spv_lane_counters",
-                           LLVM::LLVMArrayType::get(word, kSlots), kLocalSpace,
-                           LLVM::Linkage::Internal);
-    // Other functions find the count in a variable.
-    if (!llvm::all_of(readsByFunction.keys(), [](Operation *function) {
-          return isKernel(cast<LLVM::LLVMFuncOp>(function));
-        }))
-      saved = addGlobal(helpers, "__spv_lane_count", word, kInvocationSpace,
-                        LLVM::Linkage::Internal);
-
-    DenseSet<Operation *> readers = graph.findRunning(readsLaneCount);
-    DenseMap<Operation *, Value> counts;
-    for (LLVM::LLVMFuncOp kernel : graph.getKernels()) {
-      if (!readers.contains(kernel))
-        continue;
-      Emitter e(&kernel.front().front(), helpers);
-      counts[kernel] =
-          useBallot ? countByBallot(e) : countInMemory(e, counters);
-      if (saved)
-        e.create<LLVM::StoreOp>(counts[kernel],
-                                e.create<LLVM::AddressOfOp>(saved));
-    }
-    for (auto &[function, reads] : readsByFunction) {
-      for (Operation *read : reads) {
-        Emitter e(read, helpers);
-        Value count = counts.lookup(function), old = read->getResult(0);
-        if (!count)
-          count =
-              e.create<LLVM::LoadOp>(word, e.create<LLVM::AddressOfOp>(saved));
-        old.replaceAllUsesWith(
-            e.resize(count, legalize::getWidth(old.getType())));
-        read->erase();
-      }
-    }
+    Counter(getOperation(), useBallot).run(reads);
   }
 };
 } // namespace

@@ -34,3 +34,18 @@ llvm.func spir_kernelcc @does_not_count() {
   %most = llvm.call_intrinsic "llvm.spv.builtin.SubgroupMaxSize"() : () -> i32
   llvm.return
 }
+
+// CHECK-LABEL: @any_group(
+// CHECK: llvm.cond_br
+// CHECK: "llvm.spv.op.GroupNonUniformElect"
+llvm.func spir_kernelcc @any_group() {
+  %id = llvm.call_intrinsic "llvm.spv.builtin.SubgroupId"() : () -> i32
+  llvm.return
+}
+
+// CHECK-LABEL: @one_row(
+// CHECK-NOT: llvm.cond_br
+llvm.func spir_kernelcc @one_row() attributes {reqd_work_group_size = array<i32: 20, 1, 1>} {
+  %id = llvm.call_intrinsic "llvm.spv.builtin.SubgroupId"() : () -> i32
+  llvm.return
+}

@@ -1,5 +1,5 @@
 // REQUIRES: vulkan
-// RUN: %compile=%divergent-vulkan && %run
+// RUN: %compile=%subgroup-target && %run
 
 // PoCL runs a subgroup's operations as barriers, so they cannot diverge there.
 

@@ -1,5 +1,5 @@
 // RUN: %if opencl %{ %compile=opencl && %run %}
-// RUN: %if vulkan %{ %compile=%divergent-vulkan && %run %}
+// RUN: %if vulkan %{ %compile=%subgroup-target && %run %}
 
 // Each kernel also reports its ids, from which the script learns how the driver
 // has formed the subgroups. No size here is a multiple of a subgroup's, and

@@ -1,4 +1,4 @@
-// RUN: %clang-cl -cl-std=CL2.0 -O2 %s -o - | %compile-for %divergent-vulkan
+// RUN: %clang-cl -cl-std=CL2.0 -O2 %s -o - | %compile-for %subgroup-target
 // RUN: %check-kernel %t.spv %s
 // lavapipe's subgroups are as wide as its vectors.
 // RUN: env LP_NATIVE_VECTOR_WIDTH=128 %check-kernel %t.spv %s

@@ -81,6 +81,9 @@ def CountLanesPass : ShaderBuiltinPass<"spv-count-lanes"> {
 
     Leaves no read of `SubgroupSize`. Each kernel that needs it counts the lanes
     of its subgroup at its start, and other kernels are left alone.
+
+    A kernel that reads `SubgroupId` or `NumSubgroups` checks them against a
+    count of the subgroups, if its group has rows that end inside a subgroup.
   }];
   let options = [
     Option<"useBallot", "use-ballot", "bool", "true",
