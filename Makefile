@@ -37,7 +37,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
 
-subgroup_tests := groups|all-reduce|count-lanes|divergence|shuffle|waves
+subgroup_tests := groups|all-reduce|count-lanes|divergence|shuffle
 
 .PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe differential differential-cfg differential-gpu docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
 .NOTPARALLEL:

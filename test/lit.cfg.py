@@ -132,8 +132,12 @@ if config.sanitize:
     )
     host = f"env LD_PRELOAD={runtime.strip()} ASAN_OPTIONS={settings}:detect_leaks=0"
 
+subgroup_target = find_subgroup_target() if features["vulkan"] else "vulkan"
+if "reconvergence" not in subgroup_target:
+    config.available_features.add("maximal-reconvergence")
+
 config.substitutions += [
-    ("%subgroup-target", find_subgroup_target() if features["vulkan"] else "vulkan"),
+    ("%subgroup-target", subgroup_target),
     ("%build", config.binary_root),
     ("%host", host),
     ("%plugin", str(plugin)),

@@ -224,7 +224,9 @@ Value GroupLowering::emitReduction(Emitter &e, const Combiner &combiner,
         {state[0], emitWord(e, 0)}, [&](MutableArrayRef<Value> step) {
           step[0] = combine(e, combiner, step[0], load(e, type, step[1]));
           step[1] = e.add(step[1], 1);
-          return e.eq(step[1], count);
+          // Mesa 22 also runs the missing lanes of a partial subgroup, in which
+          // `count` may be 0.
+          return e.compare(Predicate::uge, step[1], count);
         })[0];
   };
   return takeTurns(e, readVariable(e, "SubgroupId"),

@@ -1,3 +1,4 @@
+// REQUIRES: maximal-reconvergence
 // RUN: %run-hlsl -O0
 // RUN: %run-hlsl -O2
 
