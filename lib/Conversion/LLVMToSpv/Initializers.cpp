@@ -248,9 +248,12 @@ Attribute Evaluator::materializeRepeated(const Constant &array,
     SmallVector<Attribute> list;
     if (!fill(list, count, filler, std::distance(next, last)))
       return nullptr;
-    for (; next != last; ++next)
-      if (!(list[next->first - first] = materialize(next->second, element)))
+    for (; next != last; ++next) {
+      Attribute member = materialize(next->second, element);
+      if (!member)
         return nullptr;
+      list[next->first - first] = member;
+    }
     return compose(run, list);
   };
 
