@@ -9,7 +9,17 @@ import integer_semantics as integers
 import numpy as np
 from builder import names, strict
 from edge_values import ordinary_float, random_integer
-from value_types import FLOATS, I1, I32, SMALL_FLOATS, integer, signed, wrap
+from value_types import (
+    FLOATS,
+    I1,
+    I32,
+    SMALL_FLOATS,
+    Type,
+    Undefined,
+    integer,
+    signed,
+    wrap,
+)
 
 INTEGER_FAMILIES = (
     ("addi",),
@@ -80,6 +90,8 @@ def select(b, condition, x, y):
     """Also chooses between memrefs."""
 
     def choose(holds, first, second):
+        if holds is None and not isinstance(x.type, Type):
+            raise Undefined  # The memref would be accessed.
         if holds is None:
             return None if x.type.shape is None else np.full(x.type.shape, None)
         return first if holds else second
