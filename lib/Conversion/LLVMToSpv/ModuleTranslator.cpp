@@ -203,6 +203,8 @@ OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
                                     [&](LLVM::LLVMFuncOp function) {
                                       return !shader || !function.isExternal();
                                     });
+  if (!shader)
+    inlineUsersOfWorkgroupVariables();
   if (failed(checkInitializersAreAcyclic()) ||
       !forEach(
           all,

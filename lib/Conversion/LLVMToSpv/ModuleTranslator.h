@@ -143,6 +143,7 @@ private:
   LogicalResult defineVariable(LLVM::GlobalOp global);
   LogicalResult checkInitializersAreAcyclic();
   void nameWorkgroupVariables();
+  void inlineUsersOfWorkgroupVariables();
   LogicalResult declareFunction(LLVM::LLVMFuncOp function);
   LogicalResult annotateParameters(LLVM::LLVMFuncOp function,
                                    FunctionOp result);

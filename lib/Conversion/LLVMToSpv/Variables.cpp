@@ -8,6 +8,7 @@
 
 #include "DebugInfo.h"
 #include "Initializers.h"
+#include "SpvDialect/Conversion/CallGraph.h"
 #include "SpvDialect/Conversion/LLVMMetadata.h"
 
 using namespace mlir;
@@ -176,6 +177,31 @@ LogicalResult ModuleTranslator::checkInitializersAreAcyclic() {
              << " leads to a cycle of addresses, which SPIR-V cannot state; "
                 "store one of them at run time";
   return success();
+}
+
+/// PoCL gives each work-group its own copy of a variable only where the kernel
+/// itself names it. So a function that leads to one asks to be inlined.
+void ModuleTranslator::inlineUsersOfWorkgroupVariables() {
+  if (llvm::none_of(source.getOps<LLVM::GlobalOp>(), [](LLVM::GlobalOp global) {
+        return global.getAddrSpace() == kLocalSpace;
+      }))
+    return;
+  CallGraph graph(source);
+  DenseSet<Operation *> users;
+  auto leadsToVariable = [&](Operation &op) {
+    auto address = dyn_cast<LLVM::AddressOfOp>(op);
+    return address ? address.getType().getAddressSpace() == kLocalSpace
+                   : users.contains(graph.getCallee(&op));
+  };
+  for (LLVM::LLVMFuncOp function :
+       graph.getReachable(llvm::to_vector(source.getOps<LLVM::LLVMFuncOp>()))) {
+    if (isKernel(function) || llvm::none_of(function.getOps(), leadsToVariable))
+      continue;
+    users.insert(function);
+    function.setNoInline(false);
+    function.setOptimizeNone(false);
+    function.setAlwaysInline(true);
+  }
 }
 
 /// PoCL gives each work-group its own copy only of variables that are called

@@ -47,6 +47,36 @@ define spir_kernel void @second(ptr addrspace(1) %out) {
   ret void
 }
 
+@mark = internal addrspace(3) global i64 undef
+
+define internal spir_func i32 @keep_mark() noinline {
+entry:
+  %id = call spir_func i64 @_Z13get_global_idj(i32 0)
+  store volatile i64 %id, ptr addrspace(3) @mark
+  br label %watch
+watch:
+  %turn = phi i32 [ 0, %entry ], [ %next, %watch ]
+  %seen = load volatile i64, ptr addrspace(3) @mark
+  %next = add i32 %turn, 1
+  %is.mine = icmp eq i64 %seen, %id
+  %is.early = icmp ult i32 %next, 20000
+  %goes.on = and i1 %is.mine, %is.early
+  br i1 %goes.on, label %watch, label %done
+done:
+  ret i32 %next
+}
+
+; Groups that run at once do not share a variable that only a callee names.
+; PY: (out,) = launch("apart", np.zeros(2000, np.int32), groups=2000)
+; PY: expect(out, [20000] * 2000)
+define spir_kernel void @apart(ptr addrspace(1) %out) {
+  %turns = call spir_func i32 @keep_mark()
+  %i = call spir_func i64 @_Z13get_global_idj(i32 0)
+  %to = getelementptr i32, ptr addrspace(1) %out, i64 %i
+  store i32 %turns, ptr addrspace(1) %to
+  ret void
+}
+
 declare extern_weak spir_func i32 @hook(i32)
 @option = extern_weak addrspace(1) global i32
 
