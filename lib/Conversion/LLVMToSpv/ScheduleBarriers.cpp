@@ -50,6 +50,10 @@ constexpr int64_t kMaxMeetingsAfterTrap = 16384;
 /// round writes its word, the last round's is still read and the next one's is
 /// cleared. As many words again tell whether a work-item has trapped.
 constexpr int64_t kMailboxes = 3;
+/// Turning a variable back into values takes an operand for each place. Past
+/// this many operands the variables stay in memory, which keeps the size
+/// linear.
+constexpr size_t kMaxPhiOperands = 1 << 14;
 
 //===----------------------------------------------------------------------===//
 // Meetings
@@ -359,7 +363,9 @@ bool Scheduler::standIn(Call meeting, Value isWaiting) {
     for (OpOperand &operand :
          operands.drop_front().take_front(isShuffle(meeting) ? 2 : 1))
       standIns[operand.getOperandNumber()] = emit.zero(operand.get().getType());
-  } else if (!(standIns.back() = emitIdentity(emit, meeting))) {
+  } else if (Value identity = emitIdentity(emit, meeting)) {
+    standIns.back() = identity;
+  } else {
     return false;
   }
   for (auto [operand, value] : llvm::zip_equal(operands, standIns))
@@ -481,6 +487,7 @@ void Scheduler::keepValuesInVariables() {
     for (Operation &op : block)
       llvm::append_range(values, op.getResults());
   }
+  size_t phiOperands = 0;
   for (Value value : values) {
     Value variable;
     for (OpOperand &use : llvm::make_early_inc_range(value.getUses())) {
@@ -498,7 +505,12 @@ void Scheduler::keepValuesInVariables() {
     }
     if (variable) {
       builder.setInsertionPointAfterValue(value);
-      emit.create<LLVM::StoreOp>(value, variable);
+      phiOperands += targets.size();
+      // Vulkan cannot keep an image or a sampler in memory.
+      bool staysInMemory = phiOperands > kMaxPhiOperands &&
+                           !isa<LLVM::LLVMTargetExtType>(value.getType());
+      emit.create<LLVM::StoreOp>(value, variable, /*alignment=*/0,
+                                 /*isVolatile=*/staysInMemory);
     }
   }
 }
