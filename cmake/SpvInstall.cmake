@@ -6,7 +6,7 @@ include(CMakePackageConfigHelpers)
 install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE
   FILES_MATCHING PATTERN *.h PATTERN *.inc PATTERN *.td PATTERN *.def
   PATTERN *.cpp.inc EXCLUDE PATTERN CMakeFiles EXCLUDE)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS
   REGEX "/(docs/CMakeLists.txt|__pycache__)$" EXCLUDE)
 

@@ -54,6 +54,10 @@ private:
 
 /// Expands a bitcast that regroups lanes into shifts and element operations.
 Rewrite expandBitcast(Emitter &emit, Operation *op);
+/// Reads or replaces a lane with selects. For a constant index, `insertLane`
+/// needs the vector as an array.
+Value extractLane(Emitter &emit, Value vector, Value index);
+Value insertLane(Emitter &emit, Value vector, Value value, Value index);
 Outcome splitVectors(ModuleOp module, function_ref<bool(Type)> isIllegal);
 Outcome expandWideArithmetic(ModuleOp module, IntegerWidths widths);
 Outcome lowerShaderOperations(ModuleOp module, IntegerWidths widths);

@@ -32,7 +32,7 @@ static std::optional<uint64_t> getKnownLane(Value vector, Value index) {
   return std::nullopt;
 }
 
-static Value extractLane(Emitter &emit, Value vector, Value index) {
+Value extractLane(Emitter &emit, Value vector, Value index) {
   if (std::optional<uint64_t> lane = getKnownLane(vector, index))
     return emit.member(vector, *lane);
   SmallVector<Value> lanes = emit.members(vector);
@@ -42,7 +42,7 @@ static Value extractLane(Emitter &emit, Value vector, Value index) {
   return result;
 }
 
-static Value insertLane(Emitter &emit, Value vector, Value value, Value index) {
+Value insertLane(Emitter &emit, Value vector, Value value, Value index) {
   if (std::optional<uint64_t> lane = getKnownLane(vector, index))
     return emit.create<LLVM::InsertValueOp>(vector, value,
                                             static_cast<int64_t>(*lane));

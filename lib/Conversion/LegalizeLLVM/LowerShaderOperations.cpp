@@ -50,6 +50,9 @@ static StringRef getCounterpart(const Intrinsic &call) {
 static Value countBits(Emitter &emit, const Intrinsic &call) {
   int64_t width = getWidth(call[0]);
   Value low = emit.resize(call[0], 32);
+  // NVIDIA's driver may extend a byte with its sign here. The shift drops that.
+  if (call.name == "ctpop" && width < 32)
+    low = emit.shl(low, 32 - width);
   auto ofWord = [&](Value word) {
     Type type = word.getType();
     if (call.name == "ctpop")
@@ -172,12 +175,22 @@ static bool joinsTwoBytes(Operation *op) {
              .isAllOnes();
 }
 
+/// NVIDIA's driver may take the wrong lane of 64 bits at a run-time index.
+/// Selects come out right.
+static bool indexesWideLanes(Operation *op) {
+  if (!isa<LLVM::ExtractElementOp, LLVM::InsertElementOp>(op))
+    return false;
+  Type lane = getScalarType(op->getOperandTypes()[0]);
+  return (lane.isInteger(64) || lane.isF64()) &&
+         !getConstant(op->getOperands().back());
+}
+
 static bool needsLowering(Operation *op) {
   if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
     return comparison.getPredicate() == FloatPredicate::ord ||
            comparison.getPredicate() == FloatPredicate::uno;
   if (isa<LLVM::SRemOp>(op) || isIndirectHalfConversion(op) ||
-      joinsTwoBytes(op))
+      joinsTwoBytes(op) || indexesWideLanes(op))
     return true;
   std::optional<Intrinsic> call = Intrinsic::get(op);
   return call && !call->isCall() &&
@@ -198,6 +211,11 @@ Outcome lowerShaderOperations(ModuleOp module, IntegerWidths widths) {
     }
     if (joinsTwoBytes(op))
       return emit.add(op->getOperand(0), op->getOperand(1));
+    if (isa<LLVM::ExtractElementOp>(op))
+      return extractLane(emit, op->getOperand(0), op->getOperand(1));
+    if (isa<LLVM::InsertElementOp>(op))
+      return insertLane(emit, op->getOperand(0), op->getOperand(1),
+                        op->getOperand(2));
     if (isIndirectHalfConversion(op))
       return convertToHalf(emit, op);
     return lowerIntrinsic(emit, *Intrinsic::get(op), widths);

@@ -20,12 +20,25 @@ llvm.func @floats(%x: f32, %y: f32) -> i1 {
 // CHECK-NEXT: llvm.mul
 // CHECK-NEXT: llvm.sub
 // CHECK-NEXT: llvm.zext
+// CHECK: llvm.shl
 // CHECK-NEXT: "llvm.spv.op.BitCount"({{.*}}) : (i32) -> i32
 llvm.func @integers(%x: i16, %y: i16) -> i16 {
   %0 = llvm.intr.smin(%x, %y) : (i16, i16) -> i16
   %1 = llvm.srem %0, %y : i16
   %2 = llvm.intr.ctpop(%1) : (i16) -> i16
   llvm.return %2 : i16
+}
+
+// CHECK-LABEL: @wide_lanes
+// CHECK: llvm.select
+// CHECK-NOT: llvm.select
+// CHECK: llvm.extractelement %arg1[%arg2
+llvm.func @wide_lanes(%x: vector<2xf64>, %y: vector<2xf32>, %i: i32) -> f64 {
+  %0 = llvm.extractelement %x[%i : i32] : vector<2xf64>
+  %1 = llvm.extractelement %y[%i : i32] : vector<2xf32>
+  %2 = llvm.fpext %1 : f32 to f64
+  %3 = llvm.fadd %0, %2 : f64
+  llvm.return %3 : f64
 }
 
 // CHECK-LABEL: @missing_width
