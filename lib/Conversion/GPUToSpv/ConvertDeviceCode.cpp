@@ -164,6 +164,14 @@ static void retypeConstant(LLVM::ConstantOp op) {
   op.setValueAttr(value);
 }
 
+/// Upstream copies a loop's hints as a foreign attribute, which the branch's
+/// own accessor does not see.
+static void adoptLoopHints(LLVM::CondBrOp branch) {
+  if (auto hints = dyn_cast_or_null<LLVM::LoopAnnotationAttr>(
+          branch->removeDiscardableAttr(branch.getLoopAnnotationAttrName())))
+    branch.setLoopAnnotationAttr(hints);
+}
+
 static void finishFunction(LLVM::LLVMFuncOp function) {
   if (function.isPrivate() && !function.isExternal())
     function.setLinkage(LLVM::Linkage::Internal);
@@ -220,6 +228,8 @@ struct ConvertDeviceCodePass
         retypeConstant(constant);
       else if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
         finishFunction(function);
+      else if (auto branch = dyn_cast<LLVM::CondBrOp>(op))
+        adoptLoopHints(branch);
     });
     return success();
   }

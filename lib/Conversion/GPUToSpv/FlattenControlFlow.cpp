@@ -35,29 +35,33 @@ static void testBeforeStep(scf::ForOp loop) {
                                        : arith::AtomicRMWKind::maxs;
   Value lowest = b.identity(greater, end.getType());
   Value limit = b.sub(b.combine(greater, end, b.add(lowest, step)), step);
-  auto guard = scf::IfOp::create(b, loop.getResultTypes(),
-                                 b.compare(less, loop.getLowerBound(), end),
-                                 /*addThenBlock=*/true, /*addElseBlock=*/true);
-  b.setInsertionPointToStart(guard.elseBlock());
-  scf::YieldOp::create(b, loop.getInitArgs());
+  Value isEntered = b.compare(less, loop.getLowerBound(), end);
 
-  b.setInsertionPointToStart(guard.thenBlock());
-  SmallVector<Value> initial = {loop.getLowerBound()};
-  llvm::append_range(initial, loop.getInitArgs());
-  ValueRange last = b.repeat(initial, [&](MutableArrayRef<Value> state) {
-    Operation *yield = loop.getBody()->getTerminator();
-    IRRewriter(b).mergeBlocks(loop.getBody(), b.getBlock(), state);
-    Value again = b.compare(less, state[0], limit);
-    state[0] = b.add(state[0], step);
-    llvm::copy(yield->getOperands(), state.begin() + 1);
-    yield->erase();
-    return again;
-  });
-  // An unrolling hint is such an attribute.
-  last[0].getDefiningOp()->setDiscardableAttrs(
-      loop->getDiscardableAttrDictionary());
-  scf::YieldOp::create(b, last.drop_front());
-  replaceOp(loop, guard.getResults());
+  auto scope = scf::ExecuteRegionOp::create(b, loop.getResultTypes());
+  Region &region = scope.getRegion();
+  region.takeBody(loop.getRegion());
+  Block *body = &region.front();
+  Block *exit =
+      b.createBlock(&region, region.end(), loop.getResultTypes(),
+                    SmallVector<Location>(loop.getNumResults(), loop.getLoc()));
+  scf::YieldOp::create(b, exit->getArguments());
+  auto branch = [&](Value runs, Value counter, ValueRange carried) {
+    SmallVector<Value> arguments = {counter};
+    llvm::append_range(arguments, carried);
+    return cf::CondBranchOp::create(b, runs, body, arguments, exit, carried);
+  };
+  b.createBlock(body);
+  branch(isEntered, loop.getLowerBound(), loop.getInitArgs());
+
+  Operation *yield = body->getTerminator();
+  b.setInsertionPoint(yield);
+  Value counter = body->getArgument(0);
+  Value again = b.compare(less, counter, limit);
+  // An unrolling hint is such an attribute, and belongs on the back edge.
+  branch(again, b.add(counter, step), yield->getOperands())
+      ->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
+  yield->erase();
+  replaceOp(loop, scope.getResults());
 }
 
 /// The cases that an index of this width can equal, with their numbers. With 32

@@ -36,13 +36,13 @@ func.func @nested(%x: memref<8xindex>, %n: index, %c: i1)
 // CHECK: %[[LIMIT:.*]] = llvm.sub
 // CHECK: llvm.icmp "slt" %[[I:.*]], %[[LIMIT]]
 // CHECK-NEXT: llvm.add %[[I]]
-// CHECK-NEXT: llvm.cond_br
+// CHECK-NEXT: llvm.cond_br {{.*}}loop_annotation
 // CHECK: llvm.add
 // CHECK-NEXT: llvm.br
 func.func @steps(%n: i32, %byte: i8) {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
-  scf.for %i = %c0 to %n step %c4 : i32 {}
+  scf.for %i = %c0 to %n step %c4 : i32 {} {loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}
   %small = arith.extui %byte : i8 to i32
   scf.for %i = %c0 to %small step %c4 : i32 {}
   return
