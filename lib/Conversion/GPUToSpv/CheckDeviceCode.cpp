@@ -157,6 +157,9 @@ static StringRef findFault(Operation *op) {
     return "lower it to the arith, math, memref, scf and vector dialects first";
   if (isa<scf::ForallOp, scf::ParallelOp>(op) && op->hasAttr("mapping"))
     return "map its iterations to blocks and threads first";
+  if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op) &&
+      isa<MemRefType>(op->getResultTypes()[0]))
+    return "it casts a whole memref; cast the elements that are loaded";
   if (writesToConstants(op))
     return "it writes to read-only memory; put the memref in global memory";
   if (auto function = dyn_cast<func::FuncOp>(op);

@@ -93,6 +93,18 @@ static void lowerElementAccesses(ModuleOp module,
   });
 }
 
+/// Upstream would give the new descriptor an offset of 64 bits at either width.
+static void lowerTypeCasts(ModuleOp module,
+                           const LLVMTypeConverter &converter) {
+  module.walk([&](vector::TypeCastOp op) {
+    DescriptorBuilder builder(converter, op.getOperation());
+    SmallVector<Value> origin(op.getMemRefType().getRank(), builder.index(0));
+    replaceOp(op,
+              builder.makeMemRef(op.getResultMemRefType(),
+                                 builder.getAddress(op.getMemref(), origin)));
+  });
+}
+
 static void convertWithUpstream(ModuleOp module,
                                 const LLVMTypeConverter &converter) {
   MLIRContext *context = module.getContext();
@@ -219,6 +231,7 @@ struct ConvertDeviceCodePass
     flattenControlFlow(module, indexBitwidth);
     lowerIds(module, isVulkan);
     lowerElementAccesses(module, converter);
+    lowerTypeCasts(module, converter);
     convertWithUpstream(module, converter);
     if (failed(checkConverted(module)))
       return failure();

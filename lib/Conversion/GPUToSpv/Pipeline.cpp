@@ -29,8 +29,11 @@ static void buildPipeline(OpPassManager &manager, const Options &options,
                           ModuleOp input) {
   // The stages for a dialect that the input lacks are left out.
   llvm::SmallDenseSet<StringRef> dialects;
+  bool hasComputedSizes = false;
   input.walk([&](Operation *op) {
     dialects.insert(op->getName().getDialectNamespace());
+    hasComputedSizes |=
+        isa<memref::AllocOp, memref::AllocaOp>(op) && op->getNumOperands();
   });
 
   // Dead code goes first, so that nothing in it is refused.
@@ -42,6 +45,9 @@ static void buildPipeline(OpPassManager &manager, const Options &options,
   if (dialects.contains("affine"))
     manager.addPass(spv::createLowerDeviceAffinePass());
   manager.addPass(spv::createInlineDeviceFunctionsPass());
+  // The size of an allocation must be a constant.
+  if (hasComputedSizes)
+    manager.addPass(spv::createSimplifyDeviceCodePass());
   // An allocation in a loop may need a barrier.
   manager.addPass(spv::createLowerAllocationsPass());
   // Upstream takes shuffles for pure, and would merge them across branches.

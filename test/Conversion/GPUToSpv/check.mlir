@@ -83,3 +83,11 @@ func.func @wrong_kind(%x: vector<2x2xf32>, %start: vector<2xf32>) {
   %y = vector.multi_reduction <xor>, %x, %start [0] : vector<2x2xf32> to vector<2xf32>
   return
 }
+
+// -----
+
+func.func @whole_memref(%x: memref<4xi32>) {
+  // expected-error @+1 {{it casts a whole memref}}
+  %y = arith.index_cast %x : memref<4xi32> to memref<4xindex>
+  return
+}
