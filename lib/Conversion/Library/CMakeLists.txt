@@ -22,6 +22,7 @@ spv_add_library(SpvLibrary
   ExpandInstructions.cpp
   ExpandSpecialFloats.cpp
   FloatInstructions.cpp
+  FmaVersions.cpp
   FuseProducts.cpp
   IntegerInstructions.cpp
   KeepRoundings.cpp

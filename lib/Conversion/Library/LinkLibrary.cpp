@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bitcode.h"
+#include "FmaVersions.h"
 #include "NativeFma.h"
 
 #include "SpvDialect/Conversion/LLVMMetadata.h"
@@ -206,9 +207,24 @@ private:
   std::string prefix;
   SetVector<StringAttr> called;
   LocationAttr firstCall;
-  DenseSet<Operation *> fmasOfConstants;
+  /// These run only on a device whose Fma is fused.
+  DenseSet<Operation *> nativeFmas;
 };
 } // namespace
+
+static bool mayRoundTwice(FastmathFlags flags) {
+  return bitEnumContainsAny(flags, FastmathFlags::afn | FastmathFlags::reassoc);
+}
+
+/// The `fma` operations for which a fused Fma would do, and no other.
+static DenseSet<Operation *> findExactFmas(ModuleOp module) {
+  DenseSet<Operation *> exact;
+  module.walk([&](LLVM::FMAOp fma) {
+    if (getWidth(fma) > 16 && !mayRoundTwice(fma.getFastmathFlags()))
+      exact.insert(fma);
+  });
+  return exact;
+}
 
 /// Null if the library is needed.
 Value LinkLibrary::computeNatively(Emitter &emit, const Intrinsic &call,
@@ -222,8 +238,7 @@ Value LinkLibrary::computeNatively(Emitter &emit, const Intrinsic &call,
     return fmaForRounding(emit, operands, call.getType());
   if (call.name == "fma" && hasFusedMultiplyAdd)
     return callInstruction(emit, "op.FmaKHR", call.getType(), operands);
-  if (call.name == "fma" &&
-      bitEnumContainsAny(flags, FastmathFlags::afn | FastmathFlags::reassoc))
+  if (call.name == "fma" && (mayRoundTwice(flags) || nativeFmas.erase(call.op)))
     return emit.create<LLVM::FMulAddOp>(operands[0], operands[1], operands[2],
                                         flags);
   if (bitEnumContainsAll(flags, FastmathFlags::afn))
@@ -251,15 +266,7 @@ Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
                            ArrayRef<Value> operands) {
   if (Value native = computeNatively(emit, call, operands))
     return native;
-  if (call.name != "fma" || fmasOfConstants.contains(call.op))
-    return callLibrary(emit, call, type, operands);
-  return emit.callHelper(
-      "fma", type, operands, [&](Emitter &inner, ValueRange arguments) {
-        Value native = inner.intrinsic("fmuladd", arguments);
-        return inner.ifThen(isFmaUnfused(inner, arguments), native, [&] {
-          return SmallVector<Value>{callLibrary(inner, call, type, arguments)};
-        })[0];
-      });
+  return callLibrary(emit, call, type, operands);
 }
 
 Value LinkLibrary::replace(Emitter &emit, Operation *op) {
@@ -304,6 +311,14 @@ LogicalResult LinkLibrary::link(ModuleOp module) {
     return failure();
   if (forOpenCL)
     adaptToOpenCL(*library);
+  // Inlined at each call, it would swell the version that never runs, and
+  // NVIDIA's driver would then optimize the other less.
+  for (auto function : library->getOps<LLVM::LLVMFuncOp>())
+    if (function.getSymName().starts_with(prefix + "fma_")) {
+      function.setAlwaysInline(false);
+      function.setInlineHint(false);
+      function.setNoInline(true);
+    }
 
   // MLIR's verifier can crash when it compares the layouts of nested modules.
   (*library)->removeAttr(DLTIDialect::kDataLayoutAttrName);
@@ -325,8 +340,9 @@ Outcome LinkLibrary::legalize(ModuleOp module) {
       if (StringRef rest = name; rest.consume_front(prefix))
         prefix += rest.starts_with("_") ? '0' : '_';
   called.clear();
-  if (!forOpenCL)
-    fmasOfConstants = findFmasOfConstants(module);
+  if (!forOpenCL && !hasFusedMultiplyAdd)
+    if (DenseSet<Operation *> exact = findExactFmas(module); !exact.empty())
+      nativeFmas = addUnfusedVersions(module, exact);
 
   Outcome outcome = expandOps(
       module,

@@ -8,28 +8,31 @@
 
 namespace mlir::spv::library {
 
-Value isFmaUnfused(Emitter &emit, ValueRange operands) {
-  Type type = getScalarType(operands[0].getType());
+Value isFmaUnfused(Emitter &emit, Type type, bool hasConstantFactors) {
   auto forDriver = [&](Value constant) {
     return callInstruction(emit, "op.SpecConstant", constant.getType(),
                            constant);
   };
   // Mesa folds an Fma of constants as a fused one, even for a device on which
-  // it goes on to split the others. With a zero that is made from the operands,
+  // it goes on to split the others. With a zero that is made from an id,
   // the test becomes constant only when the splitting has been done.
   Value zero = forDriver(emit.zero(emit.getBuilder().getI32Type()));
-  Value anyBits = emit.zero(zero.getType());
-  for (Value operand : operands)
-    for (Value lane : getLanes(emit, operand))
-      anyBits = emit.bitOr(anyBits, emit.resize(emit.toBits(lane), 32));
-  zero = emit.resize(emit.bitAnd(anyBits, zero), getWidth(type));
+  Value anyBits =
+      emit.member(callInstruction(emit, "builtin.WorkgroupId",
+                                  VectorType::get(3, zero.getType()), {}),
+                  0);
+  // No device has 2^31 groups along an axis.
+  zero =
+      hasConstantFactors ? emit.lshr(anyBits, 31) : emit.bitAnd(anyBits, zero);
+  zero = emit.resize(zero, getWidth(type));
 
   // (1 + step)^2 - (1 + 2 step) is step^2, which a rounded product loses.
   double step =
       std::ldexp(1.0, -static_cast<int>(FloatFormat(type).fraction / 2 + 2));
   Value factor = forDriver(emit.floatConstant(type, 1 + step));
-  factor = emit.bitcast(emit.bitOr(emit.toBits(factor), zero), type);
   Value addend = forDriver(emit.floatConstant(type, -(1 + 2 * step)));
+  Value &hidden = hasConstantFactors ? addend : factor;
+  hidden = emit.bitcast(emit.bitOr(emit.toBits(hidden), zero), type);
   Value rest = emit.intrinsic("fmuladd", {factor, factor, addend});
   return emit.compare(FloatPredicate::one, rest,
                       emit.floatConstant(type, step * step));

@@ -14,7 +14,10 @@ namespace mlir::spv::library {
 /// Tests whether the device's Fma rounds twice, as Vulkan allows. The test is
 /// made of specialization constants, so the driver decides it while it builds
 /// the pipeline, and no other tool does so earlier.
-Value isFmaUnfused(Emitter &emit, ValueRange operands);
+///
+/// With `hasConstantFactors` it tests an Fma whose addend alone is unknown to
+/// the driver, and is decided when the kernel runs.
+Value isFmaUnfused(Emitter &emit, Type type, bool hasConstantFactors);
 
 /// The `fma` operations whose two factors a driver may find to be constants,
 /// once it has inlined calls and unrolled loops. lavapipe rounds the product of

@@ -7,7 +7,7 @@ llvm.func @__spv_lib_exp_f32()
 // CHECK-LABEL: @exact
 // CHECK-COUNT-2: llvm.call @__spv_lib__exp_f32
 // CHECK-COUNT-2: llvm.call @__spv_lib__divide_f32
-// CHECK: llvm.call @__spv_fma
+// CHECK-COUNT-2: llvm.call @__spv_lib__fma_f32
 // FUSED-LABEL: @exact
 // FUSED: "llvm.spv.op.FmaKHR"({{.*}}) -> vector<2xf32>
 llvm.func @exact(%x: vector<2xf32>) -> vector<2xf32> {
@@ -43,12 +43,31 @@ llvm.func @half(%x: f16) -> f16 {
   llvm.return %0 : f16
 }
 
-// The driver chooses between its own fma and the library's.
-// CHECK: llvm.func internal @__spv_fma
-// CHECK: llvm.intr.fmuladd({{.*}}) -> vector<2xf32>
+// CHECK-LABEL: @square(
+// CHECK-NEXT: llvm.intr.fmuladd
+// CHECK-LABEL: @square.unfused(
+// CHECK-NEXT: llvm.call @__spv_lib__fma_f32
+llvm.func internal @square(%x: f32) -> f32 {
+  %0 = llvm.intr.fma(%x, %x, %x) : (f32, f32, f32) -> f32
+  llvm.return %0 : f32
+}
+
+// The driver chooses between its own fma and the library's, once.
+// CHECK-LABEL: @versions
 // CHECK: "llvm.spv.op.SpecConstant"
-// CHECK: llvm.cond_br
-// CHECK-COUNT-2: llvm.call @__spv_lib__fma_f32
+// CHECK: llvm.cond_br %{{.*}}, ^[[UNFUSED:bb.]], ^
+// CHECK: llvm.call @square(
+// CHECK-NEXT: llvm.intr.fmuladd
+// CHECK: ^[[UNFUSED]]:
+// CHECK-NEXT: llvm.call @square.unfused(
+// CHECK-NEXT: llvm.call @__spv_lib__fma_f32
+llvm.func spir_kernelcc @versions(%x: f32) {
+  %0 = llvm.call @square(%x) : (f32) -> f32
+  %1 = llvm.intr.fma(%0, %x, %x) : (f32, f32, f32) -> f32
+  llvm.call @use(%1) : (f32) -> ()
+  llvm.return
+}
+llvm.func @use(f32)
 
 // Only what is called is linked, and once.
 // CHECK-NOT: sin_f32

@@ -7,10 +7,10 @@
 // RUN: spirv-dis %t.vk.spv | FileCheck %s
 
 gpu.module @rounding {
-  // Each fma calls a function that tests the device, since some do not fuse.
+  // Some devices do not fuse, so the kernel has a version with calls.
   // CHECK: OpFunctionCall %float
-  // CHECK: OpFunctionCall %v2float
   // CHECK: OpFunctionCall %double
+  // CHECK: OpFunction %{{float|double}} {{.*}}DontInline
   // A rounded product would lose the square of the step.
   // PY: x, y = np.float32([1 + 2**-13, -1 - 2**-12] * 2), np.float64([1 + 2**-30, -1 - 2**-29])
   // PY: x, y = launch("fused", x, y, group_size=1)

@@ -37,8 +37,8 @@ def LinkLibraryPass : Pass<"spv-link-library", "::mlir::ModuleOp"> {
     powers, `fma`, `ldexp` and transcendental functions by calls of internal
     functions, and adds just those. They take and return no pointers. Where
     fast-math flags or `!fpmath` allow, it uses the native instruction instead.
-    half is computed in float. An `fma` tests whether the device's own is fused,
-    and calls the library only if it is not.
+    half is computed in float. A kernel with an exact `fma` gets two versions,
+    and runs the one with library calls only if the device's Fma is not fused.
 
     With `for-opencl`, replaces only `fdiv` and `sqrt` on float and half, which
     OpenCL does not round correctly.
