@@ -44,7 +44,8 @@ SmallVector<Operation *> spv::device::orderByDominance(Operation *root) {
 }
 
 void spv::device::eraseDeadOps(Operation *root) {
-  for (Operation *op : llvm::reverse(orderByDominance(root)))
+  SmallVector<Operation *> ops = orderByDominance(root);
+  for (Operation *op : llvm::reverse(ops))
     if (op->getNumRegions() == 0 && isOpTriviallyDead(op))
       op->erase();
 }

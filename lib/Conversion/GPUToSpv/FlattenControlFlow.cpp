@@ -92,7 +92,7 @@ static void lowerSwitch(scf::IndexSwitchOp op, unsigned width) {
   };
   SmallVector<APInt> numbers;
   SmallVector<Block *> targets;
-  for (auto [number, region] : cases) {
+  for (const auto &[number, region] : cases) {
     numbers.push_back(number);
     targets.push_back(adopt(*region));
   }

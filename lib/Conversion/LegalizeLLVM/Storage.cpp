@@ -189,9 +189,13 @@ Value Storage::pack(Emitter &emit, Value value, Type storage) {
   Value bits = emit.bitcast(value, getBitsType(type));
   if (!isAggregate(storage))
     return emit.resize(bits, getWidth(storage));
-  return emit.compose(storage,
-                      splitBits(emit, bits, getWidth(getMemberType(storage, 0)),
-                                getMemberCount(storage)));
+  // The pieces that the bits do not reach are padding.
+  SmallVector<Value> pieces = emit.members(emit.zero(storage));
+  unsigned pieceWidth = getWidth(pieces[0]);
+  llvm::copy(splitBits(emit, bits, pieceWidth,
+                       llvm::divideCeil(getWidth(bits), pieceWidth)),
+             pieces.begin());
+  return emit.compose(storage, pieces);
 }
 
 Value Storage::unpack(Emitter &emit, Value stored, Type type) {
@@ -210,8 +214,9 @@ Value Storage::unpack(Emitter &emit, Value stored, Type type) {
 
   SmallVector<Value> pieces =
       isAggregate(storage) ? emit.members(stored) : SmallVector<Value>{stored};
-  return emit.bitcast(joinBits(emit, pieces, getWidth(getBitsType(type))),
-                      type);
+  unsigned width = getWidth(getBitsType(type));
+  pieces.truncate(llvm::divideCeil(width, getWidth(pieces[0])));
+  return emit.bitcast(joinBits(emit, pieces, width), type);
 }
 
 } // namespace mlir::spv::legalize

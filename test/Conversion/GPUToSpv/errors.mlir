@@ -66,6 +66,7 @@ gpu.module @m {
   gpu.func @k(%n: index) kernel {
     // expected-error @+1 {{its size must be known at compile time}}
     %x = memref.alloca(%n) : memref<?xf32>
+    memref.copy %x, %x : memref<?xf32> to memref<?xf32>
     gpu.return
   }
 }

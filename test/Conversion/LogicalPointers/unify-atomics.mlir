@@ -4,7 +4,7 @@
 // CHECK-LABEL: @atomics
 // CHECK: llvm.atomicrmw sub %arg0, %{{.*}} syncscope("workgroup") monotonic
 // CHECK: llvm.load %arg0 atomic syncscope("device") seq_cst
-// CHECK: llvm.cmpxchg %arg0, %{{.*}}, %arg1 syncscope("workgroup") acq_rel monotonic
+// CHECK: llvm.cmpxchg %arg0, %{{.*}}, %arg1 syncscope("workgroup") seq_cst monotonic
 // LOOP: llvm.atomicrmw fadd
 // NATIVE: "llvm.spv.op.AtomicFAddEXT"
 llvm.func @atomics(%p: !llvm.ptr<1>, %unknown: i32, %x: f32) {

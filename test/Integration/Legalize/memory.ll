@@ -84,3 +84,19 @@ define spir_kernel void @aligned_down(ptr addrspace(1) %words, i64 %offset) {
   call void @llvm.experimental.memset.pattern(ptr addrspace(1) %start, i32 7, i64 3, i1 false)
   ret void
 }
+
+; In a struct this vector of 42 bytes takes 64, so its last bytes are padding.
+; PY: x = np.arange(1, 65, dtype=np.uint8)
+; PY: _, out = launch("padded", x, np.zeros(7, np.int64))
+; PY: expect(out, [int.from_bytes(x[6 * lane:][:6], "little") for lane in range(7)])
+define spir_kernel void @padded(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %slot = alloca <{ i8, <7 x i48> }>
+  %lanes = load <7 x i48>, ptr addrspace(1) %in, align 1
+  %whole = insertvalue <{ i8, <7 x i48> }> zeroinitializer, <7 x i48> %lanes, 1
+  store volatile <{ i8, <7 x i48> }> %whole, ptr %slot
+  %again = load volatile <{ i8, <7 x i48> }>, ptr %slot
+  %kept = extractvalue <{ i8, <7 x i48> }> %again, 1
+  %wide = zext <7 x i48> %kept to <7 x i64>
+  store <7 x i64> %wide, ptr addrspace(1) %out, align 8
+  ret void
+}
