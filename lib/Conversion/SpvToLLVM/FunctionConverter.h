@@ -131,6 +131,12 @@ Outcome callOpenCLImage(Instruction &in);
 Outcome callOpenCLEnqueue(Instruction &in);
 Value callByInstructionName(Instruction &in);
 
+/// Calls `access` for signed or for unsigned texels, as an image's `channel`
+/// type says at run time, in SPIR-V's numbers. `type` is that of its result, or
+/// null.
+Value accessByChannelType(Instruction &in, Value channel, Type type,
+                          function_ref<Value(bool isUnsigned)> access);
+
 /// The value of a built-in variable.
 Value readBuiltIn(FunctionConverter &function, CallEmitter &emit,
                   Operation *variable);

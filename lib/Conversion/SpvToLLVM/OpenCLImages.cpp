@@ -43,17 +43,12 @@ static Value fitLanes(Instruction &in, Value value, unsigned count) {
   return in.join(count > 1 ? VectorType::get(count, element) : element, lanes);
 }
 
-/// Calls `access` for signed or for unsigned texels, as the channel type of
-/// `image` says at run time. `type` is that of its result, or null.
-static Value accessByChannelType(Instruction &in, Value image, Type type,
-                                 function_ref<Value(bool isUnsigned)> access) {
+Value accessByChannelType(Instruction &in, Value channel, Type type,
+                          function_ref<Value(bool isUnsigned)> access) {
   using Channel = ImageChannelDataType;
   constexpr int64_t first = llvm::to_underlying(Channel::SignedInt8),
                     last = llvm::to_underlying(Channel::SignedInt32);
-  Value channel = in.call(builtins::getImageName(Inst::ImageQueryFormat),
-                          in.getInt(32), {image});
-  Value isUnsigned =
-      in.ugt(in.sub(channel, kFirstDataType + first), last - first);
+  Value isUnsigned = in.ugt(in.sub(channel, first), last - first);
 
   SmallVector<Value> results;
   if (type)
@@ -116,9 +111,14 @@ static Outcome callAccess(Instruction &in, unsigned mask) {
                    result, arguments);
   };
   // OpenCL C has no function that takes the sign from the image's format.
+  auto getChannel = [&] {
+    return in.sub(in.call(builtins::getImageName(Inst::ImageQueryFormat),
+                          in.getInt(32), {arguments.front().value}),
+                  kFirstDataType);
+  };
   Value texel =
       element.isInteger() && extension == Bit::None
-          ? accessByChannelType(in, arguments.front().value, result, access)
+          ? accessByChannelType(in, getChannel(), result, access)
           : access(element.isInteger() && extension == Bit::ZeroExtend);
   if (!result || result == in.type)
     return texel;

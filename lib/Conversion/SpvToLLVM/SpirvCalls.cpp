@@ -247,6 +247,30 @@ static std::optional<Argument> getArgument(Instruction &in, unsigned index,
   return argument;
 }
 
+/// The image of an access to integer texels that does not state their sign, or
+/// null. The name of a call always states one.
+static Value findImageOfUnknownSign(Instruction &in) {
+  if (!llvm::is_contained(
+          {Inst::ImageRead, Inst::ImageWrite, Inst::ImageSampleExplicitLod},
+          in.inst) ||
+      !getElementTypeOrSelf(in.type ? in.type : in[2].getType()).isInteger() ||
+      llvm::any_of(in.operands, [](const Operand &operand) {
+        return operand.kind == OperandKind::ImageOperands &&
+               bitEnumContainsAny(ImageOperands(operand.literal),
+                                  ImageOperands::SignExtend |
+                                      ImageOperands::ZeroExtend);
+      }))
+    return nullptr;
+  if (in.inst != Inst::ImageSampleExplicitLod)
+    return in[0];
+  Operation *pair =
+      in.operands[0].value ? in.operands[0].value.getDefiningOp() : nullptr;
+  const InstInfo *info = pair ? getInfo(pair) : nullptr;
+  return info && info->inst == Inst::SampledImage && pair->getNumOperands() == 2
+             ? in.function.get(pair->getOperand(0))
+             : Value();
+}
+
 Value callByInstructionName(Instruction &in) {
   bool isOpenCL = in.info.set == InstructionSet::OpenCL;
   if ((!isOpenCL && in.info.set != InstructionSet::Core) ||
@@ -264,22 +288,31 @@ Value callByInstructionName(Instruction &in) {
     cursor.advance(in.getLiteral(index));
   }
 
-  if (in.inst == Inst::ImageWrite)
-    arguments[2].isUnsigned = hasUnsignedResult(in);
-
   std::string name =
       ((isOpenCL ? "__spirv_ocl_" : "__spirv_") + in.info.name).str();
   in.warnOfFallback(name);
   std::string suffixes = getSuffixes(in);
   if (in.inst == Inst::BuildNDRange)
     return callWithMemoryResult(in, name + suffixes, arguments);
-  LLVM::LLVMFuncOp known =
-      in.module.findBuiltin(mangle(name + suffixes, arguments));
-  if (namesResult(in) ||
-      (known && in.type && known.getFunctionType().getReturnType() != in.type))
-    name +=
-        "_R" + getTypeName(in.type, hasUnsignedResult(in), /*isSpirv=*/true);
-  return in.call(name + suffixes, in.type, arguments);
+  auto call = [&](bool isUnsigned) {
+    if (in.inst == Inst::ImageWrite)
+      arguments[2].isUnsigned = isUnsigned;
+    LLVM::LLVMFuncOp known =
+        in.module.findBuiltin(mangle(name + suffixes, arguments));
+    std::string result;
+    if (namesResult(in) || (known && in.type &&
+                            known.getFunctionType().getReturnType() != in.type))
+      result = "_R" + getTypeName(in.type, isUnsigned, /*isSpirv=*/true);
+    return in.call(name + result + suffixes, in.type, arguments);
+  };
+  Value image = in.module.form == BuiltinForm::Spirv
+                    ? findImageOfUnknownSign(in)
+                    : Value();
+  if (!image)
+    return call(hasUnsignedResult(in));
+  return accessByChannelType(
+      in, in.call("__spirv_ImageQueryFormat", in.getInt(32), {image}), in.type,
+      call);
 }
 
 } // namespace mlir::spv::to_llvm

@@ -3,6 +3,9 @@
 // RUN: FileCheck %s < %t.ll
 // RUN: spv-compile %t.ll --target-env=spv1.4 --validate -o %t.spv && %check-kernel %t.spv %s
 // RUN: %if vulkan %{ spv-compile %t.ll --target-env=vulkan --validate -o %t.spv && %check-kernel %t.spv %s %}
+// RUN: %clang-cl -O2 %s -o - | spv-compile | %back-as-spirv
+// RUN: spv-compile %t.ll --target-env=spv1.4 --validate -o %t.spv && %check-kernel %t.spv %s
+// RUN: %if vulkan %{ spv-compile %t.ll --target-env=vulkan --validate -o %t.spv && %check-kernel %t.spv %s %}
 
 // CHECK: call {{.*}}get_image_channel_data_type
 // CHECK: call {{.*}}read_imageui
