@@ -185,12 +185,24 @@ static bool indexesWideLanes(Operation *op) {
          !getConstant(op->getOperands().back());
 }
 
+/// lavapipe tests a constant's range before it drops the fraction, and so turns
+/// -128.5 into the byte 0. Only a float with more digits than the integer has
+/// such values.
+static bool mayLieBelowLowest(Operation *op) {
+  if (!isa<LLVM::FPToSIOp>(op))
+    return false;
+  Value source = op->getOperand(0);
+  auto call = source.getDefiningOp<LLVM::CallIntrinsicOp>();
+  return FloatFormat(source.getType()).fraction >= getWidth(op->getResult(0)) &&
+         !(call && call.getIntrin() == "llvm.spv.glsl.Trunc");
+}
+
 static bool needsLowering(Operation *op) {
   if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
     return comparison.getPredicate() == FloatPredicate::ord ||
            comparison.getPredicate() == FloatPredicate::uno;
   if (isa<LLVM::SRemOp>(op) || isIndirectHalfConversion(op) ||
-      joinsTwoBytes(op) || indexesWideLanes(op))
+      joinsTwoBytes(op) || indexesWideLanes(op) || mayLieBelowLowest(op))
     return true;
   std::optional<Intrinsic> call = Intrinsic::get(op);
   return call && !call->isCall() &&
@@ -211,6 +223,12 @@ Outcome lowerShaderOperations(ModuleOp module, IntegerWidths widths) {
     }
     if (joinsTwoBytes(op))
       return emit.add(op->getOperand(0), op->getOperand(1));
+    if (auto conversion = dyn_cast<LLVM::FPToSIOp>(op)) {
+      Value source = conversion.getArg();
+      return emit.recreate(
+          op, conversion.getType(),
+          callInstruction(emit, "glsl.Trunc", source.getType(), source));
+    }
     if (isa<LLVM::ExtractElementOp>(op))
       return extractLane(emit, op->getOperand(0), op->getOperand(1));
     if (isa<LLVM::InsertElementOp>(op))

@@ -134,3 +134,19 @@ define internal float @add_square(float %x, float %addend) {
   %result = call float @llvm.fma.f32(float %x, float %x, float %addend)
   ret float %result
 }
+
+; Without its fraction, each of these is the lowest integer of its type.
+; PY: [got] = launch("lowest", np.zeros(3, np.int32))
+; PY: expect(got, [-2**7, -2**15, -2**31])
+define spir_kernel void @lowest(ptr addrspace(1) %out) {
+  %byte = fptosi float -128.25 to i8
+  %short = fptosi float -32768.75 to i16
+  %word = fptosi double -2147483648.5 to i32
+  %a = sext i8 %byte to i32
+  %b = sext i16 %short to i32
+  %v0 = insertelement <3 x i32> poison, i32 %a, i32 0
+  %v1 = insertelement <3 x i32> %v0, i32 %b, i32 1
+  %v2 = insertelement <3 x i32> %v1, i32 %word, i32 2
+  store <3 x i32> %v2, ptr addrspace(1) %out, align 4
+  ret void
+}
