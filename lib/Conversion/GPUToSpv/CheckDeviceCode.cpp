@@ -133,10 +133,7 @@ static StringRef findVectorFault(Operation *op) {
   }
   if (auto cast = dyn_cast<vector::TypeCastOp>(op)) {
     auto type = dyn_cast<VectorType>(cast.getType().getElementType());
-    Type element = getElementTypeOrSelf(cast.getType().getElementType());
-    unsigned width =
-        element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 64;
-    if (type && (width < 8 || !llvm::isPowerOf2_32(width) ||
+    if (type && (!fillsWholeBytes(type.getElementType()) ||
                  (type.getRank() > 1 &&
                   !isa<VectorType>(cast.getMemRefType().getElementType()) &&
                   !llvm::isPowerOf2_64(getRowLength(type)))))

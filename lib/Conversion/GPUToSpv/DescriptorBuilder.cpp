@@ -19,12 +19,9 @@ Value DescriptorBuilder::makeMemRef(MemRefType type, Value pointer,
   };
   auto [knownStrides, knownOffset] = type.getStridesAndOffset();
   SmallVector<Value> sizes = llvm::map_to_vector(type.getShape(), get);
-  SmallVector<Value> strides(sizes.size(), index(1));
-  if (type.getLayout().isIdentity())
-    for (int64_t axis = type.getRank() - 1; axis > 0; --axis)
-      strides[axis - 1] = mul(strides[axis], sizes[axis]);
-  else
-    strides = llvm::map_to_vector(knownStrides, get);
+  SmallVector<Value> strides = type.getLayout().isIdentity()
+                                   ? getDenseStrides(sizes, index(1))
+                                   : llvm::map_to_vector(knownStrides, get);
 
   // AssignAddressSpaces.cpp removes this cast.
   if (Type flat = LLVM::LLVMPointerType::get(getContext());

@@ -102,6 +102,13 @@ unsigned spv::device::getPackedWidth(Type element) {
   return width == 2 || width == 4 ? width : 0;
 }
 
+bool spv::device::fillsWholeBytes(Type element) {
+  if (!element.isIntOrFloat())
+    return true;
+  unsigned width = element.getIntOrFloatBitWidth();
+  return width >= 8 && llvm::isPowerOf2_32(width);
+}
+
 std::optional<int64_t> spv::device::getSpan(MemRefType type) {
   constexpr uint64_t kLimit = INT32_MAX;
   // The dynamic values are negative.
@@ -259,6 +266,14 @@ MemRefLayout DeviceBuilder::getLayout(Value memref) {
     layout.strides.push_back(prefer(stride, parts.getStrides()[axis]));
   }
   return layout;
+}
+
+SmallVector<Value> DeviceBuilder::getDenseStrides(ArrayRef<Value> sizes,
+                                                  Value last) {
+  SmallVector<Value> strides(sizes.size(), last);
+  for (size_t axis = sizes.size(); axis-- > 1;)
+    strides[axis - 1] = mul(strides[axis], sizes[axis]);
+  return strides;
 }
 
 Value DeviceBuilder::makeView(MemRefType type, Value source,

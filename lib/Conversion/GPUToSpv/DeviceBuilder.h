@@ -107,6 +107,10 @@ bool isSmallFloat(Type type);
 /// The bits of an element that shares a byte with its neighbours, or else 0.
 unsigned getPackedWidth(Type element);
 
+/// Whether an element takes a power of two of whole bytes. Only then do the
+/// lanes of a vector lie in memory as the elements of an array do.
+bool fillsWholeBytes(Type element);
+
 /// The elements from the start of a memref's buffer to its end, if that is a
 /// constant below 2^31.
 std::optional<int64_t> getSpan(MemRefType type);
@@ -184,6 +188,8 @@ public:
 
   Value getSize(Value memref, unsigned axis);
   MemRefLayout getLayout(Value memref);
+  /// The strides of contiguous axes, the last of which has the stride `last`.
+  SmallVector<Value> getDenseStrides(ArrayRef<Value> sizes, Value last);
   /// A memref over the buffer of `source`. Where `type` states a number, the
   /// layout's is ignored.
   Value makeView(MemRefType type, Value source, const MemRefLayout &layout);

@@ -20,15 +20,6 @@ static SmallVector<Value> materialize(DeviceBuilder &b,
       numbers, [&](OpFoldResult number) { return b.materialize(number); });
 }
 
-/// The strides of contiguous axes, the last of which has the stride `last`.
-static SmallVector<Value> getDenseStrides(DeviceBuilder &b,
-                                          ArrayRef<Value> sizes, Value last) {
-  SmallVector<Value> strides(sizes.size(), last);
-  for (size_t axis = sizes.size(); axis-- > 1;)
-    strides[axis - 1] = b.mul(strides[axis], sizes[axis]);
-  return strides;
-}
-
 static MemRefLayout computeLayout(DeviceBuilder &b, memref::SubViewOp op) {
   MemRefLayout source = b.getLayout(op.getSource());
   MemRefLayout view = {source.offset, {}, {}};
@@ -53,8 +44,8 @@ static MemRefLayout computeLayout(DeviceBuilder &b, memref::ExpandShapeOp op) {
       source.offset, materialize(b, op.getMixedOutputShape()), {}};
   for (auto [group, stride] :
        llvm::zip_equal(op.getReassociationIndices(), source.strides))
-    view.strides.append(getDenseStrides(
-        b, ArrayRef(view.sizes).slice(group.front(), group.size()), stride));
+    view.strides.append(b.getDenseStrides(
+        ArrayRef(view.sizes).slice(group.front(), group.size()), stride));
   // A memref of rank 0 expands into axes of size 1 that belong to no group.
   view.strides.resize(view.sizes.size(), b.index(1));
   return view;
@@ -90,7 +81,7 @@ static MemRefLayout computeLayout(DeviceBuilder &b, memref::ReshapeOp op) {
             ? b.index(size)
             : b.convert(b.make<memref::LoadOp>(op.getShape(), b.index(axis)),
                         b.getIndexType(), /*isSigned=*/true));
-  return {b.index(0), sizes, getDenseStrides(b, sizes, b.index(1))};
+  return {b.index(0), sizes, b.getDenseStrides(sizes, b.index(1))};
 }
 
 static void expand(Operation *op) {

@@ -133,13 +133,10 @@ Value TileMover::moveLanes(ArrayRef<Value> start, int64_t first) {
 bool TileMover::canBeWide() const {
   MemRefType type = access.base.getType();
   Type element = access.getElementType();
-  unsigned width =
-      element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 64;
   return access.data.length > 1 && !access.offsets && !access.isCompact() &&
          access.axes.back().memrefAxis == type.getRank() - 1 &&
          type.isLastDimUnitStride() &&
-         ((width >= 8 && llvm::isPowerOf2_32(width)) ||
-          getPackedWidth(element));
+         (fillsWholeBytes(element) || getPackedWidth(element));
 }
 
 Value TileMover::isFull(ArrayRef<Value> indices, int64_t first) {

@@ -195,8 +195,6 @@ public:
 private:
   Value computeNatively(Emitter &emit, const Intrinsic &call,
                         ArrayRef<Value> operands);
-  Value callLibrary(Emitter &emit, const Intrinsic &call, Type type,
-                    ValueRange operands);
   Value compute(Emitter &emit, const Intrinsic &call, Type type,
                 ArrayRef<Value> operands);
   Value replace(Emitter &emit, Operation *op);
@@ -246,8 +244,10 @@ Value LinkLibrary::computeNatively(Emitter &emit, const Intrinsic &call,
   return nullptr;
 }
 
-Value LinkLibrary::callLibrary(Emitter &emit, const Intrinsic &call, Type type,
-                               ValueRange operands) {
+Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
+                           ArrayRef<Value> operands) {
+  if (Value native = computeNatively(emit, call, operands))
+    return native;
   Builder &builder = emit.getBuilder();
   StringAttr name =
       builder.getStringAttr(call.name + "_f" + Twine(getWidth(operands[0])));
@@ -260,13 +260,6 @@ Value LinkLibrary::callLibrary(Emitter &emit, const Intrinsic &call, Type type,
             scalar, builder.getStringAttr(prefix + name.strref()), lane)
         .getResult();
   });
-}
-
-Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
-                           ArrayRef<Value> operands) {
-  if (Value native = computeNatively(emit, call, operands))
-    return native;
-  return callLibrary(emit, call, type, operands);
 }
 
 Value LinkLibrary::replace(Emitter &emit, Operation *op) {
@@ -311,8 +304,8 @@ LogicalResult LinkLibrary::link(ModuleOp module) {
     return failure();
   if (forOpenCL)
     adaptToOpenCL(*library);
-  // Inlined at each call, it would swell the version that never runs, and
-  // NVIDIA's driver would then optimize the other less.
+  // Inlined at each call, the library's `fma` would swell a kernel's unfused
+  // version, and NVIDIA's driver would then optimize the fused one less.
   for (auto function : library->getOps<LLVM::LLVMFuncOp>())
     if (function.getSymName().starts_with(prefix + "fma_")) {
       function.setAlwaysInline(false);

@@ -17,13 +17,13 @@ Value isFmaUnfused(Emitter &emit, Type type, bool hasConstantFactors) {
   // it goes on to split the others. With a zero that is made from an id,
   // the test becomes constant only when the splitting has been done.
   Value zero = forDriver(emit.zero(emit.getBuilder().getI32Type()));
-  Value anyBits =
+  Value groupId =
       emit.member(callInstruction(emit, "builtin.WorkgroupId",
                                   VectorType::get(3, zero.getType()), {}),
                   0);
   // No device has 2^31 groups along an axis.
   zero =
-      hasConstantFactors ? emit.lshr(anyBits, 31) : emit.bitAnd(anyBits, zero);
+      hasConstantFactors ? emit.lshr(groupId, 31) : emit.bitAnd(groupId, zero);
   zero = emit.resize(zero, getWidth(type));
 
   // (1 + step)^2 - (1 + 2 step) is step^2, which a rounded product loses.
@@ -105,12 +105,10 @@ bool ConstantSearch::search(Value value) {
 
 DenseSet<Operation *> findFmasOfConstants(ModuleOp module) {
   DenseSet<Operation *> found;
-  std::optional<ConstantSearch> constants;
+  ConstantSearch constants(module);
   module.walk([&](LLVM::FMAOp fma) {
-    if (!constants)
-      constants.emplace(module);
-    if (constants->mayBeConstant(fma.getA()) &&
-        constants->mayBeConstant(fma.getB()))
+    if (constants.mayBeConstant(fma.getA()) &&
+        constants.mayBeConstant(fma.getB()))
       found.insert(fma);
   });
   return found;
