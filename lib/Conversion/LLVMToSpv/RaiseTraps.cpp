@@ -109,14 +109,13 @@ static LogicalResult inlineConvergentCalls(mlir::ModuleOp module) {
 static Value addFlag(LLVM::LLVMFuncOp function, legalize::Helpers &helpers) {
   Emitter emit(&function.front().front(), helpers);
   Type word = emit.getBuilder().getI32Type();
-  Type pointer = LLVM::LLVMPointerType::get(function.getContext());
   if (isEntry(function)) {
-    Value flag =
-        emit.create<LLVM::AllocaOp>(pointer, word, emit.constant(word, 1));
+    Value flag = emit.allocate(word);
     emit.create<LLVM::StoreOp>(emit.zero(word), flag);
     return flag;
   }
-  Value flag = function.front().addArgument(pointer, function.getLoc());
+  Value flag = function.front().addArgument(
+      LLVM::LLVMPointerType::get(function.getContext()), function.getLoc());
   SmallVector<DictionaryAttr> attributes;
   function.getAllArgAttrs(attributes);
   attributes.emplace_back();

@@ -172,7 +172,6 @@ public:
 
 private:
   Block *addBlock(size_t words);
-  Value addVariable(Type type);
   /// Numbers a place from which a work-item can resume.
   Value addPlace(Block *target);
   Value getMailbox(Value index);
@@ -214,14 +213,6 @@ Block *Scheduler::addBlock(size_t words) {
   return builder.createBlock(&kernel.getBody(), kernel.getBody().end(),
                              SmallVector<Type>(words, word),
                              SmallVector<Location>(words, kernel.getLoc()));
-}
-
-Value Scheduler::addVariable(Type type) {
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToStart(entry);
-  return emit.create<LLVM::AllocaOp>(
-      LLVM::LLVMPointerType::get(kernel.getContext()), type,
-      emit.constant(word, 1));
 }
 
 Value Scheduler::addPlace(Block *target) {
@@ -320,7 +311,7 @@ void Scheduler::cutMeetings() {
     if (!meeting.getNumResults())
       continue;
     Value result = meeting.getResults();
-    Value variable = resultVariables[meeting] = addVariable(result.getType());
+    Value variable = resultVariables[meeting] = emit.allocate(result.getType());
     builder.setInsertionPointAfter(meeting);
     result.replaceAllUsesWith(
         emit.create<LLVM::LoadOp>(result.getType(), variable));
@@ -499,7 +490,7 @@ void Scheduler::keepValuesInVariables() {
         continue;
       }
       if (!variable)
-        variable = addVariable(value.getType());
+        variable = emit.allocate(value.getType());
       builder.setInsertionPoint(user);
       use.set(emit.create<LLVM::LoadOp>(value.getType(), variable));
     }

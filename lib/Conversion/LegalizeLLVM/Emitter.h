@@ -110,6 +110,8 @@ public:
   Value compose(Type type, ArrayRef<Value> members);
   Value splat(Type type, Value scalar);
 
+  /// A private variable of `type`, at the start of the current function.
+  Value allocate(Type type);
   /// The address of `pointer[index]`, for elements of `type`.
   Value elementAddress(Value pointer, Type type, Value index);
 

@@ -115,16 +115,17 @@ Value Emitter::callHelper(const Twine &name, Type type, ValueRange arguments,
   return create<LLVM::CallOp>(function, arguments).getResult();
 }
 
+Value Emitter::allocate(Type type) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(
+      &builder.getInsertionBlock()->getParent()->front());
+  return create<LLVM::AllocaOp>(
+      LLVM::LLVMPointerType::get(builder.getContext()), type,
+      constant(builder.getI32Type(), 1));
+}
+
 Value Emitter::makeOpaque(Value value) {
-  Value variable;
-  {
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToStart(
-        &builder.getInsertionBlock()->getParent()->front());
-    variable = create<LLVM::AllocaOp>(
-        LLVM::LLVMPointerType::get(builder.getContext()), value.getType(),
-        constant(builder.getI32Type(), 1));
-  }
+  Value variable = allocate(value.getType());
   create<LLVM::StoreOp>(value, variable, /*alignment=*/0, /*isVolatile=*/true);
   return create<LLVM::LoadOp>(value.getType(), variable, /*alignment=*/0,
                               /*isVolatile=*/true);

@@ -164,19 +164,9 @@ static Rewrite expandDeinterleave(Emitter &emit, const Intrinsic &call) {
 static Rewrite expandCompress(Emitter &emit, const Intrinsic &call) {
   SmallVector<Value> lanes = emit.members(call[0]);
   Type element = getScalarType(call.getType());
-  OpBuilder &builder = emit.getBuilder();
-  Value array;
-  {
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToStart(
-        &builder.getInsertionBlock()->getParent()->front());
-    array = emit.create<LLVM::AllocaOp>(
-        LLVM::LLVMPointerType::get(builder.getContext()),
-        LLVM::LLVMArrayType::get(element, lanes.size()),
-        emit.constant(builder.getI32Type(), 1));
-  }
+  Value array = emit.allocate(LLVM::LLVMArrayType::get(element, lanes.size()));
   // A lane that is off is overwritten by the next, or lies beyond the count.
-  Value count = emit.zero(builder.getI32Type());
+  Value count = emit.zero(emit.getBuilder().getI32Type());
   for (auto [lane, active] : llvm::zip_equal(lanes, emit.members(call[1]))) {
     emit.create<LLVM::StoreOp>(lane,
                                emit.elementAddress(array, element, count));
