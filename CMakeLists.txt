@@ -3,6 +3,7 @@ project(SpvDialect VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Compiles LLVM IR and MLIR to SPIR-V for OpenCL and Vulkan")
 
 option(SPV_WERROR "Treat warnings as errors" OFF)
+option(SPV_ASSERTIONS "Keep assertions in any build type" OFF)
 option(SPV_PRECOMPILE_HEADERS "Precompile MLIR's headers" ON)
 option(SPV_STATIC_LLVM "Link LLVM's static libraries where they exist"
   ${PROJECT_IS_TOP_LEVEL})

@@ -41,6 +41,7 @@ function(spv_set_options target)
     -ffunction-sections -fdata-sections -fvisibility-inlines-hidden
     $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+    $<$<BOOL:${SPV_ASSERTIONS}>:-UNDEBUG>
     $<$<BOOL:${SPV_WERROR}>:-Werror>)
 endfunction()
 
