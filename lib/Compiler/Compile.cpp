@@ -8,6 +8,7 @@
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -20,7 +21,7 @@ using spv::CompiledModule;
 using spv::CompileOptions;
 using spv::detail::Content;
 
-/// Takes a verified module, and leaves one.
+/// Lowers a verified module to an `spv.module`, and verifies the result.
 static LogicalResult lower(ModuleOp module, const CompileOptions &options) {
   FailureOr<Content> content = spv::detail::classify(module, options);
   if (failed(content))
@@ -57,6 +58,23 @@ static FailureOr<CompiledModule> emit(ModuleOp root,
   return result;
 }
 
+/// Whether the lowering of imported LLVM IR can do without the ops that
+/// `SpvDialect::loadWithCommonOps` leaves out. Such an op arises only as debug
+/// information, or where the input calls its instruction by name.
+static bool needsOnlyCommonOps(ModuleOp module, const CompileOptions &options) {
+  if (options.debugFormat != spv::DebugFormat::None)
+    return false;
+  WalkResult search = module.walk([](Operation *op) {
+    auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+    auto intrinsic = dyn_cast<LLVM::CallIntrinsicOp>(op);
+    bool namesInstruction =
+        (function && function.getSymName().contains("__spirv_")) ||
+        (intrinsic && intrinsic.getIntrin().starts_with("llvm.spv.op."));
+    return namesInstruction ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return !search.wasInterrupted();
+}
+
 FailureOr<CompiledModule> spv::compile(mlir::ModuleOp module,
                                        const CompileOptions &options) {
   if (failed(detail::checkOptions(module.getContext(), options)) ||
@@ -70,11 +88,6 @@ FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
                                        const CompileOptions &options) {
   if (failed(detail::checkOptions(context, options)))
     return failure();
-  if (options.isOneShot && !context->isMultithreadingEnabled() &&
-      llvm::none_of(inputs, [&](llvm::MemoryBufferRef input) {
-        return detail::getLanguage(input, options) == InputLanguage::MLIR;
-      }))
-    SpvDialect::loadOpsOnDemand(context);
   OwningOpRef<mlir::ModuleOp> module = parseInputs(inputs, context, options);
   if (!module)
     return failure();
@@ -83,9 +96,15 @@ FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
       llvm::BuryPointer(module.release().getOperation());
   });
 
-  bool isKept = options.targetEnv.empty() && options.gpuModule.empty() &&
-                detail::getLanguage(inputs[0], options) == InputLanguage::SPIRV;
-  if (!isKept && failed(lower(*module, options)))
+  InputLanguage language = detail::getLanguage(inputs[0], options);
+  if (options.isOneShot && language == InputLanguage::LLVM &&
+      needsOnlyCommonOps(*module, options))
+    SpvDialect::loadWithCommonOps(context);
+
+  bool keepsRequirements = language == InputLanguage::SPIRV &&
+                           options.targetEnv.empty() &&
+                           options.gpuModule.empty();
+  if (!keepsRequirements && failed(lower(*module, options)))
     return failure();
   return emit(*module, options);
 }

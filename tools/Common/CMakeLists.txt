@@ -1,4 +1,5 @@
-spv_add_library(SpvToolFiles Files.cpp Heap.cpp Help.cpp INTERNAL LINK SpvSupport)
+spv_add_library(SpvToolFiles DamageGuard.cpp Files.cpp Help.cpp INTERNAL
+  LINK MLIRBytecodeReader SpvLLVMImport SpvSupport SpvWords)
 target_include_directories(SpvToolFiles INTERFACE ..)
 
 # With glibc's allocator, a module of many functions takes a third longer. This is

@@ -6,9 +6,9 @@
 
 #include "Files.h"
 
-#include "Heap.h"
-#include "SpvDialect/Support/Nesting.h"
+#include "SpvDialect/Support/InputText.h"
 #include "SpvDialect/Support/OutputFiles.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
 
@@ -23,42 +23,30 @@ static bool isText(StringRef bytes) {
   return !bytes.take_front(64).contains('\0');
 }
 
-static LogicalResult checkDepth(const llvm::MemoryBuffer &input) {
-  std::optional<size_t> line = spv::findDeepNesting(
-      input.getBuffer(), spv::Syntax::MLIR, spv::kMaxMLIRBracketDepth);
-  if (!line)
-    return success();
-  return fail(input.getBufferIdentifier() + ":" + Twine(*line),
-              "brackets nest deeper than the limit of " +
-                  Twine(spv::kMaxMLIRBracketDepth));
-}
-
-std::unique_ptr<llvm::MemoryBuffer>
-spv::readInput(StringRef tool, StringRef path, bool checkNesting) {
+std::unique_ptr<llvm::MemoryBuffer> spv::readInput(StringRef tool,
+                                                   StringRef path) {
   auto opened = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!opened) {
     (void)fail(tool,
                "cannot read '" + path + "': " + opened.getError().message());
     return nullptr;
   }
-  std::unique_ptr<llvm::MemoryBuffer> input = std::move(*opened);
-  StringRef bytes = input->getBuffer();
-  prepareHeap(bytes.size());
-  if (bytes.consume_front("\xef\xbb\xbf"))
-    input = llvm::MemoryBuffer::getMemBufferCopy(bytes,
-                                                 input->getBufferIdentifier());
-  bytes = input->getBuffer();
+  llvm::MemoryBufferRef content = dropByteOrderMark(**opened);
+  if (content.getBufferSize() == (*opened)->getBufferSize())
+    return std::move(*opened);
+  return llvm::MemoryBuffer::getMemBufferCopy(content.getBuffer(),
+                                              content.getBufferIdentifier());
+}
 
-  const char *fault = nullptr;
-  if (bytes.ltrim().empty())
-    fault = "the file is empty";
-  else if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
-    fault = "the file is UTF-16 text; save it as UTF-8";
-  if (fault)
-    (void)fail(input->getBufferIdentifier(), fault);
-  if (fault || (checkNesting && isText(bytes) && failed(checkDepth(*input))))
-    return nullptr;
-  return input;
+LogicalResult spv::checkMLIRInput(llvm::MemoryBufferRef input) {
+  if (isBytecode(input))
+    return success();
+  std::optional<TextFault> fault =
+      findTextFault(input.getBuffer(), Syntax::MLIR);
+  if (!fault)
+    return success();
+  std::string line = fault->line ? ":" + std::to_string(fault->line) : "";
+  return fail(input.getBufferIdentifier() + line, fault->message);
 }
 
 LogicalResult spv::writeOutputs(StringRef tool, ArrayRef<Output> outputs) {

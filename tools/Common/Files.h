@@ -17,10 +17,11 @@
 namespace mlir::spv {
 
 /// Reads a file, or standard input for "-". Text loses its byte-order mark.
-/// Returns null for a file that is empty, or with `checkNesting` too deep for
-/// MLIR to parse.
-std::unique_ptr<llvm::MemoryBuffer> readInput(StringRef tool, StringRef path,
-                                              bool checkNesting = true);
+/// Returns null after an error.
+std::unique_ptr<llvm::MemoryBuffer> readInput(StringRef tool, StringRef path);
+
+/// Refuses text that MLIR's parser must not be given, such as an empty file.
+LogicalResult checkMLIRInput(llvm::MemoryBufferRef input);
 
 struct Output {
   StringRef path, bytes;

@@ -3,12 +3,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
-//
-// Takes the place of Heap.cpp, which is for glibc's allocator.
-//
-//===----------------------------------------------------------------------===//
-
-#include "Heap.h"
 
 #include <algorithm>
 #include <sys/resource.h>
@@ -18,9 +12,10 @@
 // NOLINTNEXTLINE(readability-identifier-naming)
 const char *malloc_conf = "thp:always,dirty_decay_ms:-1,oversize_threshold:0";
 
-void mlir::spv::prepareHeap(size_t) {
-  // jemalloc turns off the kernel's refusal of more memory than there is. A
-  // damaged count in bitcode must fail to allocate, and not fill the machine.
+/// jemalloc maps memory in a way that the kernel never refuses. This limit
+/// makes a damaged count in the input fail to allocate, and not fill the
+/// machine.
+[[gnu::constructor]] static void limitHeapToMachine() {
   struct sysinfo machine;
   rlimit limit;
   if (sysinfo(&machine) || getrlimit(RLIMIT_DATA, &limit))

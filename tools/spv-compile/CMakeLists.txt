@@ -7,8 +7,8 @@ if(SPV_HAVE_STATIC_LIBSTDCXX AND SPV_STATIC_LLVM AND NOT SPV_SANITIZE)
   target_link_options(spv-compile PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
-# The archive is linked. A shared library is loaded only for --validate and -S,
-# so that the tool starts quickly and runs where that library is missing.
+# SPIRV-Tools is loaded only for --validate and -S, which spares every other
+# start. It lies at one path relative to the tool, both here and once installed.
 find_library(SPV_TOOLS_LIBRARY NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR)
 if(SPV_TOOLS_LIBRARY)
   get_filename_component(folder "${SPV_TOOLS_LIBRARY}" DIRECTORY)
@@ -20,23 +20,28 @@ if(NOT SPV_TOOLS_LIBRARY OR NOT SPV_TOOLS_INCLUDE_DIR)
   return()
 endif()
 
-set(archive "${folder}/${CMAKE_STATIC_LIBRARY_PREFIX}SPIRV-Tools${CMAKE_STATIC_LIBRARY_SUFFIX}")
+set(destination "${CMAKE_INSTALL_LIBDIR}/SpvDialect")
+set(name "libSPIRV-Tools${CMAKE_SHARED_MODULE_SUFFIX}")
+file(RELATIVE_PATH path "${CMAKE_INSTALL_FULL_BINDIR}"
+  "${CMAKE_INSTALL_FULL_LIBDIR}/SpvDialect/${name}")
+cmake_path(SET library NORMALIZE "${PROJECT_BINARY_DIR}/bin/${path}")
 target_include_directories(spv-compile SYSTEM PRIVATE "${SPV_TOOLS_INCLUDE_DIR}")
-if(EXISTS "${archive}")
-  target_link_libraries(spv-compile PRIVATE "${archive}")
-  set(definition SPV_TOOLS_LINKED)
-else()
-  file(RELATIVE_PATH private "${CMAKE_INSTALL_FULL_BINDIR}"
-    "${CMAKE_INSTALL_FULL_LIBDIR}/SpvDialect")
-  set(definition SPV_TOOLS_PATH="${SPV_TOOLS_LIBRARY}"
-    SPV_PRIVATE_LIBRARIES="${private}")
-  # The installed tool must not depend on where this build found the library.
-  if(SPV_INSTALL)
-    file(REAL_PATH "${SPV_TOOLS_LIBRARY}" library)
-    cmake_path(GET SPV_TOOLS_LIBRARY FILENAME name)
-    install(FILES "${library}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/SpvDialect"
-      RENAME "${name}")
-  endif()
-endif()
 set_source_files_properties(SPIRVTools.cpp PROPERTIES
-  COMPILE_DEFINITIONS "${definition}")
+  COMPILE_DEFINITIONS SPV_TOOLS_PATH="${path}")
+
+if(SPV_TOOLS_LIBRARY MATCHES "\\${CMAKE_STATIC_LIBRARY_SUFFIX}$")
+  # Debian ships only an archive, so make a shared library of it.
+  cmake_path(GET library PARENT_PATH folder)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  add_library(SPIRV-Tools-module MODULE "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+  target_link_libraries(SPIRV-Tools-module PRIVATE
+    -Wl,--whole-archive "${SPV_TOOLS_LIBRARY}" -Wl,--no-whole-archive)
+  set_target_properties(SPIRV-Tools-module PROPERTIES
+    OUTPUT_NAME SPIRV-Tools LIBRARY_OUTPUT_DIRECTORY "${folder}")
+  add_dependencies(spv-compile SPIRV-Tools-module)
+else()
+  configure_file("${SPV_TOOLS_LIBRARY}" "${library}" COPYONLY)
+endif()
+if(SPV_INSTALL)
+  install(FILES "${library}" DESTINATION "${destination}")
+endif()

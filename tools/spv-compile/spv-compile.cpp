@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Common/DamageGuard.h"
 #include "Common/Files.h"
 #include "Common/Help.h"
 #include "SPIRVTools.h"
@@ -11,7 +12,6 @@
 #include "SpvDialect/Compiler/DiagnosticPrinter.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Registration.h"
-#include "SpvDialect/Support/Recovery.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
@@ -85,7 +85,7 @@ struct Options {
   cl::opt<bool> assembly{"S", cl::cat(category),
                          cl::desc("Write SPIR-V assembly instead of a binary")};
   cl::opt<bool> verifyEach{"verify-each", cl::cat(category),
-                           cl::desc("Verify the IR after each stage")};
+                           cl::desc("Verify the IR after each pass")};
   cl::opt<unsigned> threads{
       "threads", cl::cat(category), cl::value_desc("N"),
       cl::desc("The most threads to use; by default one for each core")};
@@ -101,8 +101,8 @@ static LogicalResult fail(llvm::Error error) {
   return failure();
 }
 
-/// Registers MLIR's options and the passes that they name, which takes time,
-/// only for a command that may use them.
+/// Registers MLIR's options and the passes that they name, but only for a
+/// command that may use them: it adds 6% to the work for a small kernel.
 static void registerMLIROptions(ArrayRef<char *> arguments) {
   if (llvm::none_of(arguments.drop_front(), [](StringRef argument) {
         StringRef flag = argument.ltrim('-');
@@ -117,9 +117,7 @@ static void registerMLIROptions(ArrayRef<char *> arguments) {
   registerDefaultTimingManagerCLOptions();
 }
 
-static spv::CompileOptions
-getCompileOptions(const Options &flags,
-                  ArrayRef<llvm::MemoryBufferRef> inputs) {
+static spv::CompileOptions getCompileOptions(const Options &flags) {
   spv::CompileOptions options;
   options.targetEnv = flags.target;
   options.debugFormat = flags.debug && !flags.debugFormat.getNumOccurrences()
@@ -131,15 +129,11 @@ getCompileOptions(const Options &flags,
   options.language = flags.language;
   options.gpuModule = flags.gpuModule;
   options.indexBitwidth = flags.indexBitwidth;
-  // Plain bitcode is read faster without a child, and a crash on it is caught.
-  // Damage to debug information can make LLVM loop.
-  options.isolate = llvm::any_of(inputs, [](llvm::MemoryBufferRef input) {
-    StringRef bytes = input.getBuffer();
-    return bytes.starts_with("ML\xefR") ||
-           (bytes.starts_with("BC") && bytes.contains("Debug Info Version"));
-  });
+  // The damage guard does more than the library's recovery can.
+  options.isolate = false;
   options.isOneShot = true;
   options.configurePasses = [&flags](PassManager &manager) {
+    spv::noteInputsAreRead();
     manager.enableVerifier(flags.verifyEach);
     if (!cl::getRegisteredOptions().count("mlir-timing"))
       return success();
@@ -209,7 +203,7 @@ static LogicalResult compile(const Options &flags, MLIRContext &context) {
   SmallVector<llvm::MemoryBufferRef> inputs;
   size_t size = 0;
   for (const std::string &path : flags.inputs) {
-    auto buffer = spv::readInput(kTool, path, /*checkNesting=*/false);
+    auto buffer = spv::readInput(kTool, path);
     if (!buffer)
       return failure();
     size += buffer->getBufferSize();
@@ -217,16 +211,16 @@ static LogicalResult compile(const Options &flags, MLIRContext &context) {
     sources.AddNewSourceBuffer(std::move(buffer), {});
   }
   enableThreads(context, flags.threads, size);
+  spv::startDamageGuard(inputs);
 
   spv::DiagnosticPrinter printer(sources, &context, llvm::errs(), kTool);
   FailureOr<spv::CompiledModule> module =
-      spv::compile(inputs, &context, getCompileOptions(flags, inputs));
+      spv::compile(inputs, &context, getCompileOptions(flags));
   return failed(module) ? failure() : write(flags, *module);
 }
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  llvm::install_fatal_error_handler(spv::handleFatalError);
   Options flags;
   registerMLIROptions({argv, static_cast<size_t>(argc)});
   spv::describeTool(kTool, kExamples,
@@ -239,6 +233,8 @@ int main(int argc, char **argv) {
 
   auto context =
       std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
+  // The constructor leaves the locks and per-thread caches of attributes on.
+  context->disableMultithreading();
   context->printOpOnDiagnostic(false);
   LogicalResult result = compile(flags, *context);
   // Exiting frees the IR faster than its destructors do.

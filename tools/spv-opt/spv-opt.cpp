@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Common/DamageGuard.h"
 #include "Common/Files.h"
 #include "Common/Help.h"
 #include "SpvDialect/Registration.h"
@@ -43,11 +44,21 @@ int main(int argc, char **argv) {
     return failed(MlirOptMain(
         llvm::outs(), llvm::MemoryBuffer::getMemBuffer(""), registry, config));
 
+  auto input = spv::readInput("spv-opt", inputPath);
+  if (!input || failed(spv::checkMLIRInput(*input)))
+    return 1;
+  spv::startDamageGuard(input->getMemBufferRef());
+  config.setPassPipelineSetupFn([fromFlags = config](PassManager &manager) {
+    spv::noteInputsAreRead();
+    return fromFlags.setupPassPipeline(manager);
+  });
+
   // MLIR's own driver empties the output file before it knows the outcome.
   std::string output;
   llvm::raw_string_ostream stream(output);
-  auto input = spv::readInput("spv-opt", inputPath);
-  return !input ||
-         failed(MlirOptMain(stream, std::move(input), registry, config)) ||
-         failed(spv::writeOutputs("spv-opt", {{outputPath, output}}));
+  if (failed(MlirOptMain(stream, std::move(input), registry, config))) {
+    spv::explainSilentFailure();
+    return 1;
+  }
+  return failed(spv::writeOutputs("spv-opt", {{outputPath, output}}));
 }

@@ -30,9 +30,9 @@ spv_add_tool(spv-run
 
   LINK
   OpenCL::OpenCL
-  SpvGrammar
   SpvReflection
   SpvSupport
+  SpvWords
   ${CMAKE_DL_LIBS}
 )
 target_include_directories(spv-run SYSTEM PRIVATE "${SPV_VULKAN_INCLUDE_DIR}")

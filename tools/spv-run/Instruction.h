@@ -7,7 +7,7 @@
 #ifndef SPVDIALECT_TOOLS_SPV_RUN_INSTRUCTION_H
 #define SPVDIALECT_TOOLS_SPV_RUN_INSTRUCTION_H
 
-#include "SpvDialect/Dialect/Grammar/Grammar.h"
+#include "SpvDialect/Target/SPIRV/Words.h"
 #include "llvm/Support/Error.h"
 
 #include <string>
@@ -17,6 +17,18 @@ namespace mlir::spv::run {
 
 /// Wider than a word, because DenseMap reserves the two largest keys.
 using Id = uint64_t;
+
+/// The number that the grammar gives to an enumerant. The dialect's C++ enums
+/// would make this tool depend on MLIR.
+inline uint32_t getValue(OperandKind kind, llvm::StringRef name) {
+  const EnumerantInfo *enumerant = getInfo(kind).lookup(name);
+  assert(enumerant && "the grammar has no such enumerant");
+  return enumerant->value;
+}
+
+inline uint32_t getStorageClass(llvm::StringRef name) {
+  return getValue(OperandKind::StorageClass, name);
+}
 
 struct Instruction {
   const InstInfo *info;
@@ -34,16 +46,8 @@ struct Instruction {
   }
 
   std::string getString(size_t first) const {
-    std::string text;
-    for (uint32_t word : getTail(first)) {
-      for (unsigned shift = 0; shift < 32; shift += 8) {
-        auto character = static_cast<char>(word >> shift);
-        if (!character)
-          return text;
-        text += character;
-      }
-    }
-    return text;
+    llvm::ArrayRef<uint32_t> words = getTail(first);
+    return takeString(words).value_or("");
   }
 };
 

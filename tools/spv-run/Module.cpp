@@ -16,26 +16,13 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <cstring>
-
 using namespace llvm;
+using namespace mlir::spv;
 using namespace mlir::spv::run;
-using mlir::spv::Inst;
 
 namespace {
-// The few numbers of the specification that a signature involves.
-constexpr uint32_t magicNumber = 0x07230203, headerWords = 5;
-constexpr uint32_t addressingPhysical32 = 1, modelCompute = 5, modelKernel = 6;
-constexpr uint32_t modeLocalSize = 17, modeLocalSizeId = 38;
-constexpr uint32_t decorationCPacked = 10, decorationFuncParamAttr = 38;
-constexpr uint32_t attributeByVal = 2, encodingBFloat16 = 0;
-constexpr uint32_t storageUniformConstant = 0, storageWorkgroup = 4,
-                   storageCrossWorkgroup = 5;
-constexpr uint32_t dim3D = 2, dimBuffer = 5;
-
 struct Type {
   /// What a kernel parameter of this type takes.
   Parameter parameter;
@@ -130,21 +117,22 @@ void Scanner::addPointer(Id id, uint32_t storageClass, Id pointee) {
   Type &type = types[id];
   type.size = type.alignment = module.pointerBits / 8;
   type.pointee = pointee;
-  if (storageClass == storageWorkgroup)
+  if (storageClass == getStorageClass("Workgroup"))
     type.parameter.kind = ArgumentKind::Local;
-  if (storageClass == storageCrossWorkgroup ||
-      storageClass == storageUniformConstant)
+  if (storageClass == getStorageClass("CrossWorkgroup") ||
+      storageClass == getStorageClass("UniformConstant"))
     type.parameter.kind = ArgumentKind::Buffer;
 }
 
 std::optional<ImageType> ImageType::decode(const Instruction &instruction) {
   uint32_t dim = instruction[2];
   bool isMultisampled = instruction[5] != 0;
-  if (isMultisampled || (dim > dim3D && dim != dimBuffer))
+  if (isMultisampled || (dim > getValue(OperandKind::Dim, "Dim3D") &&
+                         dim != getValue(OperandKind::Dim, "Buffer")))
     return std::nullopt;
   ImageType image;
-  image.isBuffer = dim == dimBuffer;
-  image.dimensions = dim == dimBuffer ? 1 : dim + 1;
+  image.isBuffer = dim == getValue(OperandKind::Dim, "Buffer");
+  image.dimensions = image.isBuffer ? 1 : dim + 1;
   image.isDepth = instruction[3] == 1;
   image.isArray = instruction[4] != 0;
   return image;
@@ -173,21 +161,25 @@ void Scanner::visit(const Instruction &instruction) {
     names[first] = instruction;
     break;
   case Inst::MemoryModel:
-    module.pointerBits = first == addressingPhysical32 ? 32 : 64;
+    module.pointerBits =
+        first == getValue(OperandKind::AddressingModel, "Physical32") ? 32 : 64;
     break;
   case Inst::EntryPoint:
     entryPoints.push_back(instruction);
     break;
   case Inst::ExecutionMode:
   case Inst::ExecutionModeId:
-    if (instruction[1] == modeLocalSize || instruction[1] == modeLocalSizeId)
+    if (is_contained({getValue(OperandKind::ExecutionMode, "LocalSize"),
+                      getValue(OperandKind::ExecutionMode, "LocalSizeId")},
+                     instruction[1]))
       groupSizes[first] = instruction;
     break;
   case Inst::Decorate:
-    if (instruction[1] == decorationCPacked)
+    if (instruction[1] == getValue(OperandKind::Decoration, "CPacked"))
       packed.insert(first);
-    if (instruction[1] == decorationFuncParamAttr &&
-        instruction[2] == attributeByVal)
+    if (instruction[1] == getValue(OperandKind::Decoration, "FuncParamAttr") &&
+        instruction[2] ==
+            getValue(OperandKind::FunctionParameterAttribute, "ByVal"))
       byValue.insert(first);
     break;
   case Inst::GroupDecorate:
@@ -203,7 +195,8 @@ void Scanner::visit(const Instruction &instruction) {
     break;
   case Inst::TypeFloat: {
     bool isBFloat =
-        instruction.operands.size() > 2 && instruction[2] == encodingBFloat16;
+        instruction.operands.size() > 2 &&
+        instruction[2] == getValue(OperandKind::FPEncoding, "BFloat16KHR");
     addNumber(first, {/*isFloat=*/true, isBFloat, instruction[1]});
     break;
   }
@@ -257,9 +250,11 @@ Error Scanner::addEntryPoint(const Instruction &instruction) {
   EntryPoint &entry = module.entryPoints.emplace_back();
   entry.name = instruction.getString(2);
   entry.function = instruction[1];
-  entry.api = instruction[0] == modelKernel ? API::OpenCL : API::Vulkan;
+  uint32_t model = instruction[0];
+  bool isKernel = model == getValue(OperandKind::ExecutionModel, "Kernel");
+  entry.api = isKernel ? API::OpenCL : API::Vulkan;
   entry.isGraphics =
-      instruction[0] != modelKernel && instruction[0] != modelCompute;
+      !isKernel && model != getValue(OperandKind::ExecutionModel, "GLCompute");
   auto signature = signatures.find(instruction[1]);
   if (signature == signatures.end())
     return makeError("entry point '" + entry.name + "' has no function");
@@ -270,7 +265,7 @@ Error Scanner::addEntryPoint(const Instruction &instruction) {
     return Error::success();
   const Instruction &mode = found->second;
   Extent size = {mode[2], mode[3], mode[4]};
-  if (mode[1] == modeLocalSizeId)
+  if (mode[1] == getValue(OperandKind::ExecutionMode, "LocalSizeId"))
     for (uint64_t &extent : size)
       extent = constants.lookup(extent);
   // A size that OpSpecConstantOp computes is left for the driver to check.
@@ -282,17 +277,14 @@ Error Scanner::addEntryPoint(const Instruction &instruction) {
 Expected<std::vector<Instruction>>
 mlir::spv::run::splitInstructions(ArrayRef<uint32_t> words) {
   std::vector<Instruction> instructions;
-  for (size_t position = headerWords; position < words.size();) {
-    size_t count = words[position] >> 16;
-    if (count == 0 || count > words.size() - position)
-      return makeError("the instruction at word " + Twine(position) +
-                       (count ? " runs past the end of the file"
-                              : " has a word count of 0"));
-    if (const mlir::spv::InstInfo *info = mlir::spv::lookupInstruction(
-            mlir::spv::InstructionSet::Core, words[position] & 0xffff))
-      instructions.push_back({info, words.slice(position + 1, count - 1)});
-    position += count;
-  }
+  auto append = [&](const InstructionWords &each) {
+    if (const InstInfo *info =
+            lookupInstruction(InstructionSet::Core, each.opcode))
+      instructions.push_back({info, each.operands});
+    return Error::success();
+  };
+  if (Error error = forEachInstruction(words, append))
+    return error;
   return instructions;
 }
 
@@ -312,21 +304,10 @@ Error Scanner::scan() {
 }
 
 Expected<Module> mlir::spv::run::scanModule(StringRef binary) {
-  if (binary.empty())
-    return makeError("the file is empty");
   Module module;
   std::vector<uint32_t> &words = module.words;
-  words.resize(divideCeil(binary.size(), 4));
-  std::memcpy(words.data(), binary.data(), binary.size());
-  if (words[0] == llvm::byteswap(magicNumber))
-    for (uint32_t &word : words)
-      word = llvm::byteswap(word);
-  if (words[0] != magicNumber)
-    return makeError("not a SPIR-V binary: it lacks the magic number");
-  if (binary.size() % 4 != 0)
-    return makeError("the file ends inside a word");
-  if (words.size() < headerWords)
-    return makeError("the file ends inside its header");
+  if (Error error = readWords(binary).moveInto(words))
+    return error;
   module.version = std::to_string((words[1] >> 16) & 0xff) + "." +
                    std::to_string((words[1] >> 8) & 0xff);
   if (Error error = Scanner(module).scan())

@@ -106,10 +106,7 @@ private:
     return parseList(")", [&] {
       if (shape.size() == maxDepth)
         return refuse("the shape has over " + Twine(maxDepth) + " dimensions");
-      if (rest.consumeInteger(10, shape.emplace_back()))
-        return false;
-      rest.consume_front("L"); // Python 2 marked its long integers.
-      return true;
+      return !rest.consumeInteger(10, shape.emplace_back());
     });
   }
 

@@ -21,13 +21,9 @@ using namespace mlir::spv;
 using namespace mlir::spv::run;
 
 namespace {
-constexpr uint32_t decorationSpecId = 1, decorationBufferBlock = 3,
-                   decorationBuiltIn = 11, decorationBinding = 33,
-                   decorationSet = 34;
-constexpr uint32_t storageUniform = 2, storageWorkgroup = 4,
-                   storagePushConstant = 9, storageImage = 11,
-                   storageBuffer = 12, storagePhysicalBuffer = 5349;
-constexpr uint32_t builtInWorkgroupSize = 25, imageIsStorage = 2;
+/// The `Sampled` operand of the type of a storage image. The grammar has no
+/// names for that operand's values.
+constexpr uint32_t imageIsStorage = 2;
 
 class ShaderScanner {
 public:
@@ -75,7 +71,7 @@ void ShaderScanner::addGroupSize(ArrayRef<uint32_t> constants) {
   for (auto [constant, size, id] :
        zip(constants, entry.defaultGroupSize, shader.groupSizeIds)) {
     size = std::max<uint64_t>(ids.getConstant(constant), 1);
-    id = ids.getDecoration(constant, decorationSpecId);
+    id = ids.getDecoration(constant, "SpecId");
   }
   entry.requiredGroupSize = entry.defaultGroupSize;
   if (any_of(shader.groupSizeIds, [](auto id) { return id.has_value(); }))
@@ -105,9 +101,9 @@ void ShaderScanner::addAtomic(const Instruction &atomic) {
   if (!isFloat && !(type.is(Inst::TypeInt) && type[1] == 64))
     return;
   uint32_t storage = ids.getType(atomic[isStore ? 0 : 2])[1];
-  std::string feature = storage == storageWorkgroup ? "shaderShared"
-                        : storage == storageImage   ? "shaderImage"
-                                                    : "shaderBuffer";
+  std::string feature = storage == getStorageClass("Workgroup") ? "shaderShared"
+                        : storage == getStorageClass("Image") ? "shaderImage"
+                                                              : "shaderBuffer";
   feature += (isFloat ? "Float" : "Int") + utostr(type[1]);
   if (atomic.is(Inst::AtomicFAddEXT))
     feature += "AtomicAdd";
@@ -124,16 +120,16 @@ void ShaderScanner::addPointerType(const Instruction &pointer) {
   Id block = pointee.is(Inst::TypeStruct) ? pointee[0] : pointee[1];
   uint32_t storage = pointer[1];
   if (layout.breaksStorageRules &&
-      is_contained({storageUniform, storagePushConstant, storageBuffer,
-                    storagePhysicalBuffer},
+      is_contained({getStorageClass("Uniform"), getStorageClass("PushConstant"),
+                    getStorageClass("StorageBuffer"),
+                    getStorageClass("PhysicalStorageBuffer")},
                    storage))
     shader.features.insert("scalarBlockLayout");
-  constexpr uint32_t decorationBlock = 2;
-  if (!ids.getDecoration(block, decorationBlock))
+  if (!ids.getDecoration(block, "Block"))
     return;
-  if (storage == storageWorkgroup && layout.breaksStorageRules)
+  if (storage == getStorageClass("Workgroup") && layout.breaksStorageRules)
     shader.features.insert("workgroupMemoryExplicitLayoutScalarBlockLayout");
-  if (storage == storageUniform && layout.breaksUniformRules)
+  if (storage == getStorageClass("Uniform") && layout.breaksUniformRules)
     shader.features.insert("uniformBufferStandardLayout");
 }
 
@@ -182,22 +178,23 @@ void ShaderScanner::visit(const Instruction &instruction) {
   case Inst::SpecConstant:
   case Inst::SpecConstantTrue:
   case Inst::SpecConstantFalse:
-    if (auto id = ids.getDecoration(instruction[1], decorationSpecId))
+    if (auto id = ids.getDecoration(instruction[1], "SpecId"))
       shader.specConstants[*id] =
           instruction.is(Inst::SpecConstant) ? ids[instruction[0]][1] / 8 : 4;
     return;
   case Inst::ConstantComposite:
   case Inst::SpecConstantComposite:
-    if (ids.getDecoration(instruction[1], decorationBuiltIn) ==
-        builtInWorkgroupSize)
+    if (ids.getDecoration(instruction[1], "BuiltIn") ==
+        getValue(OperandKind::BuiltIn, "WorkgroupSize"))
       addGroupSize(instruction.getTail(2));
     return;
   case Inst::Variable:
-    if (instruction[2] == storageWorkgroup && instruction[3])
+    if (instruction[2] == getStorageClass("Workgroup") && instruction[3])
       shader.features.insert("shaderZeroInitializeWorkgroupMemory");
     return;
   case Inst::ReadClockKHR:
-    shader.features.insert(ids.getConstant(instruction[2]) == 1
+    shader.features.insert(ids.getConstant(instruction[2]) ==
+                                   getValue(OperandKind::Scope, "Device")
                                ? "shaderDeviceClock"
                                : "shaderSubgroupClock");
     return;
@@ -255,12 +252,12 @@ void ShaderScanner::addUses(const Instruction &instruction) {
 Error ShaderScanner::addVariable(const Instruction &variable) {
   Id id = variable[1];
   const Instruction *type = &ids[ids[variable[0]][2]];
-  if (variable[2] == storagePushConstant)
+  if (variable[2] == getStorageClass("PushConstant"))
     shader.pushConstantSize = layouts.lookup((*type)[0]).size;
-  std::optional<uint32_t> binding = ids.getDecoration(id, decorationBinding);
+  std::optional<uint32_t> binding = ids.getDecoration(id, "Binding");
   if (!binding)
     return Error::success();
-  uint32_t set = ids.getDecoration(id, decorationSet).value_or(0);
+  uint32_t set = ids.getDecoration(id, "DescriptorSet").value_or(0);
   Descriptor &descriptor = shader.descriptors[{set, *binding}];
   descriptor.name = names.lookup(id);
   descriptor.slot.binding = {set, *binding};
@@ -273,8 +270,8 @@ Error ShaderScanner::addVariable(const Instruction &variable) {
   std::optional<ImageType> image =
       type->is(Inst::TypeImage) ? ImageType::decode(*type) : std::nullopt;
   if (type->is(Inst::TypeStruct)) {
-    bool isUniform = variable[2] == storageUniform &&
-                     !ids.getDecoration((*type)[0], decorationBufferBlock);
+    bool isUniform = variable[2] == getStorageClass("Uniform") &&
+                     !ids.getDecoration((*type)[0], "BufferBlock");
     kind = isUniform ? abi::Kind::UniformBuffer : abi::Kind::Buffer;
   } else if (type->is(Inst::TypeSampler)) {
     kind = abi::Kind::Sampler;

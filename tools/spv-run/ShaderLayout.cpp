@@ -12,7 +12,6 @@ using namespace llvm;
 using namespace mlir::spv;
 using namespace mlir::spv::run;
 
-static constexpr uint32_t decorationArrayStride = 6, decorationOffset = 35;
 /// What uniform buffers round the alignment of an array or struct up to.
 static constexpr uint64_t rowSize = 16;
 
@@ -48,9 +47,10 @@ uint64_t Definitions::getConstant(Id id) const {
   return 0;
 }
 
-std::optional<uint32_t> Definitions::getDecoration(Id id, uint32_t decoration,
+std::optional<uint32_t> Definitions::getDecoration(Id id, StringRef decoration,
                                                    uint32_t member) const {
-  auto found = decorations.find({id, member, decoration});
+  auto found = decorations.find(
+      {id, member, getValue(OperandKind::Decoration, decoration)});
   if (found == decorations.end())
     return std::nullopt;
   return found->second;
@@ -62,8 +62,7 @@ static Layout layOutStruct(const Instruction &type,
   SmallVector<std::pair<uint64_t, Id>> members;
   for (auto [index, id] : enumerate(type.getTail(1)))
     members.emplace_back(
-        definitions.getDecoration(type[0], decorationOffset, index).value_or(0),
-        id);
+        definitions.getDecoration(type[0], "Offset", index).value_or(0), id);
   sort(members);
 
   Layout layout;
@@ -125,7 +124,7 @@ mlir::spv::run::computeLayouts(ArrayRef<Instruction> instructions,
       layout = layouts.lookup(type[1]);
       uint64_t length = definitions.getConstant(type[2]);
       uint64_t stride =
-          definitions.getDecoration(type[0], decorationArrayStride).value_or(0);
+          definitions.getDecoration(type[0], "ArrayStride").value_or(0);
       layout.size = length ? layout.size + stride * (length - 1) : 0;
       layout.breaksStorageRules |= stride % layout.alignment != 0;
       layout.breaksUniformRules |=

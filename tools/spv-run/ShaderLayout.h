@@ -25,7 +25,7 @@ public:
   /// A constant's value, or a specialization constant's default, or else 0.
   uint64_t getConstant(Id id) const;
   /// The first operand of a decoration, or 0 for one that has none.
-  std::optional<uint32_t> getDecoration(Id id, uint32_t decoration,
+  std::optional<uint32_t> getDecoration(Id id, llvm::StringRef decoration,
                                         uint32_t member = UINT32_MAX) const;
 
 private:

@@ -347,7 +347,9 @@ static StringRef getComponentName(uint32_t type) {
                                      "i64", "i8",  "i16", "i32", "i64"};
   if (type < std::size(names))
     return names[type];
-  return type == 1000141000 ? "bf16" : "bf8";
+  // VK_COMPONENT_TYPE_BFLOAT16_KHR, which older Vulkan headers lack.
+  constexpr uint32_t bfloat16 = 1000141000;
+  return type == bfloat16 ? "bf16" : "bf8";
 }
 
 void Chooser::checkProducts(ArrayRef<MatrixProduct> products) {

@@ -9,10 +9,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Common/DamageGuard.h"
 #include "Common/Files.h"
 #include "Common/Help.h"
 #include "SpvDialect/Registration.h"
-#include "SpvDialect/Support/Recovery.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Support/ToolUtilities.h"
@@ -32,7 +33,6 @@ static constexpr StringLiteral kExamples = R"(
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  llvm::install_fatal_error_handler(spv::handleFatalError);
   spv::registerTranslations();
   registerAsmPrinterCLOptions();
   registerMLIRContextCLOptions();
@@ -76,11 +76,28 @@ int main(int argc, char **argv) {
     return (*translation)(sources, stream, &context);
   };
 
+  auto isChosen = [&](StringRef flag) {
+    const Translation *named = nullptr;
+    translation.getParser().parse(translation, flag, "", named);
+    return translation == named;
+  };
+  bool readsLLVM = isChosen("import-llvm");
+  bool readsMLIR = !readsLLVM && !isChosen("deserialize-spirv");
+  auto input = spv::readInput("spv-translate", inputPath);
+  if (!input || (readsMLIR && failed(spv::checkMLIRInput(*input))))
+    return 1;
+  // A translation is little more than reading, so the guard lasts for all of
+  // it.
+  if (readsLLVM || isBytecode(*input))
+    spv::startDamageGuard(input->getMemBufferRef());
+
   std::string output;
   llvm::raw_string_ostream stream(output);
-  auto input = spv::readInput("spv-translate", inputPath);
-  return !input ||
-         failed(splitAndProcessBuffer(std::move(input), translate, stream,
-                                      split ? kDefaultSplitMarker : "")) ||
-         failed(spv::writeOutputs("spv-translate", {{outputPath, output}}));
+  if (failed(splitAndProcessBuffer(std::move(input), translate, stream,
+                                   split ? kDefaultSplitMarker : ""))) {
+    spv::explainSilentFailure();
+    return 1;
+  }
+  spv::noteInputsAreRead();
+  return failed(spv::writeOutputs("spv-translate", {{outputPath, output}}));
 }

@@ -12,18 +12,19 @@
 
 namespace mlir::spv {
 
-/// Calls `body`, and returns an error if it crashes or aborts. What it had made
-/// by then is leaked, and the caller must leak whatever it was changing.
+/// Calls `body`, and returns an error if it crashes or aborts. No destructor
+/// runs for what `body` had made by then, and the caller must leak whatever
+/// `body` was changing. An endless loop or a stray write is not stopped.
 ///
 /// The process's handlers for the signals of a crash are replaced only while
 /// some thread is in here.
 llvm::Error runWithRecovery(llvm::function_ref<void()> body);
 
-/// A handler for `llvm::install_fatal_error_handler`. It makes a fatal error in
-/// one of the project's readers a diagnostic, and prints any other.
+/// A handler for `llvm::install_fatal_error_handler`. It makes a fatal error
+/// inside `runWithRecovery` that call's result, and prints any other.
 ///
-/// A process has one handler, and nobody can ask whether it is taken. So it is
-/// for a program to install this, and not for the library.
+/// A process has only one such handler, and LLVM cannot tell whether it is set.
+/// So the host program installs this one; the library never does.
 void handleFatalError(void *userData, const char *reason, bool isCrash);
 
 } // namespace mlir::spv

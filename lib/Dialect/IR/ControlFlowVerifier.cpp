@@ -18,14 +18,12 @@
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
-#include "SpvDialect/Support/NearbyMap.h"
 #include "Verifiers.h"
 
 #include <deque>
 
 using namespace mlir;
 using namespace mlir::spv;
-using mlir::spv::detail::NearbyMap;
 
 namespace {
 struct Construct;
@@ -67,8 +65,8 @@ private:
 
   std::deque<Node> nodes;
   std::deque<Construct> constructs;
-  NearbyMap<StringAttr, Node *> tagged;
-  NearbyMap<Block *, Node *> nodeOf;
+  DenseMap<StringAttr, Node *> tagged;
+  DenseMap<Block *, Node *> nodeOf;
   SmallVector<std::pair<Node *, Block *>> edges;
   SmallVector<Node *> order;
 };

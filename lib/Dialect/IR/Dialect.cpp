@@ -68,9 +68,7 @@ struct ResultNames : OpAsmOpInterface::FallbackModel<ResultNames> {
   void getAsmBlockNames(Operation *, OpAsmSetBlockNameFn) const {}
   static StringRef getDefaultDialect() { return {}; }
 };
-} // namespace
 
-namespace {
 enum class OpGroup : uint8_t {
 #define SPV_OP_GROUP(name) name,
 #include "SpvDialect/Dialect/Grammar/Generated/Identifiers.def"
@@ -83,17 +81,36 @@ static constexpr std::pair<Inst, OpGroup> opGroups[] = {
 #undef SPV_OP
 };
 
-void SpvDialect::registerGroupOf(Inst needed) {
-  static constexpr void (*registerGroup[])(Dialect &) = {
-#define SPV_OP_GROUP(name) detail::register##name##Ops,
-#include "SpvDialect/Dialect/Grammar/Generated/Identifiers.def"
+/// Whether `loadWithCommonOps` registers the ops of `group`.
+static bool isCommon(OpGroup group) {
+  return !llvm::is_contained({OpGroup::DebugInfo, OpGroup::OpenCLDebugInfo,
+                              OpGroup::ShaderDebugInfo, OpGroup::RayTracing,
+                              OpGroup::HitObject, OpGroup::FPGA,
+                              OpGroup::MotionEstimation},
+                             group);
+}
+
+/// An argument for the dialect's constructor, to which MLIR passes none.
+static thread_local bool wantsOnlyCommonOps = false;
+
+void SpvDialect::loadWithCommonOps(MLIRContext *context) {
+  llvm::SaveAndRestore argument(wantsOnlyCommonOps, true);
+  context->loadDialect<SpvDialect>();
+}
+
+void SpvDialect::registerInstructionOps() {
+  auto isWanted = [](OpGroup group) {
+    return !wantsOnlyCommonOps || isCommon(group);
   };
-  OpGroup wanted = llvm::find_if(opGroups, [&](auto entry) {
-                     return entry.first == needed;
-                   })->second;
-  registerGroup[static_cast<unsigned>(wanted)](*this);
+#define SPV_OP_GROUP(name)                                                     \
+  if (isWanted(OpGroup::name))                                                 \
+    detail::register##name##Ops(*this);
+#include "SpvDialect/Dialect/Grammar/Generated/Identifiers.def"
+
+  opNames.resize(getAllInstructions().size());
+  infos.reserve(std::size(opGroups));
   for (auto [inst, group] : opGroups) {
-    if (group != wanted)
+    if (!isWanted(group))
       continue;
     const InstInfo &info = getInfo(inst);
     std::optional<OperationName> &name = opNames[static_cast<unsigned>(inst)];
@@ -102,14 +119,12 @@ void SpvDialect::registerGroupOf(Inst needed) {
   }
 }
 
-/// MLIR gives a dialect's constructor no options.
-static thread_local bool isLoadingOnDemand = false;
-
-void SpvDialect::loadOpsOnDemand(MLIRContext *context) {
-  // With assertions, MLIR lets no op be registered while a pass runs.
-  llvm::SaveAndRestore mode(isLoadingOnDemand,
-                            !LLVM_ENABLE_ABI_BREAKING_CHECKS);
-  context->loadDialect<SpvDialect>();
+OperationName SpvDialect::getOpName(Inst inst) const {
+  std::optional<OperationName> name = opNames[static_cast<unsigned>(inst)];
+  if (!name)
+    llvm::reportFatalInternalError("no op is registered for Op" +
+                                   getInfo(inst).name);
+  return *name;
 }
 
 void SpvDialect::initialize() {
@@ -121,10 +136,7 @@ void SpvDialect::initialize() {
 
   detail::registerStructureOps(*this);
   detail::registerControlFlowOps(*this);
-  opNames.resize(getAllInstructions().size());
-  if (!isLoadingOnDemand)
-    for (auto [inst, group] : opGroups)
-      getOpName(inst);
+  registerInstructionOps();
   annotationsName = StringAttr::get(getContext(), AnnotationsAttr::name);
   lineName = StringAttr::get(getContext(), LineAttr::name);
   forwardRefsName = StringAttr::get(getContext(), "spv.forward_refs");

@@ -376,7 +376,8 @@ Operation *InstructionBuilder::createSymbol(Inst inst, StringAttr name,
     return nullptr;
   if (name)
     addProperty(state, SymbolTable::getSymbolAttrName(), name);
-  // Given to `create`, they would be interned as a dictionary for ever.
+  // The properties are set after the op exists. `create` would first make them
+  // a dictionary attribute, which the context keeps until it is destroyed.
   NamedAttrList properties = std::exchange(state.attributes, {});
   Operation *op = Operation::create(state);
   for (NamedAttribute property : properties)

@@ -368,16 +368,7 @@ ParseResult ConstantOp::parse(OpAsmParser &parser, OperationState &state) {
 }
 
 void ConstantOp::print(OpAsmPrinter &printer) {
-  printer << ' ';
-  // An integer has no alias, yet MLIR would enter it in its table of those.
-  auto integer = dyn_cast<IntegerAttr>(getValue());
-  if (integer && integer.getValue().getBitWidth() > 1) {
-    integer.getValue().print(printer.getStream(),
-                             !getType().isUnsignedInteger());
-    printer << " : " << getType();
-  } else {
-    printer << getValue();
-  }
+  printer << ' ' << getValue();
   printSuffix(printer, *this);
 }
 

@@ -1,12 +1,14 @@
 spv_add_library(SpvLLVMImport
-  DebugCycles.cpp
+  DebugInfoChecks.cpp
   Import.cpp
   LongZeros.cpp
+  Metadata.cpp
   Normalize.cpp
   Reader.cpp
   WidePhis.cpp
 
   PCH LLVMDialect
+  DEPENDS SpvBaseIncGen
 
   LINK
   MLIRDLTIDialect
@@ -15,6 +17,7 @@ spv_add_library(SpvLLVMImport
   MLIRTargetLLVMIRImport
   SpvLLVMLayout
   SpvSupport
+  SpvWords
 )
 
 spv_add_library(SpvLLVMTranslations

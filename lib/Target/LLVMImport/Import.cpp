@@ -4,402 +4,31 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Upstream's importer does the bulk. What it would drop or warn about is taken
-// off the llvm::Module first and put on the operations afterwards.
-//
-// The importer's map from instructions to operations lasts for one function and
-// is visible only to metadata hooks. So each terminator of a function with work
-// left gets a marker, and the hook for the last one finishes all operations.
+// An import has four steps: read and link the inputs (Reader.cpp), rewrite what
+// upstream's importer cannot take (Normalize.cpp, LongZeros.cpp), run that
+// importer without losing metadata (Metadata.cpp), and verify the result.
 //
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Target/LLVMImport/Import.h"
 
 #include "ImportDetail.h"
-#include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Support/Recovery.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
-#include "mlir/IR/BuiltinDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
-#include "mlir/Target/LLVMIR/ModuleImport.h"
+#include "mlir/Target/LLVMIR/Import.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/Support/BuryPointer.h"
-#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/IR/Module.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::detail;
 
-static constexpr StringLiteral kMarkerName = "spv.terminator";
-
-/// Function metadata that the LLVM dialect has attributes for.
-static constexpr StringLiteral kNativeFunctionMetadata[] = {
-    "dbg", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint",
-    "intel_reqd_sub_group_size"};
-
-/// Whether metadata called `name` goes into `spv.metadata`.
-static bool isKept(StringRef name) {
-  return name.starts_with("spirv.") || name.starts_with("opencl.") ||
-         name.starts_with("kernel_arg_") || name.starts_with("hlsl.") ||
-         name == "fpmath";
-}
-
-namespace {
-
-class Importer {
-public:
-  Importer(llvm::Module &module, MLIRContext *context, SourcePlaces &places)
-      : module(module), builder(context), places(places) {
-    module.getContext().getMDKindNames(kindNames);
-  }
-
-  /// Takes from the module what upstream would drop or warn about.
-  void detach();
-  void visitTerminator(Operation *terminator, LLVM::ModuleImport &import);
-  /// Puts back what belongs to the module and its symbols, and drops funnels.
-  void attach(ModuleOp result);
-
-private:
-  Attribute convert(const llvm::Metadata *metadata, unsigned depth = 0);
-  LLVM::LoopAnnotationAttr convertLoop(const llvm::MDNode &loop);
-  void detachNamedMetadata();
-  void recordEnumerators();
-  void moveToKernel(StringRef listName, const llvm::MDNode &entry);
-  void detach(llvm::GlobalObject &object);
-  void detach(llvm::Instruction &instruction);
-  void finish(llvm::Instruction &instruction, LLVM::ModuleImport &import);
-
-  llvm::Module &module;
-  Builder builder;
-  SourcePlaces &places;
-  SmallVector<StringRef> kindNames;
-
-  /// Kernels share most of their lists. Keyed by node and depth.
-  DenseMap<std::pair<const llvm::MDTuple *, unsigned>, Attribute> tuples;
-  NamedAttrList moduleMetadata;
-  llvm::StringMap<NamedAttrList> symbolMetadata;
-  llvm::StringMap<SmallVector<Attribute>> executionModes;
-  DenseMap<llvm::Instruction *, DictionaryAttr> instructionMetadata;
-  DenseMap<llvm::Instruction *, LLVM::LoopAnnotationAttr> loops;
-  DenseMap<llvm::Function *, SmallVector<llvm::BasicBlock *>> funnels;
-  SmallVector<Block *> importedFunnels;
-
-  llvm::Function *currentFunction = nullptr;
-  size_t terminatorsLeft = 0;
-};
-
-/// The import that is running on this thread.
-thread_local Importer *activeImporter = nullptr;
-
-struct TerminatorHook : LLVMImportDialectInterface {
-  using LLVMImportDialectInterface::LLVMImportDialectInterface;
-
-  SmallVector<unsigned>
-  getSupportedMetadata(llvm::LLVMContext &context) const final {
-    return {context.getMDKindID(kMarkerName)};
-  }
-
-  LogicalResult setMetadataAttrs(OpBuilder &, unsigned, llvm::MDNode *,
-                                 Operation *op,
-                                 LLVM::ModuleImport &import) const final {
-    if (activeImporter)
-      activeImporter->visitTerminator(op, import);
-    return success();
-  }
-};
-
-} // namespace
-
-Attribute Importer::convert(const llvm::Metadata *metadata, unsigned depth) {
-  // Nodes can form cycles. The deepest that matter are a parameter's list of
-  // decorations.
-  constexpr unsigned kMaxDepth = 3;
-  if (const auto *string = dyn_cast_or_null<llvm::MDString>(metadata))
-    return builder.getStringAttr(string->getString());
-  if (const auto *tuple = dyn_cast_or_null<llvm::MDTuple>(metadata);
-      tuple && depth < kMaxDepth) {
-    if (Attribute known = tuples.lookup({tuple, depth}))
-      return known;
-    Attribute list = builder.getArrayAttr(
-        llvm::map_to_vector(tuple->operands(), [&](const llvm::MDOperand &op) {
-          return convert(op.get(), depth + 1);
-        }));
-    return tuples[{tuple, depth}] = list;
-  }
-
-  const auto *wrapper = dyn_cast_or_null<llvm::ConstantAsMetadata>(metadata);
-  llvm::Constant *constant = wrapper ? wrapper->getValue() : nullptr;
-  if (auto *integer = dyn_cast_or_null<llvm::ConstantInt>(constant))
-    return builder.getIntegerAttr(
-        builder.getIntegerType(integer->getBitWidth()), integer->getValue());
-  if (auto *real = dyn_cast_or_null<llvm::ConstantFP>(constant);
-      real && real->getType()->isFloatTy())
-    return builder.getFloatAttr(builder.getF32Type(), real->getValue());
-  if (auto *global = dyn_cast_or_null<llvm::GlobalValue>(constant))
-    return FlatSymbolRefAttr::get(builder.getContext(), global->getName());
-  return builder.getUnitAttr();
-}
-
-/// Keeps the hints that SPIR-V has. Upstream drops them all when it does not
-/// know one.
-LLVM::LoopAnnotationAttr Importer::convertLoop(const llvm::MDNode &loop) {
-  BoolAttr disable, full;
-  IntegerAttr count;
-  for (const llvm::MDOperand &operand : llvm::drop_begin(loop.operands())) {
-    auto hint = dyn_cast<ArrayAttr>(convert(operand.get()));
-    auto name = hint && !hint.empty() ? dyn_cast<StringAttr>(hint[0]) : nullptr;
-    if (!name)
-      continue;
-    if (name == "llvm.loop.unroll.disable")
-      disable = builder.getBoolAttr(true);
-    else if (name == "llvm.loop.unroll.enable")
-      disable = builder.getBoolAttr(false);
-    else if (name == "llvm.loop.unroll.full")
-      full = builder.getBoolAttr(true);
-    else if (name == "llvm.loop.unroll.count" && hint.size() == 2)
-      count = dyn_cast<IntegerAttr>(hint[1]);
-  }
-  if (!disable && !full && !count)
-    return nullptr;
-  auto unroll = LLVM::LoopUnrollAttr::get(builder.getContext(), disable, count,
-                                          {}, full, {}, {}, {});
-  return LLVM::LoopAnnotationAttr::get(builder.getContext(), {}, {}, {}, unroll,
-                                       {}, {}, {}, {}, {}, {}, {}, {}, {}, {},
-                                       {});
-}
-
-/// Moves an entry `!{ptr @kernel, ...}` of a module-level list to its kernel.
-void Importer::moveToKernel(StringRef listName, const llvm::MDNode &entry) {
-  if (entry.getNumOperands() == 0)
-    return;
-  auto *kernel =
-      llvm::mdconst::dyn_extract_or_null<llvm::Function>(entry.getOperand(0));
-  if (!kernel)
-    return;
-  if (listName == kExecutionModeMetadata) {
-    if (auto mode = dyn_cast<ArrayAttr>(convert(&entry)))
-      executionModes[kernel->getName()].push_back(
-          builder.getArrayAttr(mode.getValue().drop_front()));
-    return;
-  }
-
-  // SPIR 1.2 lists each kernel with nodes that start with their own names.
-  kernel->setCallingConv(llvm::CallingConv::SPIR_KERNEL);
-  for (const llvm::MDOperand &operand : llvm::drop_begin(entry.operands())) {
-    auto *node = dyn_cast_or_null<llvm::MDTuple>(operand.get());
-    if (!node || node->getNumOperands() == 0)
-      continue;
-    auto *name = dyn_cast_or_null<llvm::MDString>(node->getOperand(0).get());
-    if (!name || name->getString() == "dbg")
-      continue;
-    SmallVector<llvm::Metadata *> rest(llvm::drop_begin(node->operands()));
-    kernel->setMetadata(name->getString(),
-                        llvm::MDNode::get(module.getContext(), rest));
-  }
-}
-
-void Importer::detachNamedMetadata() {
-  // How constant buffers are addressed depends on the release of clang.
-  bool keepsProducer = module.getNamedMetadata("hlsl.cbs");
-  for (llvm::NamedMDNode &list :
-       llvm::make_early_inc_range(module.named_metadata())) {
-    StringRef name = list.getName();
-    if (name == "llvm.dbg.cu")
-      continue;
-    if (name == kExecutionModeMetadata || name == "opencl.kernels") {
-      for (llvm::MDNode *entry : list.operands())
-        moveToKernel(name, *entry);
-    } else if (isKept(name) || (keepsProducer && name == "llvm.ident")) {
-      moduleMetadata.set(name, builder.getArrayAttr(llvm::map_to_vector(
-                                   list.operands(), [&](llvm::MDNode *node) {
-                                     return convert(node);
-                                   })));
-    }
-    list.eraseFromParent();
-  }
-  module.getContext().getMDKindNames(kindNames);
-}
-
-void Importer::detach(llvm::GlobalObject &object) {
-  SmallVector<std::pair<unsigned, llvm::MDNode *>> attachments;
-  object.getAllMetadata(attachments);
-  for (auto [kind, node] : attachments) {
-    StringRef name = kindNames[kind];
-    if (llvm::is_contained(kNativeFunctionMetadata, name))
-      continue;
-    if (isKept(name))
-      symbolMetadata[object.getName()].set(name, convert(node));
-    object.eraseMetadata(kind);
-  }
-}
-
-void Importer::detach(llvm::Instruction &instruction) {
-  if (!instruction.hasMetadataOtherThanDebugLoc())
-    return;
-  SmallVector<std::pair<unsigned, llvm::MDNode *>> attachments;
-  instruction.getAllMetadataOtherThanDebugLoc(attachments);
-  NamedAttrList kept;
-  for (auto [kind, node] : attachments) {
-    if (kind == llvm::LLVMContext::MD_nontemporal ||
-        kind == llvm::LLVMContext::MD_invariant_load ||
-        (kind == llvm::LLVMContext::MD_prof &&
-         isa<llvm::BranchInst>(instruction)))
-      continue;
-    if (kind == llvm::LLVMContext::MD_loop && node->getNumOperands() > 0) {
-      if (LLVM::LoopAnnotationAttr loop = convertLoop(*node))
-        loops[&instruction] = loop;
-    } else if (isKept(kindNames[kind])) {
-      kept.set(kindNames[kind], convert(node));
-    }
-    instruction.setMetadata(kind, nullptr);
-  }
-  if (!kept.empty())
-    instructionMetadata[&instruction] =
-        kept.getDictionary(builder.getContext());
-}
-
-void Importer::recordEnumerators() {
-  SmallVector<Attribute> enums;
-  for (llvm::DICompileUnit *unit : module.debug_compile_units()) {
-    for (llvm::DICompositeType *type : unit->getEnumTypes()) {
-      SmallVector<Attribute> entry = {
-          builder.getStringAttr(type->getName()),
-          builder.getI64IntegerAttr(type->getLine())};
-      for (llvm::DINode *element : type->getElements())
-        if (auto *one = dyn_cast_or_null<llvm::DIEnumerator>(element))
-          entry.append(
-              {builder.getIntegerAttr(builder.getI64Type(),
-                                      one->isUnsigned()
-                                          ? one->getValue().zextOrTrunc(64)
-                                          : one->getValue().sextOrTrunc(64)),
-               builder.getStringAttr(one->getName())});
-      enums.push_back(builder.getArrayAttr(entry));
-    }
-  }
-  if (!enums.empty())
-    moduleMetadata.set(kEnumeratorsMetadata, builder.getArrayAttr(enums));
-}
-
-void Importer::detach() {
-  recordEnumerators();
-  detachNamedMetadata();
-  for (llvm::GlobalObject &object : module.global_objects())
-    detach(object);
-  for (auto &[kernel, modes] : executionModes)
-    symbolMetadata[kernel].set(kExecutionModeMetadata,
-                               builder.getArrayAttr(modes));
-
-  unsigned markerKind = module.getContext().getMDKindID(kMarkerName);
-  llvm::MDNode *marker = llvm::MDNode::get(module.getContext(), {});
-  for (llvm::Function &function : module) {
-    size_t detached = instructionMetadata.size() + loops.size();
-    bool hasWork = false;
-    for (llvm::Instruction &instruction : llvm::instructions(function)) {
-      detach(instruction);
-      auto *call = dyn_cast<llvm::CallInst>(&instruction);
-      hasWork = hasWork || (call && call->hasOperandBundles()) ||
-                places.instructions.contains(&instruction);
-    }
-    if (auto added = addFunnels(function); !added.empty()) {
-      funnels[&function] = std::move(added);
-      hasWork = true;
-    }
-    if (hasWork || detached != instructionMetadata.size() + loops.size())
-      for (llvm::BasicBlock &block : function)
-        block.getTerminator()->setMetadata(markerKind, marker);
-  }
-}
-
-template <typename Call>
-static void addConvergenceBundle(Call call, Value token) {
-  Builder builder(call.getContext());
-  call.getProperties().operandSegmentSizes[1] = 1;
-  call->insertOperands(call->getNumOperands(), token);
-  call.setOpBundleSizesAttr(builder.getDenseI32ArrayAttr({1}));
-  call.setOpBundleTagsAttr(builder.getStrArrayAttr({"convergencectrl"}));
-}
-
-void Importer::finish(llvm::Instruction &instruction,
-                      LLVM::ModuleImport &import) {
-  Operation *op = import.lookupOperation(&instruction);
-  if (!op)
-    return;
-  if (!instruction.getDebugLoc())
-    op->setLoc(places.get(instruction));
-  if (DictionaryAttr metadata = instructionMetadata.lookup(&instruction))
-    op->setDiscardableAttr(kMetadataAttrName, metadata);
-
-  if (LLVM::LoopAnnotationAttr loop = loops.lookup(&instruction)) {
-    if (auto branch = dyn_cast<LLVM::BrOp>(op))
-      branch.setLoopAnnotationAttr(loop);
-    else if (auto conditional = dyn_cast<LLVM::CondBrOp>(op))
-      conditional.setLoopAnnotationAttr(loop);
-  }
-
-  // Upstream drops convergence tokens.
-  auto *source = dyn_cast<llvm::CallInst>(&instruction);
-  std::optional<llvm::OperandBundleUse> bundle =
-      source ? source->getOperandBundle(llvm::LLVMContext::OB_convergencectrl)
-             : std::nullopt;
-  if (!bundle)
-    return;
-  Value token = import.lookupValue(bundle->Inputs[0]);
-  if (auto call = dyn_cast<LLVM::CallOp>(op))
-    addConvergenceBundle(call, token);
-  else if (auto intrinsic = dyn_cast<LLVM::CallIntrinsicOp>(op);
-           intrinsic && intrinsic.getOpBundleOperands().empty())
-    addConvergenceBundle(intrinsic, token);
-}
-
-void Importer::visitTerminator(Operation *terminator,
-                               LLVM::ModuleImport &import) {
-  auto function = cast<LLVM::LLVMFuncOp>(terminator->getParentOp());
-  if (terminatorsLeft == 0) {
-    currentFunction = module.getFunction(function.getSymName());
-    terminatorsLeft = currentFunction->size();
-  }
-  if (--terminatorsLeft > 0)
-    return;
-  for (llvm::Instruction &instruction : llvm::instructions(*currentFunction))
-    finish(instruction, import);
-  for (llvm::BasicBlock *funnel : funnels.lookup(currentFunction))
-    importedFunnels.push_back(import.lookupBlock(funnel));
-}
-
-void Importer::attach(ModuleOp result) {
-  MLIRContext *context = builder.getContext();
-  for (Block *funnel : importedFunnels) {
-    funnel->replaceAllUsesWith(funnel->getSuccessor(0));
-    funnel->erase();
-  }
-  result->setLoc(places.get());
-  if (!moduleMetadata.empty())
-    result->setAttr(kMetadataAttrName, moduleMetadata.getDictionary(context));
-
-  for (Operation &symbol : result.getOps()) {
-    auto name = symbol.getAttrOfType<StringAttr>("sym_name");
-    if (!name)
-      continue;
-    if (auto found = symbolMetadata.find(name); found != symbolMetadata.end())
-      symbol.setDiscardableAttr(kMetadataAttrName,
-                                found->second.getDictionary(context));
-    Location place = places.functions.lookup(name)
-                         ? Location(places.functions.lookup(name))
-                         : NameLoc::get(name, places.get());
-    if (isa<LLVM::GlobalOp, LLVM::AliasOp>(symbol))
-      symbol.setLoc(place);
-    symbol.walk([&](Operation *op) {
-      if (isa<UnknownLoc>(op->getLoc()))
-        op->setLoc(place);
-    });
-  }
-}
-
-/// What `verify` does, less dominance, which LLVM's verifier has checked in the
-/// same graph.
+/// Verifies as `mlir::verify` does, but does not compute dominance again, since
+/// LLVM's verifier has checked it in the same control-flow graph.
 static LogicalResult verifyOperations(ModuleOp module) {
   auto verifyAll = [](Operation *symbol) {
     return failure(symbol
@@ -418,85 +47,74 @@ static LogicalResult verifyOperations(ModuleOp module) {
                  failed(verify(module, /*verifyRecursively=*/false)));
 }
 
+/// Takes every step but the verification. Returns null after an error.
+static OwningOpRef<ModuleOp>
+readAndTranslate(ArrayRef<llvm::MemoryBufferRef> inputs, Location file,
+                 const ImportOptions &options) {
+  llvm::LLVMContext llvmContext;
+  SourcePlaces places(file);
+  std::unique_ptr<llvm::Module> module =
+      readModules(inputs, llvmContext, places);
+  if (!module || failed(normalizeModule(*module, places)))
+    return nullptr;
+  if (!options.debugInfo && !module->debug_compile_units().empty())
+    llvm::StripDebugInfo(*module);
+
+  // Upstream warns about each entry of a layout that it has no attribute for,
+  // so the layout is taken off the module and translated below.
+  llvm::DataLayout layout = module->getDataLayout();
+  module->setDataLayout("");
+
+  bool hasLongZeros = disguiseLongZeros(*module);
+  OwningOpRef<ModuleOp> result =
+      translateWithMetadata(std::move(module), places);
+  if (!result)
+    return nullptr;
+  if (hasLongZeros)
+    restoreLongZeros(*result);
+
+  MLIRContext *context = file.getContext();
+  (*result)->setAttr(DLTIDialect::kDataLayoutAttrName,
+                     translateDataLayout(layout, context));
+  (*result)->setAttr(
+      LLVM::LLVMDialect::getDataLayoutAttrName(),
+      StringAttr::get(context, layout.getStringRepresentation()));
+  return result;
+}
+
 OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
                                         MLIRContext *context,
                                         const ImportOptions &options) {
   assert(!inputs.empty() && "nothing to import");
   registerLLVMDialectImport(*context);
   context->loadDialect<DLTIDialect, LLVM::LLVMDialect>();
-  context->getLoadedDialect<BuiltinDialect>()->addInterfaces<TerminatorHook>();
 
-  auto llvmContext = std::make_unique<llvm::LLVMContext>();
-  SourcePlaces places(
-      FileLineColLoc::get(context, inputs[0].getBufferIdentifier(), 0, 0));
-  std::unique_ptr<llvm::Module> module;
-  // LLVM trusts its input, and may crash even in freeing what it half read.
-  if (llvm::Error error = runWithRecovery([&] {
-        module = readModules(inputs, *llvmContext, places);
-        if (module && succeeded(normalizeModule(*module, places)))
-          return;
-        module.reset();
-        llvmContext.reset();
-      })) {
-    llvm::BuryPointer(std::move(module));
-    llvm::BuryPointer(std::move(llvmContext));
-    emitError(places.get(), "LLVM cannot read this file")
+  // Upstream reports some errors with no location; those get the file's. A
+  // handler that returns failure passes the diagnostic on as it is.
+  Location file =
+      FileLineColLoc::get(context, inputs[0].getBufferIdentifier(), 0, 0);
+  ScopedDiagnosticHandler locate(context, [&](Diagnostic &diagnostic) {
+    if (!isa<UnknownLoc>(diagnostic.getLocation()))
+      return failure();
+    context->getDiagEngine().emit(file, diagnostic.getSeverity())
+        << diagnostic.str();
+    return success();
+  });
+
+  // Damaged bitcode can crash LLVM's reader, and damaged debug information that
+  // LLVM's verifier accepts can crash upstream's importer.
+  OwningOpRef<ModuleOp> result;
+  auto import = [&] { result = readAndTranslate(inputs, file, options); };
+  if (!options.isolate || llvm::none_of(inputs, isBitcode))
+    import();
+  else if (llvm::Error error = runWithRecovery(import))
+    emitError(file, "LLVM cannot read this file")
         << (inputs.size() > 1 ? " or a later one: " : ": ")
         << llvm::toString(std::move(error));
-    return nullptr;
-  }
-  if (!module)
-    return nullptr;
-  if (!options.debugInfo && !module->debug_compile_units().empty())
-    llvm::StripDebugInfo(*module);
 
-  // Upstream warns about each entry of a layout that it has no attribute for.
-  llvm::DataLayout layout = module->getDataLayout();
-  module->setDataLayout("");
-
-  bool hasLongZeros = disguiseLongZeros(*module);
-  Importer importer(*module, context, places);
-  importer.detach();
-
-  OwningOpRef<ModuleOp> result;
-  {
-    llvm::SaveAndRestore active(activeImporter, &importer);
-    // Returning failure passes the diagnostic on to the next handler.
-    ScopedDiagnosticHandler locate(context, [&](Diagnostic &diagnostic) {
-      if (!isa<UnknownLoc>(diagnostic.getLocation()))
-        return failure();
-      context->getDiagEngine().emit(places.get(), diagnostic.getSeverity())
-          << diagnostic.str();
-      return success();
-    });
-    auto translate = [&] {
-      result = translateLLVMIRToModule(std::move(module), context,
-                                       /*emitExpensiveWarnings=*/false,
-                                       /*dropDICompositeTypeElements=*/false,
-                                       /*loadAllDialects=*/false);
-    };
-    // LLVM's verifier lets some damage to debug information through.
-    if (module->debug_compile_units().empty()) {
-      translate();
-    } else if (llvm::Error error = runWithRecovery(translate)) {
-      llvm::BuryPointer(std::move(llvmContext));
-      emitError(places.get(), "cannot import the debug information: ")
-          << llvm::toString(std::move(error));
-    }
-  }
-  if (!result)
-    return nullptr;
-
-  if (hasLongZeros)
-    restoreLongZeros(*result);
-  importer.attach(*result);
-  (*result)->setAttr(DLTIDialect::kDataLayoutAttrName,
-                     translateDataLayout(layout, context));
-  (*result)->setAttr(
-      LLVM::LLVMDialect::getDataLayoutAttrName(),
-      StringAttr::get(context, layout.getStringRepresentation()));
-  // Upstream chooses the places of debug intrinsics by itself.
-  if (failed(options.debugInfo ? verify(*result) : verifyOperations(*result)))
+  // Upstream places debug intrinsics by itself, so their dominance is new.
+  if (!result ||
+      failed(options.debugInfo ? verify(*result) : verifyOperations(*result)))
     return nullptr;
   return result;
 }

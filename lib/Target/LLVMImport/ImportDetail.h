@@ -7,7 +7,8 @@
 #ifndef SPVDIALECT_LIB_TARGET_LLVMIMPORT_IMPORTDETAIL_H
 #define SPVDIALECT_LIB_TARGET_LLVMIMPORT_IMPORTDETAIL_H
 
-#include "mlir/IR/Location.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
@@ -46,8 +47,9 @@ std::unique_ptr<llvm::Module>
 readModules(ArrayRef<llvm::MemoryBufferRef> inputs,
             llvm::LLVMContext &llvmContext, SourcePlaces &places);
 
-/// Must precede LLVM's verifier, if the module may have debug information.
-llvm::Error checkForDebugCycles(const llvm::Module &module);
+/// Refuses debug information that LLVM's verifier would loop on or let through.
+/// Must run before that verifier.
+llvm::Error checkDebugInfo(const llvm::Module &module);
 
 /// Rewrites what upstream's import rejects or drops into what it takes, and
 /// refuses what has no such form. Leaves no unreachable block.
@@ -61,6 +63,12 @@ SmallVector<llvm::BasicBlock *> addFunnels(llvm::Function &function);
 /// true, `restoreLongZeros` must run on the imported module.
 bool disguiseLongZeros(llvm::Module &module);
 void restoreLongZeros(Operation *module);
+
+/// Runs upstream's importer, but keeps the metadata that matters to SPIR-V and
+/// gives every operation a location. Returns null after reporting an error.
+OwningOpRef<mlir::ModuleOp>
+translateWithMetadata(std::unique_ptr<llvm::Module> module,
+                      SourcePlaces &places);
 
 } // namespace mlir::spv::detail
 

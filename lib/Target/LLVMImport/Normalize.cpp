@@ -7,6 +7,7 @@
 #include "ImportDetail.h"
 
 #include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Dialect/IR/Enums.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -98,7 +99,10 @@ llvm::Value *Normalizer::createCast(unsigned opcode, StringRef modifiers) {
 
 LogicalResult Normalizer::applyDecorations(llvm::CastInst &cast,
                                            llvm::MDNode &list) {
-  constexpr uint64_t kSaturatedConversion = 28, kFPRoundingMode = 39;
+  constexpr auto kSaturatedConversion =
+      static_cast<uint64_t>(spv::Decoration::SaturatedConversion);
+  constexpr auto kFPRoundingMode =
+      static_cast<uint64_t>(spv::Decoration::FPRoundingMode);
   std::string modifiers;
   for (const llvm::MDOperand &entry : list.operands()) {
     SmallVector<uint64_t, 2> words;
@@ -109,7 +113,8 @@ LogicalResult Normalizer::applyDecorations(llvm::CastInst &cast,
           words.push_back(word->getLimitedValue());
     if (words.size() == 1 && words[0] == kSaturatedConversion)
       modifiers += "_sat";
-    else if (words.size() == 2 && words[0] == kFPRoundingMode && words[1] < 4)
+    else if (words.size() == 2 && words[0] == kFPRoundingMode &&
+             words[1] < std::size(kRoundingSuffixes))
       modifiers += kRoundingSuffixes[words[1]];
   }
   if (modifiers.empty() || getConversionName(cast.getOpcode()).empty())

@@ -7,15 +7,15 @@
 #include "ImportDetail.h"
 
 #include "SpvDialect/Conversion/LLVMLayout.h"
-#include "SpvDialect/Support/Nesting.h"
+#include "SpvDialect/Support/InputText.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
+#include "SpvDialect/Target/SPIRV/Words.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -37,8 +37,6 @@ Location SourcePlaces::get(const llvm::Instruction &instruction) const {
   LocationAttr place = instructions.lookup(&instruction);
   return place ? Location(place) : get(*instruction.getFunction());
 }
-
-static constexpr unsigned kMaxBracketDepth = 1000;
 
 /// Returns the layout of a module that states `triple` and `layout`. The triple
 /// decides the width of pointers, as it decides the addressing model.
@@ -91,31 +89,17 @@ readBitcode(llvm::MemoryBufferRef input, llvm::LLVMContext &context) {
   }
   // Without a version, the next step strips the debug information.
   if (llvm::getDebugMetadataVersionFromModule(**module))
-    if (llvm::Error error = checkForDebugCycles(**module))
+    if (llvm::Error error = checkDebugInfo(**module))
       return error;
   if (llvm::Error error = (*module)->materializeAll())
     return error;
   return module;
 }
 
-llvm::Expected<std::string> spv::rewriteBitcode(llvm::MemoryBufferRef input) {
-  llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
-  std::unique_ptr<llvm::Module> module;
-  if (llvm::Error error = readBitcode(input, context).moveInto(module))
-    return error;
-  std::string bytes;
-  llvm::raw_string_ostream stream(bytes);
-  bool brokenDebugInfo = false;
-  if (llvm::verifyModule(*module, &stream, &brokenDebugInfo))
-    return llvm::createStringError("invalid LLVM IR: " +
-                                   StringRef(bytes).rtrim());
-  if (brokenDebugInfo)
-    llvm::StripDebugInfo(*module);
-  bytes.clear();
-  llvm::WriteBitcodeToFile(*module, stream,
-                           /*ShouldPreserveUseListOrder=*/true);
-  return bytes;
+bool spv::isBitcode(llvm::MemoryBufferRef input) {
+  StringRef bytes = input.getBuffer();
+  return bytes.size() >= 4 &&
+         llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end());
 }
 
 namespace {
@@ -168,20 +152,16 @@ static std::optional<size_t> findHugeSplat(StringRef text) {
 }
 
 std::unique_ptr<llvm::Module> Reader::parseText() {
-  StringRef text = input.getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
-  if (text.trim().empty()) {
-    emitError(getPlace(), "the file is empty");
-    return nullptr;
-  }
-  if (text.starts_with("\x03\x02\x23\x07")) {
+  // The copy has the null character at its end that the parser needs.
+  auto copy = llvm::MemoryBuffer::getMemBufferCopy(
+      spv::dropByteOrderMark(input).getBuffer(), fileName.getValue());
+  StringRef text = copy->getBuffer();
+  if (spv::hasMagicNumber(text)) {
     emitError(getPlace(), "this is a SPIR-V binary, not LLVM IR");
     return nullptr;
   }
-  if (std::optional<size_t> line =
-          spv::findDeepNesting(text, spv::Syntax::LLVM, kMaxBracketDepth)) {
-    emitError(getPlace(*line, 1))
-        << "brackets nest more than " << kMaxBracketDepth << " deep";
+  if (auto fault = spv::findTextFault(text, spv::Syntax::LLVM)) {
+    emitError(getPlace(fault->line, fault->line ? 1 : 0), fault->message);
     return nullptr;
   }
   if (std::optional<size_t> line = findHugeSplat(text)) {
@@ -191,8 +171,7 @@ std::unique_ptr<llvm::Module> Reader::parseText() {
   }
 
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBuffer(text, fileName.getValue()), {});
+  sources.AddNewSourceBuffer(std::move(copy), {});
   auto module =
       std::make_unique<llvm::Module>(fileName.getValue(), llvmContext);
   llvm::SMDiagnostic error;
@@ -204,8 +183,8 @@ std::unique_ptr<llvm::Module> Reader::parseText() {
               error.getMessage());
     return nullptr;
   }
-  if (llvm::Error cycle = checkForDebugCycles(*module)) {
-    emitError(getPlace(), llvm::toString(std::move(cycle)));
+  if (llvm::Error fault = checkDebugInfo(*module)) {
+    emitError(getPlace(), llvm::toString(std::move(fault)));
     return nullptr;
   }
   for (llvm::Function &function : *module)
@@ -272,11 +251,8 @@ void Reader::recordPlaces(llvm::Function &function) {
 }
 
 std::unique_ptr<llvm::Module> Reader::read() {
-  StringRef bytes = input.getBuffer();
-  bool isBitcode = bytes.size() >= 4 &&
-                   llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end());
   std::unique_ptr<llvm::Module> module =
-      isBitcode ? parseBitcode() : parseText();
+      spv::isBitcode(input) ? parseBitcode() : parseText();
   if (!module || failed(verify(*module)))
     return nullptr;
 

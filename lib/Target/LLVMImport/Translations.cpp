@@ -26,7 +26,10 @@ void spv::registerLLVMIRTranslations() {
          MLIRContext *context) -> OwningOpRef<Operation *> {
         llvm::MemoryBufferRef input =
             *sources.getMemoryBuffer(sources.getMainFileID());
-        return importLLVMIR(input, context).release().getOperation();
+        // The tool that runs a translation decides what a crash does.
+        ImportOptions options;
+        options.isolate = false;
+        return importLLVMIR(input, context, options).release().getOperation();
       });
 
   static TranslateFromMLIRRegistration exporter(

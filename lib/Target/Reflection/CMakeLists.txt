@@ -1,1 +1,1 @@
-spv_add_library(SpvReflection Embedding.cpp JSON.cpp)
+spv_add_library(SpvReflection Embedding.cpp JSON.cpp LINK SpvWords)

@@ -6,6 +6,8 @@
 
 #include "SpvDialect/Target/Reflection/Reflection.h"
 
+#include "SpvDialect/Target/SPIRV/Words.h"
+
 using namespace llvm;
 using namespace mlir::spv;
 
@@ -26,35 +28,20 @@ std::vector<std::string> abi::toModuleStrings(const Reflection &reflection) {
   return strings;
 }
 
-static std::string decodeString(ArrayRef<uint32_t> words) {
-  std::string text;
-  for (uint32_t word : words)
-    for (unsigned shift = 0; shift < 32; shift += 8)
-      text += static_cast<char>(word >> shift);
-  text.resize(std::min(text.size(), text.find('\0')));
-  return text;
-}
-
 Expected<std::optional<abi::Reflection>>
 abi::readReflection(ArrayRef<uint32_t> words) {
-  constexpr size_t headerWords = 5;
-  constexpr uint16_t opSourceExtension = 4, opFunction = 54;
+  uint32_t sourceExtension = getInfo(Inst::SourceExtension).opcode;
   std::optional<std::string> json;
-  for (size_t position = headerWords; position < words.size();) {
-    size_t count = words[position] >> 16;
-    auto opcode = static_cast<uint16_t>(words[position]);
-    if (count == 0 || count > words.size() - position)
-      return createStringError("the instruction at word " + Twine(position) +
-                               " has a wrong word count");
-    if (opcode == opFunction)
-      break;
-    if (opcode == opSourceExtension) {
-      std::string text = decodeString(words.slice(position + 1, count - 1));
+  auto collectPiece = [&](InstructionWords instruction) {
+    if (instruction.opcode == sourceExtension) {
+      std::string text = takeString(instruction.operands).value_or("");
       if (StringRef piece = text; piece.consume_front(kReflectionPrefix))
         (json ? *json : json.emplace()) += piece;
     }
-    position += count;
-  }
+    return Error::success();
+  };
+  if (Error error = forEachInstruction(words, collectPiece))
+    return error;
   if (!json)
     return std::nullopt;
   return fromJSON(*json);

@@ -115,10 +115,8 @@ static void mapFields(Mapper &m, Reflection &reflection) {
 
 template <typename Enum>
 static std::optional<Enum> parseEnum(StringRef name) {
-  std::string spelling = name.str();
-  llvm::replace(spelling, '-', '_');
   for (auto [index, candidate] : enumerate(getNames(Enum())))
-    if (candidate == spelling)
+    if (candidate == name)
       return static_cast<Enum>(index);
   return std::nullopt;
 }
@@ -128,7 +126,10 @@ std::optional<Derivation::What> abi::parseDerivation(StringRef name) {
 }
 
 std::optional<Resource::Role> abi::parseRole(StringRef name) {
-  return parseEnum<Resource::Role>(name);
+  // The lowering of images spells the role "literal-sampler".
+  std::string spelling = name.str();
+  llvm::replace(spelling, '-', '_');
+  return parseEnum<Resource::Role>(spelling);
 }
 
 //===----------------------------------------------------------------------===//

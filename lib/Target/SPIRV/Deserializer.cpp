@@ -8,7 +8,6 @@
 
 #include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
-#include "ThreadPause.h"
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;
@@ -468,18 +467,15 @@ spv::deserialize(StringRef bytes, MLIRContext *context, StringRef fileName,
     return nullptr;
   }
   auto read = [&](bool locatesEachOp) {
-    auto build = [&] {
-      return Deserializer(*raw, context, file, locatesEachOp).run();
-    };
     OwningOpRef<spv::ModuleOp> module =
-        options.hasContextAlone ? withThreadsPaused(context, build) : build();
+        Deserializer(*raw, context, file, locatesEachOp).run();
     if (module && failed(verify(*module)))
       module = nullptr;
     return module;
   };
   if (!options.locateEachOp) {
-    // Only this module's errors have this location. The second reading places
-    // them.
+    // Try first with the file as every op's location. If that gives an error,
+    // hide it and read again with exact locations.
     Location whole = FileLineColLoc::get(file, 0, 0);
     ScopedDiagnosticHandler silence(context, [&](Diagnostic &diagnostic) {
       return success(diagnostic.getLocation() == whole);

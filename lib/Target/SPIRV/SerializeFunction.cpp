@@ -72,9 +72,9 @@ private:
   /// Whether both labels of a conditional branch may be the same.
   bool allowsTwinLabels;
   SmallVector<Block *> order;
-  NearbyMap<Block *, unsigned> indices;
+  DenseMap<Block *, unsigned> indices;
   std::vector<BlockState> states;
-  NearbyMap<StringAttr, uint32_t> tagged;
+  DenseMap<StringAttr, uint32_t> tagged;
   /// As `BlockState::extraBlocks`, where 0 stands for no successor.
   SmallVector<std::pair<uint32_t, uint32_t>> unreachableBlocks;
   DenseSet<Operation *> hoisted;

@@ -16,7 +16,6 @@
 
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
-#include "SpvDialect/Support/NearbyMap.h"
 #include "SpvDialect/Target/SPIRV/Words.h"
 
 namespace mlir::spv::detail {
@@ -104,9 +103,9 @@ private:
   bool hasFailed = false;
 
   DenseMap<Type, uint32_t> typeIds;
-  NearbyMap<Attribute, uint32_t> attributeIds;
+  DenseMap<Attribute, uint32_t> attributeIds;
   DenseMap<StringAttr, uint32_t> importIds;
-  NearbyMap<Value, uint32_t> valueIds;
+  DenseMap<Value, uint32_t> valueIds;
   DenseMap<StringAttr, Symbol> symbols;
   /// From `spv.mlir.annotate`, by target and whether that is an import.
   DenseMap<std::pair<Attribute, unsigned>, SmallVector<AnnotationsAttr, 1>>

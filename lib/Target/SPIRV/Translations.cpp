@@ -7,11 +7,8 @@
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
-#include "ThreadPause.h"
-#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
-#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -44,27 +41,6 @@ spv::ModuleOp spv::findModule(Operation *root, StringRef name) {
   return nullptr;
 }
 
-/// Only tools run translations, and exiting frees a module faster than its
-/// destructor does.
-static void leakIfLarge(OwningOpRef<Operation *> module,
-                        const llvm::SourceMgr &sources) {
-  constexpr size_t large = 1 << 20;
-  if (sources.getMemoryBuffer(sources.getMainFileID())->getBufferSize() > large)
-    llvm::BuryPointer(module.release());
-}
-
-static OwningOpRef<mlir::ModuleOp>
-parseAndVerify(const std::shared_ptr<llvm::SourceMgr> &sources,
-               MLIRContext *context) {
-  auto root = spv::detail::withThreadsPaused(context, [&] {
-    return parseSourceFile<mlir::ModuleOp>(
-        sources, ParserConfig(context, /*verifyAfterParse=*/false));
-  });
-  if (root && failed(verify(*root)))
-    return nullptr;
-  return root;
-}
-
 void spv::registerBinaryTranslations(
     void (*registerDialects)(DialectRegistry &)) {
   static llvm::cl::opt<std::string> moduleName(
@@ -79,14 +55,13 @@ void spv::registerBinaryTranslations(
         DialectRegistry registry;
         registerDialects(registry);
         context->appendDialectRegistry(registry);
-        auto root = parseAndVerify(sources, context);
+        auto root = parseSourceFile<mlir::ModuleOp>(sources, context);
         SmallVector<uint32_t, 0> words;
         spv::ModuleOp module = root ? findModule(*root, moduleName) : nullptr;
         if (!module || failed(serialize(module, words)))
           return failure();
         out.write(reinterpret_cast<const char *>(words.data()),
                   words.size_in_bytes());
-        leakIfLarge(std::move(root), *sources);
         return success();
       });
 
@@ -102,13 +77,12 @@ void spv::registerBinaryTranslations(
         const llvm::MemoryBuffer &input =
             *sources->getMemoryBuffer(sources->getMainFileID());
         OpPrintingFlags flags;
-        OwningOpRef<spv::ModuleOp> module = deserialize(
-            input.getBuffer(), context, input.getBufferIdentifier(),
-            {flags.shouldPrintDebugInfo(), /*hasContextAlone=*/true});
+        OwningOpRef<spv::ModuleOp> module =
+            deserialize(input.getBuffer(), context, input.getBufferIdentifier(),
+                        {flags.shouldPrintDebugInfo()});
         if (!module)
           return failure();
         module->print(out, flags.assumeVerified());
-        leakIfLarge(std::move(module), *sources);
         return success();
       });
 }

@@ -14,11 +14,14 @@ using namespace mlir::spv;
 using llvm::ArrayRef;
 using llvm::StringRef;
 using llvm::Twine;
+using llvm::support::endian::read32;
 
 char BinaryError::ID;
 
 void BinaryError::log(llvm::raw_ostream &out) const {
-  out << "word " << wordOffset << ": " << cause;
+  out << cause;
+  if (wordOffset > 0)
+    out << " (at word " << wordOffset << ")";
 }
 
 std::error_code BinaryError::convertToErrorCode() const {
@@ -45,38 +48,21 @@ static llvm::Error describeForeignFile(StringRef bytes) {
                   ", not SPIR-V's 0x07230203");
 }
 
-static llvm::Expected<RawInstruction>
-readInstruction(ArrayRef<uint32_t> words, uint32_t offset, uint32_t idBound) {
-  uint32_t length = words[offset] >> 16, opcode = words[offset] & 0xffff;
-  const InstInfo *info = lookupInstruction(InstructionSet::Core, opcode);
-  if (!info)
-    return fail(offset, "unknown opcode " + Twine(opcode));
-  if (length > words.size() - offset)
-    return fail(offset, "the file ends inside Op" + info->name +
-                            ", which has " + Twine(length) + " words");
-  unsigned fixed = 1 + info->is(InstInfo::HasType) + info->is(InstInfo::HasId);
-  if (length < fixed)
-    return fail(offset, "Op" + info->name + " cannot have only " +
-                            Twine(length) + " words");
-
-  for (uint32_t id : words.slice(offset + 1, fixed - 1))
-    if (id == 0 || id >= idBound)
-      return fail(offset, "id " + Twine(id) + " of Op" + info->name +
-                              " is out of bounds; the bound is " +
-                              Twine(idBound));
-  return RawInstruction{
-      info, offset, info->is(InstInfo::HasType) ? words[offset + 1] : 0,
-      info->is(InstInfo::HasId) ? words[offset + fixed - 1] : 0,
-      words.slice(offset + fixed, length - fixed)};
+/// Returns the byte order in which `bytes` start with the magic number.
+static std::optional<llvm::endianness> findByteOrder(StringRef bytes) {
+  for (auto order : {llvm::endianness::little, llvm::endianness::big})
+    if (bytes.size() >= sizeof(uint32_t) &&
+        read32(bytes.data(), order) == magicNumber)
+      return order;
+  return std::nullopt;
 }
 
-llvm::Expected<RawModule> RawModule::read(StringRef bytes) {
-  using llvm::support::endian::read32;
-  std::optional<llvm::endianness> order;
-  for (auto candidate : {llvm::endianness::little, llvm::endianness::big})
-    if (bytes.size() >= sizeof(uint32_t) &&
-        read32(bytes.data(), candidate) == magicNumber)
-      order = candidate;
+bool mlir::spv::hasMagicNumber(StringRef bytes) {
+  return findByteOrder(bytes).has_value();
+}
+
+llvm::Expected<std::vector<uint32_t>> mlir::spv::readWords(StringRef bytes) {
+  std::optional<llvm::endianness> order = findByteOrder(bytes);
   if (!order)
     return describeForeignFile(bytes);
 
@@ -87,36 +73,94 @@ llvm::Expected<RawModule> RawModule::read(StringRef bytes) {
     return fail(size, "the file ends inside the header");
   if (!llvm::isUInt<32>(bytes.size()))
     return fail(0, "the file is larger than the limit of 4 GiB");
-  auto wordAt = [&](size_t index) {
-    return read32(bytes.data() + index * sizeof(uint32_t), *order);
-  };
 
+  std::vector<uint32_t> words(size);
+  for (size_t index = 0; index < size; ++index)
+    words[index] = read32(bytes.data() + index * sizeof(uint32_t), *order);
+  return words;
+}
+
+static std::string describeOpcode(uint32_t opcode) {
+  const InstInfo *info = lookupInstruction(InstructionSet::Core, opcode);
+  return info ? ("Op" + info->name).str()
+              : "unknown opcode " + std::to_string(opcode);
+}
+
+static llvm::Error failAsTooShort(uint32_t offset, uint32_t opcode,
+                                  size_t length) {
+  return fail(offset, describeOpcode(opcode) + " cannot have only " +
+                          Twine(length) + " words");
+}
+
+llvm::Error mlir::spv::forEachInstruction(
+    ArrayRef<uint32_t> words,
+    llvm::function_ref<llvm::Error(const InstructionWords &)> visit) {
+  for (uint32_t offset = headerWords; offset < words.size();) {
+    uint32_t length = words[offset] >> 16, opcode = words[offset] & 0xffff;
+    if (length == 0)
+      return failAsTooShort(offset, opcode, length);
+    if (length > words.size() - offset)
+      return fail(offset, "the file ends inside " + describeOpcode(opcode) +
+                              ", which has " + Twine(length) + " words");
+    if (llvm::Error error =
+            visit({offset, opcode, words.slice(offset + 1, length - 1)}))
+      return error;
+    offset += length;
+  }
+  return llvm::Error::success();
+}
+
+/// Looks an instruction up in the grammar, and splits off its type and result.
+static llvm::Expected<RawInstruction> decode(const InstructionWords &words,
+                                             uint32_t idBound) {
+  auto [offset, opcode, operands] = words;
+  const InstInfo *info = lookupInstruction(InstructionSet::Core, opcode);
+  if (!info)
+    return fail(offset, describeOpcode(opcode));
+  bool hasType = info->is(InstInfo::HasType), hasId = info->is(InstInfo::HasId);
+  size_t idCount = hasType + hasId;
+  if (operands.size() < idCount)
+    return failAsTooShort(offset, opcode, operands.size() + 1);
+
+  ArrayRef<uint32_t> ids = operands.take_front(idCount);
+  for (uint32_t id : ids)
+    if (id == 0 || id >= idBound)
+      return fail(offset, "id " + Twine(id) + " of Op" + info->name +
+                              " is out of bounds; the bound is " +
+                              Twine(idBound));
+  return RawInstruction{info, offset, hasType ? ids.front() : 0,
+                        hasId ? ids.back() : 0, operands.drop_front(idCount)};
+}
+
+llvm::Expected<RawModule> RawModule::read(StringRef bytes) {
   RawModule module;
-  uint32_t major = wordAt(1) >> 16, minor = wordAt(1) >> 8 & 0xff;
+  if (llvm::Error error = readWords(bytes).moveInto(module.words))
+    return error;
+  uint32_t major = module.words[1] >> 16, minor = module.words[1] >> 8 & 0xff;
   if (major != 1 || minor > static_cast<uint32_t>(Version::Latest))
     return fail(1, "version " + Twine(major) + "." + Twine(minor) +
                        " is not one of 1.0 to " + getName(Version::Latest));
   module.version = static_cast<Version>(minor);
-  module.idBound = wordAt(3);
+  module.idBound = module.words[3];
   if (module.idBound > maxIdBound)
     return fail(3, "the id bound " + Twine(module.idBound) +
                        " is past the limit of " + Twine(maxIdBound));
 
-  module.words.resize(size);
-  for (size_t index = 0; index < size; ++index)
-    module.words[index] = wordAt(index);
+  // Counting first keeps the vector from growing, which would double its
+  // memory. The second pass reports the errors, in their order in the file.
   size_t count = 0;
-  for (size_t offset = headerWords; offset < size; ++count)
-    offset += module.words[offset] >> 16 ? module.words[offset] >> 16 : size;
+  llvm::consumeError(
+      forEachInstruction(module.words, [&](const InstructionWords &) {
+        ++count;
+        return llvm::Error::success();
+      }));
   module.instructions.reserve(count);
-  for (uint32_t offset = headerWords; offset < size;
-       offset += module.words[offset] >> 16) {
-    llvm::Expected<RawInstruction> instruction =
-        readInstruction(module.words, offset, module.idBound);
-    if (!instruction)
-      return instruction.takeError();
-    module.instructions.push_back(*instruction);
-  }
+  if (llvm::Error error =
+          forEachInstruction(module.words, [&](const InstructionWords &words) {
+            return decode(words, module.idBound)
+                .moveInto(module.instructions.emplace_back());
+          }))
+    return error;
   return module;
 }
 

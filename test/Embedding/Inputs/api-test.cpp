@@ -110,6 +110,20 @@ static void reportFailures() {
 
 static void onAbort(int) {}
 
+/// Prints who handles SIGABRT while a faulty input is read.
+static void watchSignals(StringRef bytes, StringRef name, StringRef options) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  bool isOurs = false;
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &) {
+    struct sigaction action = {};
+    sigaction(SIGABRT, nullptr, &action);
+    isOurs = action.sa_handler == onAbort;
+  });
+  spv::parseInputs({{bytes, name}}, &context, getOptions(options));
+  outs() << name << " with '" << options << "' has "
+         << (isOurs ? "our" : "another") << " handler\n";
+}
+
 int main(int argc, char **argv) {
   auto first = llvm::MemoryBuffer::getFile(argc == 3 ? argv[1] : "");
   auto second = llvm::MemoryBuffer::getFile(argc == 3 ? argv[2] : "");
@@ -120,6 +134,12 @@ int main(int argc, char **argv) {
   compileInSteps(**first);
   compileInSteps(**second);
   reportFailures();
+  for (StringRef options : {"", "isolate=false"}) {
+    watchSignals("nonsense", "text.ll", options);
+    watchSignals("nonsense", "text.mlir", options);
+    watchSignals("BC\xc0\xde", "bitcode", options);
+    watchSignals("ML\xefR", "bytecode", options);
+  }
   outs() << "our handler is back: "
          << (std::signal(SIGABRT, SIG_DFL) == onAbort) << '\n';
 }

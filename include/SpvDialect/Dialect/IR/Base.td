@@ -41,18 +41,13 @@ def Spv_Dialect : Dialect {
       return infos.lookup(name);
     }
     /// The op for an instruction whose form is local, symbol or directive.
-    ::mlir::OperationName getOpName(Inst inst) {
-      auto &name = opNames[static_cast<unsigned>(inst)];
-      if (!name)
-        registerGroupOf(inst);
-      return *name;
-    }
+    ::mlir::OperationName getOpName(Inst inst) const;
 
-    /// Loads the dialect, but registers each generated op only when an
-    /// InstructionBuilder needs it. That halves the time of a small
-    /// compilation. The context must then neither parse these ops, nor build
-    /// them through their classes, nor use threads.
-    static void loadOpsOnDemand(::mlir::MLIRContext *context);
+    /// Loads the dialect without the ops for debug information, ray tracing,
+    /// FPGAs and motion estimation. These are a third of all ops, and take
+    /// longer to register than a small kernel takes to lower. The context can
+    /// then never hold one of them. Does nothing if the dialect is loaded.
+    static void loadWithCommonOps(::mlir::MLIRContext *context);
 
     /// The names of the attributes that any op may have.
     ::mlir::StringAttr getAnnotationsName() const { return annotationsName; }
@@ -64,7 +59,7 @@ def Spv_Dialect : Dialect {
     void registerTypes();
     void registerBytecodeInterface();
     void registerInlinerInterface();
-    void registerGroupOf(Inst inst);
+    void registerInstructionOps();
 
     ::llvm::DenseMap<::mlir::OperationName, const InstInfo *> infos;
     std::vector<std::optional<::mlir::OperationName>> opNames;

@@ -9,7 +9,6 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
-#include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::spv {
@@ -17,19 +16,21 @@ namespace mlir::spv {
 struct ImportOptions {
   /// Whether to import debug information. Locations keep its lines either way.
   bool debugInfo = true;
+  /// Turns a crash on damaged bitcode into an error, with `runWithRecovery`.
+  /// Has no effect if all inputs are text.
+  bool isolate = true;
 };
 
 /// Reads each input, as text or bitcode, links them and imports the result.
 /// Unlike upstream's import, this keeps what matters to SPIR-V (see
-/// LLVMMetadata.h) and gives every operation a location. Text must be followed
-/// by a null character. Returns null after reporting an error.
+/// LLVMMetadata.h) and gives every operation a location. Returns null after
+/// reporting an error.
 OwningOpRef<mlir::ModuleOp> importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
                                          MLIRContext *context,
                                          const ImportOptions &options = {});
 
-/// Reads and verifies bitcode, and writes it anew. Done in another process,
-/// this makes damaged bitcode safe to import.
-llvm::Expected<std::string> rewriteBitcode(llvm::MemoryBufferRef input);
+/// Whether `input` starts as LLVM bitcode does.
+bool isBitcode(llvm::MemoryBufferRef input);
 
 /// Registers `--import-llvm` and `--mlir-to-llvmir`.
 void registerLLVMIRTranslations();

@@ -36,9 +36,6 @@ struct DeserializationOptions {
   /// Give each op the location of its own instruction, and not the file's,
   /// which takes about a quarter longer. An error has its own either way.
   bool locateEachOp = true;
-  /// Promises that no other thread uses the context. Its threads are then off
-  /// while the ops are made, which spares each attribute a second hash table.
-  bool hasContextAlone = false;
 };
 
 /// Reads a binary of either byte order into a verified module, or reports an

@@ -14,6 +14,7 @@
 
 #include "SpvDialect/Dialect/Grammar/Grammar.h"
 #include "llvm/ADT/APInt.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 
 #include <vector>
@@ -45,6 +46,28 @@ public:
   size_t wordOffset;
   std::string cause;
 };
+
+/// Whether `bytes` start as a binary of either byte order does.
+bool hasMagicNumber(llvm::StringRef bytes);
+
+/// Returns the words of a binary of either byte order, in the host's order.
+/// Checks only that it has the magic number, a whole header and whole words.
+llvm::Expected<std::vector<uint32_t>> readWords(llvm::StringRef bytes);
+
+/// An instruction of any opcode, known or not.
+struct InstructionWords {
+  /// Words from the start of the binary.
+  uint32_t offset;
+  uint32_t opcode;
+  /// All words but the first, so the type and the result id too.
+  llvm::ArrayRef<uint32_t> operands;
+};
+
+/// Calls `visit` for each instruction after the header. Stops at the first
+/// error from `visit`, or at the first word count that cannot be right.
+llvm::Error forEachInstruction(
+    llvm::ArrayRef<uint32_t> words,
+    llvm::function_ref<llvm::Error(const InstructionWords &)> visit);
 
 struct RawInstruction {
   const InstInfo *info;

@@ -1,11 +1,12 @@
-//===- DebugCycles.cpp - Finds debug information that holds itself --------===//
+//===- DebugInfoChecks.cpp - What LLVM's verifier misses ------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// LLVM's verifier follows these links without looking for cycles, and so would
-// never finish.
+// LLVM's verifier follows the links between scopes without looking for cycles,
+// and so would never finish on one. It also takes any node for the file of a
+// lexical block.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +19,8 @@
 
 using namespace llvm;
 
-/// The link that must end. A recursive type passes through a composite one.
+/// Returns the next node in a chain that must not be a cycle. A type may refer
+/// to itself, but only through a composite type, where the chain ends.
 static const Metadata *getOuter(const Metadata *node) {
   if (const auto *block = dyn_cast<DILexicalBlockBase>(node))
     return block->getRawScope();
@@ -63,10 +65,14 @@ static SetVector<const MDNode *> collectNodes(const Module &module) {
   return nodes;
 }
 
-Error mlir::spv::detail::checkForDebugCycles(const Module &module) {
+Error mlir::spv::detail::checkDebugInfo(const Module &module) {
   // Each node remembers where the first walk that reached it began.
   DenseMap<const Metadata *, const MDNode *> starts;
   for (const MDNode *start : collectNodes(module)) {
+    if (const auto *scope = dyn_cast<DIScope>(start);
+        scope && scope->getRawFile() && !isa<DIFile>(scope->getRawFile()))
+      return createStringError(
+          "the file of a scope in the debug information is not a DIFile");
     const Metadata *node = start;
     while (node && starts.try_emplace(node, start).second)
       node = getOuter(node);
