@@ -151,6 +151,38 @@ static void makeUndefined(LLVM::GlobalOp variable) {
                          LLVM::UndefOp::create(builder, variable.getType()));
 }
 
+/// Whether anything but a store or a hint uses `address`, or an offset from it.
+static bool mayBeRead(Value address) {
+  SmallVector<Value> worklist = {address};
+  while (!worklist.empty()) {
+    for (OpOperand &use : worklist.pop_back_val().getUses()) {
+      Operation *user = use.getOwner();
+      auto store = dyn_cast<LLVM::StoreOp>(user);
+      if (isa<LLVM::GEPOp>(user))
+        worklist.push_back(user->getResult(0));
+      else if (store ? &use != &store.getAddrMutable()
+                     : !isa<LLVM::InvariantStartOp, LLVM::InvariantEndOp>(user))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// An initial value that nothing can read needs no kernel to store it.
+static void dropUnreadInitializers(mlir::ModuleOp module) {
+  DenseSet<StringAttr> read;
+  module.walk([&](LLVM::AddressOfOp address) {
+    if (mayBeRead(address))
+      read.insert(address.getGlobalNameAttr().getAttr());
+  });
+  for (auto global : module.getOps<LLVM::GlobalOp>())
+    if (needsInitialization(global) &&
+        !read.contains(global.getSymNameAttr()) &&
+        llvm::is_contained({LLVM::Linkage::Internal, LLVM::Linkage::Private},
+                           global.getLinkage()))
+      makeUndefined(global);
+}
+
 void Initializer::run() {
   SmallVector<SmallVector<LLVM::GlobalOp>> variablesByKernel;
   for (LLVM::LLVMFuncOp kernel : graph.getKernels())
@@ -178,6 +210,7 @@ void Initializer::run() {
     stored.insert_range(variables);
   }
   llvm::for_each(stored, makeUndefined);
+  dropUnreadInitializers(module);
 }
 
 namespace {

@@ -124,8 +124,12 @@ LogicalResult ModuleTranslator::defineVariable(LLVM::GlobalOp global) {
   if (type.getStorageClass() == StorageClass::Workgroup) {
     if (isa<UndefAttr>(value))
       return success();
-    emitWarning(global.getLoc(), "drivers may ignore the initializer of ")
-        << global.getSymNameAttr() << ", which is in local memory";
+    return emitError(global.getLoc(), "the variable ")
+           << global.getSymNameAttr()
+           << " is in local memory, so only a kernel can store its initial "
+              "value, but no kernel of this module uses it; compile it "
+              "together "
+              "with its kernels, or leave it undefined";
   }
   // Drivers take a variable without an initializer for a declaration.
   if (isa<UndefAttr>(value))
