@@ -9,7 +9,10 @@ spv_add_library(SpvLegalizeLLVM
   ExpandTraps.cpp
   ExpandWideArithmetic.cpp
   FloatIntrinsics.cpp
+  HideMergedValues.cpp
+  HideMisfoldedIntegers.cpp
   HintIntrinsics.cpp
+  HoistLoopFences.cpp
   IntegerIntrinsics.cpp
   LegalForm.cpp
   LegalTypes.cpp
@@ -18,12 +21,14 @@ spv_add_library(SpvLegalizeLLVM
   LegalizeIntegers.cpp
   LegalizeMemoryTypes.cpp
   LegalizeVectors.cpp
+  LowerLongDivision.cpp
   LowerShaderOperations.cpp
   MarkLegalFunctions.cpp
   MaskedIntrinsics.cpp
   MemoryIntrinsics.cpp
   NarrowSubgroupOperations.cpp
   Pipeline.cpp
+  RespellConstantSums.cpp
   Rewriting.cpp
   SoftFloat.cpp
   Storage.cpp

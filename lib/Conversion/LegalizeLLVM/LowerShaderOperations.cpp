@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "IntegerWidths.h"
+#include "DriverFaults.h"
 #include "Intrinsic.h"
 #include "SoftFloat.h"
 
@@ -247,7 +247,17 @@ struct LowerShaderOperations
   using Legalization::Legalization;
 
   Outcome legalize(ModuleOp module) override {
-    return lowerShaderOperations(module, IntegerWidths(missingWidths));
+    IntegerWidths widths(missingWidths);
+    // Each step may emit what a later one replaces.
+    Outcome outcome = hoistLoopFences(module);
+    outcome = std::max(outcome, respellConstantSums(module));
+    outcome = std::max(outcome, lowerShaderOperations(module, widths));
+    if (outcome == Outcome::Failed)
+      return outcome;
+    if (widths.getLimbWidth() == 64)
+      outcome = std::max(outcome, lowerLongDivision(module));
+    outcome = std::max(outcome, hideMisfoldedIntegers(module, widths));
+    return std::max(outcome, hideMergedValues(module));
   }
 };
 } // namespace

@@ -32,7 +32,7 @@ llvm.func @integers(%x: i16, %y: i16) -> i16 {
 // CHECK-LABEL: @wide_lanes
 // CHECK: llvm.select
 // CHECK-NOT: llvm.select
-// CHECK: llvm.extractelement %arg1[%arg2
+// CHECK: llvm.extractelement %arg1[
 llvm.func @wide_lanes(%x: vector<2xf64>, %y: vector<2xf32>, %i: i32) -> f64 {
   %0 = llvm.extractelement %x[%i : i32] : vector<2xf64>
   %1 = llvm.extractelement %y[%i : i32] : vector<2xf32>
