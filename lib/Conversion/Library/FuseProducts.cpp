@@ -12,6 +12,8 @@
 
 #include "Instructions.h"
 
+#include "mlir/IR/Matchers.h"
+
 namespace mlir::spv {
 #define GEN_PASS_DECL_FUSEPRODUCTSPASS
 #define GEN_PASS_DEF_FUSEPRODUCTSPASS
@@ -26,8 +28,23 @@ static FastmathFlags getFlags(Operation *op) {
   return cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr().getValue();
 }
 
+/// Whether `op` adds a zero whose sign matters. lavapipe 22 drops such a term
+/// from an `Fma`, whereas a later pass makes a plain sum with zero exact.
+static bool addsSignedZero(Operation *op) {
+  auto isZero = [](Value term) {
+    return matchPattern(term, m_AnyZeroFloat()) ||
+           term.getDefiningOp<LLVM::ZeroOp>();
+  };
+  if (!isa<LLVM::FAddOp, LLVM::FSubOp, LLVM::FMulAddOp>(op) ||
+      bitEnumContainsAll(getFlags(op), FastmathFlags::nsz))
+    return false;
+  return isa<LLVM::FMulAddOp>(op) ? isZero(op->getOperand(2))
+                                  : llvm::any_of(op->getOperands(), isZero);
+}
+
 static bool mayFuse(Operation *op) {
-  return bitEnumContainsAll(getFlags(op), FastmathFlags::contract);
+  return bitEnumContainsAll(getFlags(op), FastmathFlags::contract) &&
+         !addsSignedZero(op);
 }
 
 namespace {
@@ -86,6 +103,11 @@ static Value fuse(Emitter &emit, Operation *sum, Term term) {
   return emit.create<LLVM::FMulAddOp>(lhs, rhs, addend, flags);
 }
 
+static Value unfuse(Emitter &emit, LLVM::FMulAddOp op) {
+  Value product = emit.create<LLVM::FMulOp>(op.getA(), op.getB(), getFlags(op));
+  return emit.create<LLVM::FAddOp>(product, op.getC(), getFlags(op));
+}
+
 namespace {
 struct FuseProducts : Legalization<impl::FuseProductsPassBase<FuseProducts>> {
   Outcome legalize(ModuleOp module) override {
@@ -95,13 +117,14 @@ struct FuseProducts : Legalization<impl::FuseProductsPassBase<FuseProducts>> {
         for (const auto &sum : findSums(product, terms))
           terms.insert(sum);
     });
-    if (terms.empty())
-      return Outcome::Unchanged;
-    return expandOps(
-        module, [&](Operation *op) { return terms.contains(op); },
-        [&](Emitter &emit, Operation *sum) {
-          return Rewrite(fuse(emit, sum, terms.lookup(sum)));
-        });
+    auto needsChange = [&](Operation *op) {
+      return isa<LLVM::FMulAddOp>(op) ? addsSignedZero(op) : terms.contains(op);
+    };
+    return expandOps(module, needsChange, [&](Emitter &emit, Operation *op) {
+      auto fused = dyn_cast<LLVM::FMulAddOp>(op);
+      return Rewrite(fused ? unfuse(emit, fused)
+                           : fuse(emit, op, terms.lookup(op)));
+    });
   }
 };
 } // namespace

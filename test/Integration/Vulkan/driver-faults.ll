@@ -117,3 +117,16 @@ define spir_kernel void @count(ptr addrspace(1) %counter) {
   %old = atomicrmw uinc_wrap ptr addrspace(1) %counter, i32 1000 acq_rel
   ret void
 }
+
+; A product of -0 plus +0 is +0, whether or not the two are fused.
+; PY: (out,) = launch("add_zero", np.ones(2, np.uint32), np.float32(-1), np.float32(0))
+; PY: expect(out, [0, 0])
+define spir_kernel void @add_zero(ptr addrspace(1) %out, float %a, float %b) {
+  %product = fmul contract float %a, %b
+  %sum = fadd contract float %product, 0.0
+  store float %sum, ptr addrspace(1) %out
+  %either = call float @llvm.fmuladd.f32(float %a, float %b, float 0.0)
+  %second = getelementptr float, ptr addrspace(1) %out, i32 1
+  store float %either, ptr addrspace(1) %second
+  ret void
+}
