@@ -2,13 +2,15 @@ add_subdirectory(Dialect)
 add_subdirectory(Analysis)
 add_subdirectory(Compiler)
 add_subdirectory(Conversion)
+add_subdirectory(Kernel)
 add_subdirectory(Support)
 add_subdirectory(Target)
+add_subdirectory(Transforms)
 
 spv_add_library(SpvRegistration
   Registration.cpp
 
-  DEPENDS SpvDialectIncGen SpvShaderBuiltinsPassesIncGen SpvTransformsIncGen
+  DEPENDS SpvDialectIncGen SpvTransformsIncGen
 
   LINK
   MLIRDLTIDialect
@@ -17,12 +19,7 @@ spv_add_library(SpvRegistration
   MLIRTransforms
   SpvBinary
   SpvCompiler
-  SpvLegalizeLLVM
-  SpvLibrary
-  SpvLLVMToSpv
   SpvLLVMTranslations
-  SpvShaderBuiltins
-  SpvOffloading
   SpvToLLVM
 )
 

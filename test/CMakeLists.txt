@@ -10,6 +10,8 @@ if(TARGET SpvDialectPlugin)
   set_target_properties(spv-api-test PROPERTIES SPV_SHARED_MLIR ON)
 endif()
 
+spv_add_tool(spv-words-test Target/SPIRV/Inputs/words-test.cpp INTERNAL LINK SpvWords)
+
 add_executable(spv-c-api-test Embedding/Inputs/c-api.c)
 target_link_libraries(spv-c-api-test PRIVATE SpvDialect::CAPI)
 set_target_properties(spv-c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF
@@ -23,7 +25,7 @@ if(SPV_LIT)
     COMMAND "${SPV_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}"
     USES_TERMINAL)
   add_dependencies(check-spv ${exports} spv-api-test spv-c-api-test
-    spv-reference)
+    spv-words-test spv-reference)
 else()
   message(STATUS "Leaving out check-spv: set SPV_LIT to LLVM's lit")
 endif()

@@ -20,7 +20,7 @@ from functools import cache
 from pathlib import Path
 
 OUTPUT = Path(__file__).parent.parent / (
-    "lib/Conversion/Library/Device/Generated/Constants.h"
+    "lib/Transforms/Vulkan/Math/Device/Generated/Constants.h"
 )
 DIGITS = 90
 GRID_POINTS = 300

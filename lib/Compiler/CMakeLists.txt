@@ -1,22 +1,32 @@
 spv_add_library(SpvCompiler
   Compile.cpp
   CompileOptions.cpp
+  ConvertGPUToSpv.cpp
+  ConvertLLVMToSpv.cpp
   ConvertToSpv.cpp
   DiagnosticPrinter.cpp
+  Offloading.cpp
   ParseInputs.cpp
+  Pipeline.cpp
 
-  PCH Core
+  PCH LLVMDialect
   DEPENDS SpvCompilerPassesIncGen
 
   LINK
   MLIRBytecodeWriter
   MLIRParser
+  MLIRTransforms
   SpvBinary
+  SpvBuiltins
+  SpvCommonTransforms
   SpvGPUToSpv
-  SpvKernelABI
+  SpvHLSL
+  SpvLegalize
   SpvLLVMImport
   SpvLLVMToSpv
-  SpvOffloading
+  SpvOpenCLTransforms
   SpvReflection
+  SpvStructurize
   SpvSupport
+  SpvVulkanTransforms
 )

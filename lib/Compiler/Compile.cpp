@@ -64,15 +64,9 @@ static FailureOr<CompiledModule> emit(ModuleOp root,
 static bool needsOnlyCommonOps(ModuleOp module, const CompileOptions &options) {
   if (options.debugFormat != spv::DebugFormat::None)
     return false;
-  WalkResult search = module.walk([](Operation *op) {
-    auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
-    auto intrinsic = dyn_cast<LLVM::CallIntrinsicOp>(op);
-    bool namesInstruction =
-        (function && function.getSymName().contains("__spirv_")) ||
-        (intrinsic && intrinsic.getIntrin().starts_with("llvm.spv.op."));
-    return namesInstruction ? WalkResult::interrupt() : WalkResult::advance();
+  return llvm::none_of(module.getOps<LLVM::LLVMFuncOp>(), [](LLVM::LLVMFuncOp function) {
+    return function.getSymName().contains("__spirv_");
   });
-  return !search.wasInterrupted();
 }
 
 FailureOr<CompiledModule> spv::compile(mlir::ModuleOp module,

@@ -9,19 +9,21 @@
 //===----------------------------------------------------------------------===//
 
 #include "CompilerDetail.h"
-#include "SpvDialect/Conversion/KernelABI/Passes.h"
+#include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 
 template <typename T>
-using Spellings = std::initializer_list<std::pair<StringLiteral, T>>;
+using Spellings = SmallVector<std::pair<StringLiteral, T>>;
 
 /// Sets `field` to what `value` spells, or returns the spellings.
 template <typename T>
-static std::string choose(T &field, StringRef value, Spellings<T> spellings) {
+static std::string choose(T &field, StringRef value,
+                          const Spellings<T> &spellings) {
   for (auto [name, meaning] : spellings) {
     if (name == value) {
       field = meaning;
@@ -34,6 +36,13 @@ static std::string choose(T &field, StringRef value, Spellings<T> spellings) {
 static std::string choose(bool &field, StringRef value) {
   return choose(field, value.empty() ? "true" : value,
                 {{"true", true}, {"false", false}});
+}
+
+static std::string choose(DebugFormat &field, StringRef value) {
+  Spellings<DebugFormat> spellings;
+  for (const DebugFormatName &each : kDebugFormats)
+    spellings.emplace_back(each.name, each.format);
+  return choose(field, value, spellings);
 }
 
 static llvm::Error set(CompileOptions &options, StringRef key,
@@ -54,12 +63,7 @@ static llvm::Error set(CompileOptions &options, StringRef key,
   else if (key == "index-bitwidth")
     expected = choose(options.indexBitwidth, value, {{"32", 32}, {"64", 64}});
   else if (key == "debug-info")
-    expected = choose(options.debugFormat, value,
-                      {{"none", DebugFormat::None},
-                       {"lines", DebugFormat::Lines},
-                       {"opencl", DebugFormat::OpenCL},
-                       {"nonsemantic", DebugFormat::NonSemantic},
-                       {"auto", DebugFormat::Auto}});
+    expected = choose(options.debugFormat, value);
   else if (key == "language")
     expected = choose(options.language, value,
                       {{"llvm", InputLanguage::LLVM},
@@ -91,8 +95,8 @@ LogicalResult spv::detail::checkOptions(MLIRContext *context,
   Location nowhere = UnknownLoc::get(context);
   if (llvm::Error error = TargetEnv::parse(options.targetEnv).takeError())
     return emitError(nowhere, llvm::toString(std::move(error)));
-  if (!llvm::is_contained({0U, 32U, 64U}, options.indexBitwidth))
-    return emitError(nowhere, "an index has 32 or 64 bits, not ")
-           << options.indexBitwidth;
+  if (options.indexBitwidth &&
+      failed(checkIndexBitwidth(options.indexBitwidth, nowhere)))
+    return failure();
   return checkBufferMode(options.buffers, nowhere);
 }

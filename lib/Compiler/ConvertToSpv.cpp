@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CompilerDetail.h"
-#include "SpvDialect/Conversion/GPUToSpv/Pipeline.h"
+#include "Pipeline.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -20,23 +20,14 @@ namespace mlir::spv {
 using namespace mlir;
 using spv::CompileOptions;
 using spv::detail::Content;
-
-/// Copies the settings that the lowerings have in common.
-template <typename To, typename From>
-static To copySharedOptions(const From &from) {
-  To to;
-  to.targetEnv = from.targetEnv;
-  to.debugFormat = from.debugFormat;
-  to.optimize = from.optimize;
-  to.buffers = from.buffers;
-  to.reflect = from.reflect;
-  to.indexBitwidth = from.indexBitwidth;
-  return to;
-}
+using spv::detail::copyLoweringOptions;
 
 namespace {
 struct ConvertToSpvPass : spv::impl::ConvertToSpvPassBase<ConvertToSpvPass> {
   using Base::Base;
+
+  template <typename To, typename From>
+  friend To spv::detail::copyLoweringOptions(const From &);
 
   void getDependentDialects(DialectRegistry &registry) const override {
     spv::registerGPUToSpvDependencies(registry);
@@ -53,10 +44,8 @@ struct ConvertToSpvPass : spv::impl::ConvertToSpvPassBase<ConvertToSpvPass> {
 } // namespace
 
 LogicalResult ConvertToSpvPass::convert(ModuleOp module) {
-  // The generated options are protected, so a plain struct carries them out.
-  auto options = copySharedOptions<CompileOptions>(
-      spv::ConvertToSpvPassOptions{targetEnv, debugFormat, optimize, buffers,
-                                   reflect, gpuModule, indexBitwidth});
+  auto options = copyLoweringOptions<CompileOptions>(*this);
+  options.indexBitwidth = indexBitwidth;
   options.gpuModule = gpuModule;
   if (failed(spv::detail::checkOptions(module.getContext(), options)))
     return failure();
@@ -81,20 +70,18 @@ LogicalResult ConvertToSpvPass::convertKernels(ModuleOp module,
     return emitError(module.getLoc(), "the input holds no gpu.module called @")
            << options.gpuModule;
 
-  OwningOpRef<ModuleOp> lowered = spv::compileGPUModules(
-      gpuModules, copySharedOptions<spv::ConvertGPUToSpvPassOptions>(options),
-      [&](OpPassManager &stages, ModuleOp copy) {
-        // A nested pipeline runs only inside the pass's op.
-        module.push_back(copy);
-        LogicalResult result = runPipeline(stages, copy);
-        copy->remove();
-        return result;
-      });
-  if (!lowered)
+  auto own = copyLoweringOptions<spv::ConvertGPUToSpvPassOptions>(options);
+  own.indexBitwidth = options.indexBitwidth;
+  OpPassManager stages(ModuleOp::getOperationName());
+  OwningOpRef<ModuleOp> kernels =
+      spv::detail::prepareGPUModules(stages, gpuModules, own);
+  if (!kernels)
     return failure();
-  module.getBodyRegion().takeBody(lowered->getBodyRegion());
-  module->setDiscardableAttrs((*lowered)->getDiscardableAttrDictionary());
-  return success();
+  // The kernels replace everything else, host code included.
+  module.getBodyRegion().takeBody(kernels->getBodyRegion());
+  module->setDiscardableAttrs((*kernels)->getDiscardableAttrDictionary());
+  module->setLoc(kernels->getLoc());
+  return runPipeline(stages, module);
 }
 
 FailureOr<Content> spv::detail::classify(mlir::ModuleOp module,
@@ -127,7 +114,8 @@ void spv::detail::addLowering(OpPassManager &manager, Content content,
 }
 
 void spv::buildPipeline(OpPassManager &manager, const CompileOptions &options) {
-  auto own = copySharedOptions<ConvertToSpvPassOptions>(options);
+  auto own = copyLoweringOptions<ConvertToSpvPassOptions>(options);
+  own.indexBitwidth = options.indexBitwidth;
   own.gpuModule = options.gpuModule;
   manager.addPass(createConvertToSpvPass(own));
 }

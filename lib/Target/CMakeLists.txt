@@ -1,4 +1,3 @@
 add_subdirectory(LLVMImport)
-add_subdirectory(Offloading)
 add_subdirectory(Reflection)
 add_subdirectory(SPIRV)

@@ -12,7 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../../lib/Conversion/Library/Device/Special.h"
+#include "../../lib/Transforms/Vulkan/Math/Device/Special.h"
 
 #include <cmath>
 #include <cstddef>
@@ -84,7 +84,7 @@ float spvlib::roughInverseRoot(float x) {
   EXPORT_FROM_LIBRARY(name##_f64, spvlib::name<double>)
 #define SPV_UNARY(name, Result) SPV_TERNARY(name)
 #define SPV_BINARY(name, Result, Second) SPV_TERNARY(name)
-#include "../../lib/Conversion/Library/Device/Functions.def"
+#include "../../lib/Transforms/Vulkan/Math/Device/Functions.def"
 #endif
 
 // What NumPy lacks.

@@ -172,6 +172,8 @@ def _apply_overlay(instructions: list[Instruction], overlay: Json) -> None:
     for instruction, flag in _entries(instructions, overlay["flags"]):
         if flag not in instruction.flags:
             instruction.flags.append(flag)
+    for instruction, family in _entries(instructions, overlay["family"]):
+        instruction.families.append(family)
     _apply_storage(instructions, overlay["storage"])
     signatures = {
         instruction.full_name: text

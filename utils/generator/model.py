@@ -82,6 +82,7 @@ class Instruction:
     mnemonic: str = ""
     result_rule: TypeRule = TypeRule()
     flags: list[str] = field(default_factory=list)
+    families: list[str] = field(default_factory=list)
 
     @property
     def full_name(self) -> str:

@@ -13,6 +13,8 @@ RELATIONS = {
     "@": "SameComponentType",
     "*": "PointeeOf",
 }
+# The overlay's other effects are Effect::Unknown.
+TABLE_EFFECTS = {"Pure": "Pure", "Partial": "Partial", "Read": "Read"}
 TABLE_FLAGS = ("Terminator", "Void", "MaybeVoid", "Annotated", "NeedsAllCapabilities")
 
 
@@ -107,6 +109,8 @@ class _TableWriter:
             f"Form::{each.form}",
             f"Section::{each.section}",
             " | ".join(f"InstInfo::{flag}" for flag in flags) or "0",
+            " | ".join(f"InstInfo::{name}" for name in each.families) or "0",
+            "Effect::" + TABLE_EFFECTS.get(each.effect, "Unknown"),
             self.rule(each.result_rule),
             self.operands(each.operands, each),
             self.requirements(each.requirements),

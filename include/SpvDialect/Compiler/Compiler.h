@@ -56,13 +56,14 @@ struct CompileOptions : LLVMToSpvOptions {
   /// May add instrumentation to the pass manager of `compile`, or have it
   /// verify the IR after each stage, and not only the last.
   std::function<LogicalResult(PassManager &)> configurePasses;
-  /// Has a forked process read bitcode and bytecode first, since damage can
-  /// make their readers loop or write anywhere. Turn it off for input that you
-  /// trust.
+  /// Turns a crash in the reader of bitcode or bytecode into an error. For that,
+  /// the process's crash handlers are replaced while such input is read. It does
+  /// not stop a reader that loops or writes astray, so compile hostile input
+  /// with spv-compile.
   bool isolate = true;
   /// Promises that the context serves nothing but this one `compile` from
-  /// bytes, in a process that then exits. The IR is leaked, and ops that the
-  /// input does not need may stay unregistered.
+  /// bytes, in a process that then exits. The IR is leaked, and rare ops may
+  /// stay unregistered.
   bool isOneShot = false;
 };
 

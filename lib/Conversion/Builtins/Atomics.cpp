@@ -5,61 +5,62 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
-#include "Names.h"
+#include "SpvDialect/Conversion/Builtins/Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::builtins;
 
-namespace {
-/// SPIR-V's MemorySemantics.
-enum Semantics : uint32_t {
-  kRelaxed = 0,
-  kAcquire = 0x2,
-  kRelease = 0x4,
-  kAcquireRelease = 0x8,
-  kSequential = 0x10,
-  kLocalAndGlobalMemory = 0x300,
-};
+using Semantics = MemorySemantics;
+using Mapping = ArrayRef<Semantics>;
 
-/// Gives a SPIR-V value for each value of an OpenCL enum.
-using Mapping = ArrayRef<uint32_t>;
-} // namespace
+constexpr Semantics kRelaxed = {}, kAcquire = Semantics::Acquire,
+                    kRelease = Semantics::Release,
+                    kAcquireRelease = Semantics::AcquireRelease,
+                    kSequential = Semantics::SequentiallyConsistent;
+constexpr Semantics kLocal = Semantics::WorkgroupMemory,
+                    kGlobal = Semantics::CrossWorkgroupMemory,
+                    kImage = Semantics::ImageMemory;
+constexpr Semantics kLocalAndGlobalMemory = kLocal | kGlobal;
 
 /// By memory_scope.
-static constexpr uint32_t kScopes[] = {kInvocation, kWorkgroup, kDevice,
-                                       kCrossDevice, kSubgroup};
+static constexpr Scope kScopes[] = {Scope::Invocation, Scope::Workgroup,
+                                    Scope::Device, Scope::CrossDevice,
+                                    Scope::Subgroup};
 
 /// By memory_order. A load cannot release, and a store cannot acquire.
-static constexpr uint32_t kOrders[] = {kRelaxed, kAcquire,        kAcquire,
-                                       kRelease, kAcquireRelease, kSequential};
-static constexpr uint32_t kLoadOrders[] = {kRelaxed, kAcquire, kAcquire,
-                                           kRelaxed, kAcquire, kSequential};
-static constexpr uint32_t kStoreOrders[] = {kRelaxed, kRelaxed, kRelaxed,
-                                            kRelease, kRelease, kSequential};
+static constexpr Semantics kOrders[] = {kRelaxed, kAcquire,        kAcquire,
+                                        kRelease, kAcquireRelease, kSequential};
+static constexpr Semantics kLoadOrders[] = {kRelaxed, kAcquire, kAcquire,
+                                            kRelaxed, kAcquire, kSequential};
+static constexpr Semantics kStoreOrders[] = {kRelaxed, kRelaxed, kRelaxed,
+                                             kRelease, kRelease, kSequential};
 static constexpr int kSequentialOrder = 5;
 
 /// By cl_mem_fence_flags, whose bits are local, global and image memory.
-static constexpr uint32_t kFencedMemory[] = {0x000, 0x100, 0x200, 0x300,
-                                             0x800, 0x900, 0xa00, 0xb00};
+static constexpr Semantics kFencedMemory[] = {
+    {},     kLocal,          kGlobal,          kLocal | kGlobal,
+    kImage, kImage | kLocal, kImage | kGlobal, kImage | kLocal | kGlobal};
 
-/// Maps a constant at once, and any other value at run time.
-static Value map(BuiltinCall &call, Value key, Mapping values) {
-  if (std::optional<uint64_t> constant = getConstant(key))
-    return call.getI32(
-        values[std::min<uint64_t>(*constant, values.size() - 1)]);
-  Value result = call.getI32(values.back());
+/// Gives the SPIR-V enumerant for the value `key` of an OpenCL enum. Maps a
+/// constant at once, and any other value at run time.
+template <typename Table>
+static Value map(BuiltinCall &call, Value key, const Table &table) {
+  auto values = ArrayRef(table);
+  if (std::optional<uint64_t> constant = getNumber(key))
+    return call.word(values[std::min<uint64_t>(*constant, values.size() - 1)]);
+  Value result = call.word(values.back());
   for (auto [index, value] : llvm::enumerate(values.drop_back())) {
-    Value isThis = call.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::eq, key,
-                                             call.getInt(key.getType(), index));
-    result = call.create<LLVM::SelectOp>(isThis, call.getI32(value), result);
+    Value isThis = call.create<LLVM::ICmpOp>(
+        LLVM::ICmpPredicate::eq, key, call.constant(key.getType(), index));
+    result = call.create<LLVM::SelectOp>(isThis, call.word(value), result);
   }
   return result;
 }
 
 static Value getScope(BuiltinCall &call, unsigned argument, Scope otherwise) {
   return argument < call.size() ? map(call, call[argument], kScopes)
-                                : call.getI32(otherwise);
+                                : call.word(otherwise);
 }
 
 //===----------------------------------------------------------------------===//
@@ -67,35 +68,34 @@ static Value getScope(BuiltinCall &call, unsigned argument, Scope otherwise) {
 //===----------------------------------------------------------------------===//
 
 static Value getFenceSemantics(BuiltinCall &call, Value order) {
-  std::optional<uint64_t> flags = getConstant(call[0]);
-  std::optional<uint64_t> knownOrder = getConstant(order);
+  std::optional<uint64_t> flags = getNumber(call[0]);
+  std::optional<uint64_t> knownOrder = getNumber(order);
   if (flags && knownOrder)
-    return call.getI32(kFencedMemory[*flags % std::size(kFencedMemory)] |
-                       *knownOrder);
+    return call.word(kFencedMemory[*flags % std::size(kFencedMemory)] | Semantics(*knownOrder));
   return call.create<LLVM::OrOp>(map(call, call[0], kFencedMemory), order);
 }
 
 template <Scope Execution>
 static Value lowerBarrier(BuiltinCall &call, Inst inst) {
   return call.emit(inst, nullptr,
-                   {call.getI32(Execution), getScope(call, 1, Execution),
-                    getFenceSemantics(call, call.getI32(kSequential))});
+                   {call.word(Execution), getScope(call, 1, Execution),
+                    getFenceSemantics(call, call.word(kSequential))});
 }
 
 template <Semantics Order>
 static Value lowerFence(BuiltinCall &call, Inst inst) {
   Value order =
-      call.size() > 1 ? map(call, call[1], kOrders) : call.getI32(Order);
+      call.size() > 1 ? map(call, call[1], kOrders) : call.word(Order);
   return call.emit(
       inst, nullptr,
-      {getScope(call, 2, kWorkgroup), getFenceSemantics(call, order)});
+      {getScope(call, 2, Scope::Workgroup), getFenceSemantics(call, order)});
 }
 
 static constexpr Builtin kBarriers[] = {
-    {"barrier", "vw", lowerBarrier<kWorkgroup>, Inst::ControlBarrier},
-    {"work_group_barrier", "vw|w", lowerBarrier<kWorkgroup>,
+    {"barrier", "vw", lowerBarrier<Scope::Workgroup>, Inst::ControlBarrier},
+    {"work_group_barrier", "vw|w", lowerBarrier<Scope::Workgroup>,
      Inst::ControlBarrier},
-    {"sub_group_barrier", "vw|w", lowerBarrier<kSubgroup>,
+    {"sub_group_barrier", "vw|w", lowerBarrier<Scope::Subgroup>,
      Inst::ControlBarrier},
     {"mem_fence", "vw", lowerFence<kAcquireRelease>, Inst::MemoryBarrier},
     {"read_mem_fence", "vw", lowerFence<kAcquire>, Inst::MemoryBarrier},
@@ -109,8 +109,8 @@ static constexpr Builtin kBarriers[] = {
 //===----------------------------------------------------------------------===//
 
 static Value lowerRelaxed(BuiltinCall &call, Inst inst) {
-  Value relaxed = call.getI32(kRelaxed);
-  SmallVector<Value> operands = {call[0], call.getI32(kDevice), relaxed};
+  Value relaxed = call.word(kRelaxed);
+  SmallVector<Value> operands = {call[0], call.word(Scope::Device), relaxed};
   if (inst == Inst::AtomicCompareExchange)
     operands.append({relaxed, call[2], call[1]});
   else if (call.size() > 1)
@@ -140,12 +140,12 @@ static constexpr Builtin kRelaxedAtomics[] = {
 
 static Value getSemantics(BuiltinCall &call, unsigned argument,
                           Mapping orders) {
-  SmallVector<uint32_t> semantics(orders);
-  for (uint32_t &value : semantics)
+  SmallVector<Semantics> semantics(orders);
+  for (Semantics &value : semantics)
     if (value != kRelaxed)
-      value |= kLocalAndGlobalMemory;
+      value = value | kLocalAndGlobalMemory;
   return argument < call.size() ? map(call, call[argument], semantics)
-                                : call.getI32(semantics[kSequentialOrder]);
+                                : call.word(semantics[kSequentialOrder]);
 }
 
 /// No instruction takes 16 bits; the legalization emulates LLVM's operations.
@@ -164,11 +164,12 @@ template <LLVM::AtomicBinOp Operation>
 static Value lowerFloatUpdate(BuiltinCall &call, Inst) {
   Value result = emitFloatAtomic(call, Operation, call[0], call[1]);
   auto update = result.getDefiningOp<LLVM::AtomicRMWOp>();
-  if (call.size() > 2 && getConstant(call[2]) == 0U)
+  if (call.size() > 2 && getNumber(call[2]) == 0U)
     update.setOrdering(LLVM::AtomicOrdering::monotonic);
   if (call.size() > 3 &&
-      getConstant(getScope(call, 3, kDevice)).value_or(kCrossDevice) ==
-          kCrossDevice)
+      Scope(getNumber(getScope(call, 3, Scope::Device))
+                .value_or(llvm::to_underlying(Scope::CrossDevice))) ==
+          Scope::CrossDevice)
     update.removeSyncscopeAttr();
   return result;
 }
@@ -192,7 +193,8 @@ static Value lowerOrdered(BuiltinCall &call, Inst inst) {
                    : call.resultType        ? Mapping(kOrders)
                                             : Mapping(kStoreOrders);
   unsigned order = hasValue ? 2 : 1;
-  SmallVector<Value> operands = {call[0], getScope(call, order + 1, kDevice),
+  SmallVector<Value> operands = {call[0],
+                                 getScope(call, order + 1, Scope::Device),
                                  getSemantics(call, order, orders)};
   if (hasValue)
     operands.push_back(call[1]);
@@ -214,10 +216,11 @@ static Value lowerCompareExchange(BuiltinCall &call, Inst inst) {
         type.getIntOrFloatBitWidth() / 8);
     found = call.create<LLVM::ExtractValueOp>(pair, 0);
   } else {
-    found = call.emitExact(
-        inst, type,
-        {call[0], getScope(call, 5, kDevice), getSemantics(call, 3, kOrders),
-         getSemantics(call, 4, kLoadOrders), desired, expected});
+    found =
+        call.emitExact(inst, type,
+                       {call[0], getScope(call, 5, Scope::Device),
+                        getSemantics(call, 3, kOrders),
+                        getSemantics(call, 4, kLoadOrders), desired, expected});
     call.requirePointee(0, type);
   }
   call.create<LLVM::StoreOp>(found, call[1]);

@@ -5,9 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
-
-#include "SpvDialect/Conversion/LLVMMetadata.h"
-#include "mlir/IR/Matchers.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -16,9 +14,9 @@ using namespace mlir::spv::builtins;
 BuiltinCall::BuiltinCall(Operation *op, ValueRange arguments,
                          const Signature &signature,
                          const Environment &environment)
-    : ImplicitLocOpBuilder(op->getLoc(), op), signature(signature),
-      environment(environment), arguments(arguments),
-      resultType(signature.getType().getReturnType()), op(op) {
+    : Emitter(op), signature(signature), environment(environment),
+      arguments(arguments), resultType(signature.getType().getReturnType()),
+      op(op) {
   if (isa<LLVM::LLVMVoidType>(resultType))
     resultType = nullptr;
 }
@@ -40,14 +38,16 @@ static bool hasSignedTexels(const Signature &signature, Inst inst) {
 }
 
 Value BuiltinCall::emitExact(Inst inst, Type type, ValueRange operands) {
-  StringAttr name = getStringAttr(getIntrinsicName(getInfo(inst)));
-  last = type ? create<LLVM::CallIntrinsicOp>(type, name, operands)
-              : create<LLVM::CallIntrinsicOp>(name, operands);
+  // The source gives the id of a specialization constant, and then its default.
+  if (inst == Inst::SpecConstant)
+    return create<spvk::SpecConstantOp>(type, operands[1], operands[0]);
+  last = create<spvk::InstOp>(inst, type, operands);
   if (auto call = dyn_cast<LLVM::CallOp>(op))
     last.setFastmathFlagsAttr(call.getFastmathFlagsAttr());
-  if (hasSignedTexels(signature, inst))
-    appendMetadata(last, kSignedTexelsMetadata, getUnitAttr());
-  return type ? last->getResult(0) : Value();
+  last.setSignedTexels(hasSignedTexels(signature, inst));
+  if (std::string mismatch = last.findMismatch(); !mismatch.empty())
+    refuse() << "has the wrong signature: " << mismatch;
+  return last.getResult();
 }
 
 Value BuiltinCall::emit(Inst inst, Type type, ValueRange operands) {
@@ -72,46 +72,21 @@ Value BuiltinCall::emitOnBits(Inst inst, Type type, ValueRange operands) {
 }
 
 void BuiltinCall::requirePointee(unsigned operand, Type pointee) {
-  if (operand >= last.getArgs().size() ||
-      !isa<LLVM::LLVMPointerType>(last.getArgs()[operand].getType()))
-    return;
-  SmallVector<Attribute> all(last.getArgs().size(), getDictionaryAttr({}));
-  if (ArrayAttr old = last.getArgAttrsAttr())
-    llvm::copy(old, all.begin());
-  all[operand] = getDictionaryAttr(getNamedAttr(
-      LLVM::LLVMDialect::getElementTypeAttrName(), TypeAttr::get(pointee)));
-  last.setArgAttrsAttr(getArrayAttr(all));
+  if (last && operand < last.getNumOperands() &&
+      isPointer(last.getOperand(operand)))
+    last.setPointee(operand, pointee);
 }
 
-void BuiltinCall::decorate(ArrayRef<int32_t> decorationAndParameters) {
-  appendMetadata(last, kDecorationsMetadata,
-                 getI32ArrayAttr(decorationAndParameters));
+void BuiltinCall::decorate(Decoration decoration,
+                           ArrayRef<int32_t> parameters) {
+  SmallVector<int32_t> words = {static_cast<int32_t>(decoration)};
+  llvm::append_range(words, parameters);
+  appendMetadata(last, kDecorationsMetadata, getI32ArrayAttr(words));
 }
 
-void BuiltinCall::setFloat8Format(Type format) {
-  appendMetadata(last, kFloat8Metadata, TypeAttr::get(format));
-}
+void BuiltinCall::setFloat8Format(Type format) { last.setFloat8(format); }
 
-/// A constant with `scalar` in every lane.
-static Value createSplat(ImplicitLocOpBuilder &builder, Type type,
-                         Attribute scalar) {
-  if (auto vector = dyn_cast<VectorType>(type))
-    scalar = DenseElementsAttr::get(vector, scalar);
-  return LLVM::ConstantOp::create(builder, type, scalar);
-}
-
-Value BuiltinCall::getInt(Type type, int64_t value) {
-  Type element = getElementTypeOrSelf(type);
-  APInt bits = APInt(64, value).sextOrTrunc(element.getIntOrFloatBitWidth());
-  return createSplat(*this, type, getIntegerAttr(element, bits));
-}
-
-Value BuiltinCall::getFloat(Type type, double value) {
-  return createSplat(*this, type,
-                     getFloatAttr(getElementTypeOrSelf(type), value));
-}
-
-Value BuiltinCall::splat(Value value, Type shape) {
+Value BuiltinCall::broadcast(Value value, Type shape) {
   if (isa<VectorType>(value.getType()))
     return value;
   return join(SmallVector<Value>(getLaneCount(shape), value));
@@ -120,7 +95,7 @@ Value BuiltinCall::splat(Value value, Type shape) {
 Value BuiltinCall::getLane(Value vector, unsigned lane) {
   if (!isa<VectorType>(vector.getType()))
     return vector;
-  return create<LLVM::ExtractElementOp>(vector, getI32(lane));
+  return create<LLVM::ExtractElementOp>(vector, word(lane));
 }
 
 Value BuiltinCall::join(ValueRange lanes) {
@@ -130,38 +105,17 @@ Value BuiltinCall::join(ValueRange lanes) {
                     getVectorOrScalar(lanes[0].getType(), lanes.size()), lanes);
 }
 
-Value BuiltinCall::resize(Value value, Type element, bool isSigned) {
-  element = getElementTypeOrSelf(element);
-  unsigned from = getElementTypeOrSelf(value).getIntOrFloatBitWidth();
-  unsigned to = element.getIntOrFloatBitWidth();
-  Type type = withElement(value.getType(), element);
-  if (from == to)
-    return value;
-  if (from > to)
-    return create<LLVM::TruncOp>(type, value);
-  if (isSigned)
-    return create<LLVM::SExtOp>(type, value);
-  return create<LLVM::ZExtOp>(type, value);
-}
-
 Value BuiltinCall::isNonZero(Value value) {
   Type type = value.getType();
   if (getElementTypeOrSelf(type).isInteger(1))
     return value;
   if (isa<FloatType>(getElementTypeOrSelf(type)))
-    return create<LLVM::FCmpOp>(LLVM::FCmpPredicate::une, value, getZero(type));
-  return create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ne, value, getZero(type));
+    return create<LLVM::FCmpOp>(LLVM::FCmpPredicate::une, value, zero(type));
+  return create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ne, value, zero(type));
 }
 
 Value BuiltinCall::fromBool(Value condition, Type type) {
-  return resize(condition, type, isa<VectorType>(type));
-}
-
-Value BuiltinCall::allocate(Type type) {
-  InsertionGuard guard(*this);
-  setInsertionPointToStart(&op->getParentRegion()->front());
-  return create<LLVM::AllocaOp>(LLVM::LLVMPointerType::get(getContext()), type,
-                                getI32(1));
+  return resize(condition, getWidth(type), isa<VectorType>(type));
 }
 
 bool BuiltinCall::isEmulated(Type type) const {
@@ -173,19 +127,9 @@ Type BuiltinCall::getBitsType(Type type) {
   return isEmulated(type) ? withElement(type, getI16Type()) : type;
 }
 
-Value BuiltinCall::bitcast(Value value, Type type) {
-  if (value.getType() == type)
-    return value;
-  return create<LLVM::BitcastOp>(type, value);
-}
-
-std::optional<uint64_t> builtins::getConstant(Value value) {
-  APInt constant;
-  if (matchPattern(value, m_ConstantInt(&constant)))
-    return constant.getLimitedValue();
-  if (value.getDefiningOp<LLVM::ZeroOp>())
-    return 0;
-  return std::nullopt;
+std::optional<uint64_t> builtins::getNumber(Value value) {
+  std::optional<APInt> known = getConstant(value);
+  return known ? std::optional(known->getLimitedValue()) : std::nullopt;
 }
 
 Lowering builtins::findInTable(ArrayRef<Builtin> table, StringRef name,

@@ -7,9 +7,9 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_BUILTINS_BUILTINCALL_H
 #define SPVDIALECT_LIB_CONVERSION_BUILTINS_BUILTINCALL_H
 
-#include "Signature.h"
-#include "SpvDialect/Conversion/Builtins/InstructionCall.h"
-#include "SpvDialect/Conversion/LLVMLayout.h"
+#include "SpvDialect/Kernel/Analysis/Layout.h"
+#include "SpvDialect/Kernel/Builtins/Signature.h"
+#include "SpvDialect/Kernel/Rewrite/Emitter.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <functional>
@@ -24,17 +24,8 @@ struct Environment {
   LLVMLayout &layout;
 };
 
-/// SPIR-V's Scope.
-enum Scope : uint32_t {
-  kCrossDevice,
-  kDevice,
-  kWorkgroup,
-  kSubgroup,
-  kInvocation
-};
-
-/// Builds before the call that it replaces.
-class BuiltinCall : public ImplicitLocOpBuilder {
+/// A call of a builtin, and the emitter of the code that replaces it.
+class BuiltinCall : public Emitter {
 public:
   BuiltinCall(Operation *op, ValueRange arguments, const Signature &signature,
               const Environment &environment);
@@ -64,40 +55,30 @@ public:
 
   /// These add to the instruction that was emitted last.
   void requirePointee(unsigned operand, Type pointee);
-  void decorate(ArrayRef<int32_t> decorationAndParameters);
+  void decorate(Decoration decoration, ArrayRef<int32_t> parameters = {});
   void setFloat8Format(Type format);
 
-  Value getInt(Type type, int64_t value);
-  Value getI32(int64_t value) { return getInt(getI32Type(), value); }
-  Value getFloat(Type type, double value);
-  Value getZero(Type type) { return create<LLVM::ZeroOp>(type); }
-
   /// Repeats a scalar in as many lanes as `shape` has. Leaves a vector alone.
-  Value splat(Value value, Type shape);
+  Value broadcast(Value value, Type shape);
   Value getLane(Value vector, unsigned lane);
   /// A vector of `lanes`, or the only one.
   Value join(ValueRange lanes);
-  /// Extends or truncates integers to the width of `element`.
-  Value resize(Value value, Type element, bool isSigned = false);
   Value isNonZero(Value value);
   /// OpenCL's truth values: 1 in a scalar, all ones in a vector.
   Value fromBool(Value condition, Type type);
-  /// A private variable.
-  Value allocate(Type type);
-
   /// Whether `type` is made of floats that the target cannot compute on.
   bool isEmulated(Type type) const;
   /// `type`, with integers in place of such floats.
   Type getBitsType(Type type);
-  Value bitcast(Value value, Type type);
 
 private:
   Operation *op;
-  LLVM::CallIntrinsicOp last;
+  spvk::InstOp last;
   bool refused = false;
 };
 
-std::optional<uint64_t> getConstant(Value value);
+/// The value of an integer constant, as a number.
+std::optional<uint64_t> getNumber(Value value);
 
 /// Returns the value that replaces a call, or null if it has none.
 using Lowering = std::function<Value(BuiltinCall &)>;

@@ -5,11 +5,9 @@ spv_add_library(SpvBuiltins
   Enqueue.cpp
   Groups.cpp
   Images.cpp
-  InstructionCall.cpp
   Math.cpp
   ResolveBuiltins.cpp
   RetypeHandles.cpp
-  Signature.cpp
   SpirvNames.cpp
   Variables.cpp
 
@@ -17,9 +15,5 @@ spv_add_library(SpvBuiltins
   DEPENDS SpvBuiltinsPassesIncGen
 
   LINK
-  MLIRLLVMDialect
-  MLIRPass
-  SpvGrammar
-  SpvLLVMLayout
-  SpvPointers
+  SpvKernel
 )

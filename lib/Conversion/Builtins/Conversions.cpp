@@ -6,14 +6,11 @@
 
 #include "BuiltinCall.h"
 
-#include "SpvDialect/Conversion/LLVMLayout.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::builtins;
-
-static constexpr int32_t kSaturatedConversion = 28, kFPRoundingMode = 39;
 
 ConversionModes ConversionModes::consume(StringRef &suffixes) {
   static constexpr StringLiteral kRoundings[] = {"_rte", "_rtz", "_rtp",
@@ -33,8 +30,8 @@ static Value roundToHalf(BuiltinCall &call, Value value, int32_t rounding) {
   bool isVector = isa<VectorType>(call.resultType);
   call.emitExact(isVector ? Inst::CL_vstore_halfn_r : Inst::CL_vstore_half_r,
                  nullptr,
-                 {value, call.getInt(call.environment.sizeType, 0), temporary,
-                  call.getI32(rounding)});
+                 {value, call.constant(call.environment.sizeType, 0), temporary,
+                  call.word(rounding)});
   call.requirePointee(2, call.getF16Type());
   return call.create<LLVM::LoadOp>(call.resultType, temporary);
 }
@@ -52,7 +49,7 @@ static Value convertToEmulated(BuiltinCall &call, Inst inst, int32_t rounding) {
   if (inst != Inst::FConvert) {
     // Rounding twice in one direction is the same as rounding once.
     value = call.emitExact(inst, wide, value);
-    call.decorate({kFPRoundingMode, rounding});
+    call.decorate(Decoration::FPRoundingMode, rounding);
   } else if (getElementTypeOrSelf(value).getIntOrFloatBitWidth() < 32) {
     value = call.create<LLVM::FPExtOp>(wide, value);
   }
@@ -82,9 +79,9 @@ Value builtins::emitConversion(BuiltinCall &call, Inst inst,
   bool fromFloat = name.starts_with("ConvertF");
   bool toFloat = inst == Inst::FConvert || name.ends_with("ToF");
   if (modes.saturates && !toFloat && !name.starts_with("Sat"))
-    call.decorate({kSaturatedConversion});
+    call.decorate(Decoration::SaturatedConversion);
   if (modes.rounding && (fromFloat || toFloat))
-    call.decorate({kFPRoundingMode, *modes.rounding});
+    call.decorate(Decoration::FPRoundingMode, *modes.rounding);
   return result;
 }
 
@@ -98,7 +95,7 @@ static Value lowerConvert(BuiltinCall &call, bool toUnsigned,
     inst = toUnsigned ? Inst::ConvertFToU : Inst::ConvertFToS;
   } else if (call.signature.matches("II")) {
     if (!modes.saturates)
-      return call.resize(call[0], call.resultType, !fromUnsigned);
+      return call.resize(call[0], getWidth(call.resultType), !fromUnsigned);
     if (fromUnsigned)
       inst = toUnsigned ? Inst::UConvert : Inst::SatConvertUToS;
     else
@@ -153,11 +150,11 @@ static Lowering findVectorAccess(const Signature &signature) {
 
   return [=](BuiltinCall &call) {
     Value &offset = call.arguments[isLoad ? 0 : 1];
-    offset = call.resize(offset, call.environment.sizeType);
+    offset = call.resize(offset, getWidth(call.environment.sizeType));
     if (isLoad && lanes > 1)
-      call.arguments.push_back(call.getI32(lanes));
+      call.arguments.push_back(call.word(lanes));
     if (rounding)
-      call.arguments.push_back(call.getI32(*rounding));
+      call.arguments.push_back(call.word(*rounding));
     return emitExtended(call, info->inst, call.arguments);
   };
 }
@@ -171,13 +168,13 @@ static Value lowerCheckedCast(BuiltinCall &call, Inst inst) {
   int storage = space == kGlobalSpace  ? kCrossWorkgroupClass
                 : space == kLocalSpace ? kWorkgroupClass
                                        : kFunctionClass;
-  return call.emit(inst, call.resultType, {call[0], call.getI32(storage)});
+  return call.emit(inst, call.resultType, {call[0], call.word(storage)});
 }
 
 static Value lowerGetFence(BuiltinCall &call, Inst inst) {
   Value semantics = call.emit(inst, call.getI32Type(), call[0]);
-  Value flags = call.create<LLVM::LShrOp>(semantics, call.getI32(8));
-  return call.resize(flags, call.resultType);
+  Value flags = call.create<LLVM::LShrOp>(semantics, call.word(8));
+  return call.resize(flags, getWidth(call.resultType));
 }
 
 static constexpr Builtin kPointerCasts[] = {

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
-#include "Names.h"
+#include "SpvDialect/Conversion/Builtins/Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -26,7 +26,7 @@ static Value lowerOnBytes(BuiltinCall &call, Inst inst) {
 
 template <Scope Execution>
 static Value lowerInScope(BuiltinCall &call, Inst inst) {
-  call.arguments.insert(call.arguments.begin(), call.getI32(Execution));
+  call.arguments.insert(call.arguments.begin(), call.word(Execution));
   return call.emit(inst, call.resultType, call.arguments);
 }
 
@@ -50,12 +50,12 @@ static Value lowerRange(BuiltinCall &call, Inst inst) {
   Type type = rank == 1 ? size : LLVM::LLVMArrayType::get(size, rank);
   SmallVector<Value> operands;
   for (Value argument : call.arguments)
-    operands.push_back(rank == 1 ? call.resize(argument, size)
+    operands.push_back(rank == 1 ? call.resize(argument, getWidth(size))
                                  : call.create<LLVM::LoadOp>(type, argument));
   if (operands.size() == 3)
     std::rotate(operands.begin(), operands.begin() + 1, operands.end());
   while (operands.size() < 3)
-    operands.push_back(call.getZero(type));
+    operands.push_back(call.zero(type));
   return call.emit(inst, call.resultType, operands);
 }
 
@@ -108,8 +108,8 @@ static Value lowerEnqueue(BuiltinCall &call, Inst inst) {
   if (hasEvents) {
     operands.append({call[3], call[4], call[5]});
   } else {
-    Value none = call.getZero(call[4].getType());
-    operands.append({call.getI32(0), none, none});
+    Value none = call.zero(call[4].getType());
+    operands.append({call.word(0), none, none});
   }
   unsigned block = hasEvents ? 6 : 3;
   if (failed(appendBlock(call, block, operands)))
@@ -117,7 +117,7 @@ static Value lowerEnqueue(BuiltinCall &call, Inst inst) {
 
   if (call.size() > block + 2) {
     constexpr uint64_t kMaxParameters = 255;
-    uint64_t count = getConstant(call[block + 2]).value_or(kMaxParameters);
+    uint64_t count = getNumber(call[block + 2]).value_or(kMaxParameters);
     if (count >= kMaxParameters) {
       call.refuse() << "needs a constant number of local sizes, below "
                     << kMaxParameters;
@@ -126,7 +126,7 @@ static Value lowerEnqueue(BuiltinCall &call, Inst inst) {
     for (unsigned index = 0; index < count; ++index)
       operands.push_back(call.resize(
           loadElement(call, call.environment.sizeType, call[block + 3], index),
-          call.getI32Type()));
+          getWidth(call.getI32Type())));
   }
   Value result = call.emit(inst, call.resultType, operands);
   requireEvents(call, 4);
@@ -144,21 +144,21 @@ static constexpr Builtin kBuiltins[] = {
     {"__reserve_write_pipe", "hhwww", nullptr, Inst::ReserveWritePipePackets},
     {"__commit_read_pipe", "vhhww", nullptr, Inst::CommitReadPipe},
     {"__commit_write_pipe", "vhhww", nullptr, Inst::CommitWritePipe},
-    {"__work_group_reserve_read_pipe", "hhwww", lowerInScope<kWorkgroup>,
+    {"__work_group_reserve_read_pipe", "hhwww", lowerInScope<Scope::Workgroup>,
      Inst::GroupReserveReadPipePackets},
-    {"__work_group_reserve_write_pipe", "hhwww", lowerInScope<kWorkgroup>,
+    {"__work_group_reserve_write_pipe", "hhwww", lowerInScope<Scope::Workgroup>,
      Inst::GroupReserveWritePipePackets},
-    {"__work_group_commit_read_pipe", "vhhww", lowerInScope<kWorkgroup>,
+    {"__work_group_commit_read_pipe", "vhhww", lowerInScope<Scope::Workgroup>,
      Inst::GroupCommitReadPipe},
-    {"__work_group_commit_write_pipe", "vhhww", lowerInScope<kWorkgroup>,
+    {"__work_group_commit_write_pipe", "vhhww", lowerInScope<Scope::Workgroup>,
      Inst::GroupCommitWritePipe},
-    {"__sub_group_reserve_read_pipe", "hhwww", lowerInScope<kSubgroup>,
+    {"__sub_group_reserve_read_pipe", "hhwww", lowerInScope<Scope::Subgroup>,
      Inst::GroupReserveReadPipePackets},
-    {"__sub_group_reserve_write_pipe", "hhwww", lowerInScope<kSubgroup>,
+    {"__sub_group_reserve_write_pipe", "hhwww", lowerInScope<Scope::Subgroup>,
      Inst::GroupReserveWritePipePackets},
-    {"__sub_group_commit_read_pipe", "vhhww", lowerInScope<kSubgroup>,
+    {"__sub_group_commit_read_pipe", "vhhww", lowerInScope<Scope::Subgroup>,
      Inst::GroupCommitReadPipe},
-    {"__sub_group_commit_write_pipe", "vhhww", lowerInScope<kSubgroup>,
+    {"__sub_group_commit_write_pipe", "vhhww", lowerInScope<Scope::Subgroup>,
      Inst::GroupCommitWritePipe},
     {"__get_pipe_num_packets_ro", "whww", nullptr, Inst::GetNumPipePackets},
     {"__get_pipe_num_packets_wo", "whww", nullptr, Inst::GetNumPipePackets},

@@ -5,25 +5,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
-#include "Names.h"
 
+#include "SpvDialect/Conversion/Builtins/Names.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "SpvDialect/Kernel/Rewrite/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::builtins;
 
-/// SPIR-V's GroupOperation.
-enum GroupOperation : uint8_t {
-  kReduce,
-  kInclusiveScan,
-  kExclusiveScan,
-  kClusteredReduce
-};
-
 static Value getScope(BuiltinCall &call) {
   bool isSubgroup = call.signature.getName().starts_with("sub_group_");
-  return call.getI32(isSubgroup ? kSubgroup : kWorkgroup);
+  return call.word(isSubgroup ? Scope::Subgroup : Scope::Workgroup);
 }
 
 /// For an instruction that takes the scope and then the call's arguments.
@@ -52,7 +45,7 @@ static Value lowerBroadcast(BuiltinCall &call, Inst inst) {
 template <GroupOperation Operation>
 static Value lowerBitCount(BuiltinCall &call, Inst inst) {
   return call.emit(inst, call.resultType,
-                   {getScope(call), call.getI32(Operation), call[0]});
+                   {getScope(call), call.word(Operation), call[0]});
 }
 
 /// Without "work_group_" or "sub_group_".
@@ -72,11 +65,13 @@ static constexpr Builtin kCollectives[] = {
     {"inverse_ballot", "wI", lowerTest, Inst::GroupNonUniformInverseBallot},
     {"ballot_bit_extract", "wIw", lowerTest,
      Inst::GroupNonUniformBallotBitExtract},
-    {"ballot_bit_count", "wI", lowerBitCount<kReduce>,
+    {"ballot_bit_count", "wI", lowerBitCount<GroupOperation::Reduce>,
      Inst::GroupNonUniformBallotBitCount},
-    {"ballot_inclusive_scan", "wI", lowerBitCount<kInclusiveScan>,
+    {"ballot_inclusive_scan", "wI",
+     lowerBitCount<GroupOperation::InclusiveScan>,
      Inst::GroupNonUniformBallotBitCount},
-    {"ballot_exclusive_scan", "wI", lowerBitCount<kExclusiveScan>,
+    {"ballot_exclusive_scan", "wI",
+     lowerBitCount<GroupOperation::ExclusiveScan>,
      Inst::GroupNonUniformBallotBitCount},
     {"ballot_find_lsb", "wI", lowerInScope, Inst::GroupNonUniformBallotFindLSB},
     {"ballot_find_msb", "wI", lowerInScope, Inst::GroupNonUniformBallotFindMSB},
@@ -90,19 +85,20 @@ static constexpr Builtin kCollectives[] = {
 
 /// Takes [non_uniform_]{reduce,scan_inclusive,scan_exclusive}_OP and
 /// clustered_reduce_OP, and spells the instruction from the same parts.
-static Lowering findReduction(StringRef name, const Signature &signature) {
+static Lowering findReductionOrScan(StringRef name, const Signature &signature) {
   bool isNonUniform = name.consume_front("non_uniform_");
-  GroupOperation operation = kReduce;
+  GroupOperation operation = GroupOperation::Reduce;
   if (name.consume_front("clustered_reduce_"))
-    operation = kClusteredReduce;
+    operation = GroupOperation::ClusteredReduce;
   else if (name.consume_front("scan_inclusive_"))
-    operation = kInclusiveScan;
+    operation = GroupOperation::InclusiveScan;
   else if (name.consume_front("scan_exclusive_"))
-    operation = kExclusiveScan;
+    operation = GroupOperation::ExclusiveScan;
   else if (!name.consume_front("reduce_"))
     return nullptr;
-  isNonUniform |= operation == kClusteredReduce;
-  if (!signature.matches(operation == kClusteredReduce ? "xxw" : "xx"))
+  isNonUniform |= operation == GroupOperation::ClusteredReduce;
+  if (!signature.matches(operation == GroupOperation::ClusteredReduce ? "xxw"
+                                                                      : "xx"))
     return nullptr;
 
   bool isFloat = signature.matches("ff|w");
@@ -135,7 +131,7 @@ static Lowering findReduction(StringRef name, const Signature &signature) {
   return [=](BuiltinCall &call) {
     if (isLogical)
       call.arguments[0] = call.isNonZero(call[0]);
-    call.arguments.insert(call.arguments.begin(), call.getI32(operation));
+    call.arguments.insert(call.arguments.begin(), call.word(operation));
     return isLogical ? lowerTest(call, info->inst)
                      : lowerInScope(call, info->inst);
   };
@@ -149,12 +145,12 @@ static Value lowerAsyncCopy(BuiltinCall &call, Inst inst) {
     return nullptr;
   }
   Type size = call.environment.sizeType;
-  Value stride =
-      call.size() == 5 ? call.resize(call[3], size) : call.getInt(size, 1);
-  Value event =
-      call.emit(inst, call.resultType,
-                {getScope(call), call[0], call[1], call.resize(call[2], size),
-                 stride, call.arguments.back()});
+  Value stride = call.size() == 5 ? call.resize(call[3], getWidth(size))
+                                  : call.constant(size, 1);
+  Value event = call.emit(inst, call.resultType,
+                          {getScope(call), call[0], call[1],
+                           call.resize(call[2], getWidth(size)), stride,
+                           call.arguments.back()});
   call.requirePointee(1, call.getBitsType(element));
   call.requirePointee(2, call.getBitsType(element));
   return event;
@@ -180,7 +176,7 @@ Lowering builtins::findGroup(const Signature &signature) {
     return findInTable(kCopies, name, signature);
   if (Lowering found = findInTable(kCollectives, name, signature))
     return found;
-  return findReduction(name, signature);
+  return findReductionOrScan(name, signature);
 }
 
 StringRef builtins::getCollectiveName(Inst inst) {

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
-#include "Names.h"
+#include "SpvDialect/Conversion/Builtins/Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -47,7 +47,7 @@ static Type getSamplerType(MLIRContext *context) {
 
 /// Makes a sampler from OpenCL's bit field.
 static Value emitSampler(BuiltinCall &call, Value bits) {
-  std::optional<uint64_t> value = getConstant(bits);
+  std::optional<uint64_t> value = getNumber(bits);
   unsigned addressing = value.value_or(0) >> 1 & 7;
   constexpr unsigned kLastAddressingMode = 4, kLinearFilter = 0x20;
   if (!value || addressing > kLastAddressingMode) {
@@ -56,8 +56,8 @@ static Value emitSampler(BuiltinCall &call, Value bits) {
     return nullptr;
   }
   return call.emit(Inst::ConstantSampler, getSamplerType(call.getContext()),
-                   {call.getI32(addressing), call.getI32(*value & 1),
-                    call.getI32((*value & kLinearFilter) != 0)});
+                   {call.word(addressing), call.word(*value & 1),
+                    call.word((*value & kLinearFilter) != 0)});
 }
 
 /// SPIR 1.2 passes a sampler to a kernel as an integer. Gives such an argument,
@@ -94,10 +94,10 @@ static Value lowerSampledRead(BuiltinCall &call, Inst inst) {
 
   SmallVector<Value> operands = {
       call.emit(Inst::SampledImage, sampled, {call[0], sampler}), call[2],
-      call.getI32(call.size() == 5 ? kGrad : kLod)};
+      call.word(call.size() == 5 ? kGrad : kLod)};
   llvm::append_range(operands, llvm::drop_begin(call.arguments, 3));
   if (call.size() == 3)
-    operands.push_back(call.getFloat(call.getF32Type(), 0));
+    operands.push_back(call.floatConstant(call.getF32Type(), 0));
 
   // Sampling gives four lanes even from a depth image.
   Type texel = VectorType::get(4, getElementTypeOrSelf(call.resultType));
@@ -109,7 +109,7 @@ static Value lowerSampledRead(BuiltinCall &call, Inst inst) {
 static void appendSelector(BuiltinCall &call,
                            SmallVectorImpl<Value> &operands) {
   operands.append(
-      {call.getI32(Image(call[0]).isMultisampled() ? kSample : kLod), call[2]});
+      {call.word(Image(call[0]).isMultisampled() ? kSample : kLod), call[2]});
 }
 
 static Value lowerRead(BuiltinCall &call, Inst inst) {
@@ -133,7 +133,7 @@ static Value querySize(BuiltinCall &call) {
       getVectorOrScalar(call.getI32Type(), image.getRank() + image.isArray());
   if (image.getDim() == Image::kBuffer || image.isMultisampled())
     return call.emit(Inst::ImageQuerySize, type, call[0]);
-  return call.emit(Inst::ImageQuerySizeLod, type, {call[0], call.getI32(0)});
+  return call.emit(Inst::ImageQuerySizeLod, type, {call[0], call.word(0)});
 }
 
 static constexpr int kLayers = -1;
@@ -148,7 +148,7 @@ static Value lowerExtent(BuiltinCall &call, Inst) {
   }
   return call.resize(
       call.getLane(querySize(call), Dimension == kLayers ? rank : Dimension),
-      call.resultType);
+      getWidth(call.resultType));
 }
 
 static Value lowerExtents(BuiltinCall &call, Inst) {
@@ -156,15 +156,15 @@ static Value lowerExtents(BuiltinCall &call, Inst) {
   SmallVector<Value> lanes;
   for (unsigned lane = 0; lane < getLaneCount(call.resultType); ++lane)
     lanes.push_back(lane < Image(call[0]).getRank() ? call.getLane(size, lane)
-                                                    : call.getI32(0));
-  return call.resize(call.join(lanes), call.resultType);
+                                                    : call.word(0));
+  return call.resize(call.join(lanes), getWidth(call.resultType));
 }
 
 /// SPIR-V numbers these from zero, and OpenCL from `First`.
 template <int First>
 static Value lowerEnumQuery(BuiltinCall &call, Inst inst) {
   return call.create<LLVM::AddOp>(call.emit(inst, call.resultType, call[0]),
-                                  call.getInt(call.resultType, First));
+                                  call.constant(call.resultType, First));
 }
 
 static constexpr Builtin kImages[] = {

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
-#include "Names.h"
 
+#include "SpvDialect/Conversion/Builtins/Names.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -30,14 +30,14 @@ static Value emitNarrowNextAfter(BuiltinCall &call, Value from, Value to) {
   auto select = [&](Value condition, Value ifTrue, Value ifFalse) -> Value {
     return call.create<LLVM::SelectOp>(condition, ifTrue, ifFalse);
   };
-  Value zero = call.getZero(type);
-  Value one = call.getInt(bitsType, 1);
+  Value zero = call.zero(type);
+  Value one = call.constant(bitsType, 1);
   Value shrinks =
       call.create<LLVM::XOrOp>(compare(FCmpPredicate::olt, from, to),
                                compare(FCmpPredicate::ogt, from, zero));
-  Value stepped =
-      call.create<LLVM::AddOp>(call.bitcast(from, bitsType),
-                               select(shrinks, call.getInt(bitsType, -1), one));
+  Value stepped = call.create<LLVM::AddOp>(
+      call.bitcast(from, bitsType),
+      select(shrinks, call.constant(bitsType, -1), one));
   Value smallest = call.create<LLVM::CopySignOp>(call.bitcast(one, type), to);
   Value next = select(compare(FCmpPredicate::oeq, from, zero), smallest,
                       call.bitcast(stepped, type));
@@ -83,10 +83,10 @@ static Value emitWithFloatOutput(BuiltinCall &call, Inst inst, Value operand,
     return result;
 
   // A fraction must stay below one, to which it may have been rounded.
-  Value one = call.getFloat(type, 1);
+  Value one = call.floatConstant(type, 1);
   Value isOne = call.create<LLVM::FCmpOp>(FCmpPredicate::oeq, result, one);
   return call.create<LLVM::SelectOp>(
-      isOne, emitNarrowNextAfter(call, one, call.getZero(type)), result);
+      isOne, emitNarrowNextAfter(call, one, call.zero(type)), result);
 }
 
 /// Programs often keep halves in an array of short, which by itself has less
@@ -140,9 +140,9 @@ Value builtins::emitExtended(BuiltinCall &call, Inst inst,
   case Inst::CL_printf:
     return emitPrintf(call, operands);
   case Inst::CL_prefetch: {
-    call.emit(
-        inst, nullptr,
-        {operands[0], call.resize(operands[1], call.environment.sizeType)});
+    call.emit(inst, nullptr,
+              {operands[0],
+               call.resize(operands[1], getWidth(call.environment.sizeType))});
     Type pointee =
         call.signature.getSourceType(0).getNumericType(call.getContext());
     call.requirePointee(0, pointee ? pointee : call.getI8Type());
@@ -164,7 +164,7 @@ Value builtins::emitExtended(BuiltinCall &call, Inst inst,
     return call.emitOnBits(inst, type, operands);
   case Inst::CL_nan:
     if (isEmulated)
-      return call.getFloat(type, std::numeric_limits<double>::quiet_NaN());
+      return call.floatConstant(type, std::numeric_limits<double>::quiet_NaN());
     break;
   case Inst::CL_nextafter:
     if (isEmulated)
@@ -188,7 +188,7 @@ static Value lowerExtended(BuiltinCall &call, Inst inst) {
 /// For the overloads that take a scalar in place of a vector.
 static Value lowerSplatted(BuiltinCall &call, Inst inst) {
   for (Value &argument : call.arguments)
-    argument = call.splat(argument, call.resultType);
+    argument = call.broadcast(argument, call.resultType);
   return lowerExtended(call, inst);
 }
 
@@ -252,7 +252,7 @@ static Value lowerClassification(BuiltinCall &call, Inst inst) {
 
 static Value lowerAnyOrAll(BuiltinCall &call, Inst inst) {
   Value signs = call.create<LLVM::ICmpOp>(ICmpPredicate::slt, call[0],
-                                          call.getZero(call[0].getType()));
+                                          call.zero(call[0].getType()));
   if (isa<VectorType>(signs.getType()))
     signs = call.emit(inst, call.getI1Type(), signs);
   return call.fromBool(signs, call.resultType);
@@ -276,7 +276,7 @@ static Value emitIntegerDot(BuiltinCall &call, bool firstUnsigned,
   else if (firstUnsigned)
     std::swap(call.arguments[0], call.arguments[1]);
   if (!isa<VectorType>(call[0].getType()))
-    call.arguments.push_back(call.getI32(0)); // PackedVectorFormat4x8Bit
+    call.arguments.push_back(call.word(0)); // PackedVectorFormat4x8Bit
   return call.emit(inst, call.resultType, call.arguments);
 }
 
@@ -291,8 +291,7 @@ static Value lowerReversal(BuiltinCall &call, Inst) {
 
 template <Scope ClockScope>
 static Value lowerClock(BuiltinCall &call, Inst) {
-  return call.emit(Inst::ReadClockKHR, call.resultType,
-                   call.getI32(ClockScope));
+  return call.emit(Inst::ReadClockKHR, call.resultType, call.word(ClockScope));
 }
 
 static constexpr Builtin kMath[] = {
@@ -349,12 +348,12 @@ static constexpr Builtin kMath[] = {
     {"any", "wI", lowerAnyOrAll, Inst::Any},
     {"all", "wI", lowerAnyOrAll, Inst::All},
 
-    {"clock_read_device", "I", lowerClock<kDevice>},
-    {"clock_read_work_group", "I", lowerClock<kWorkgroup>},
-    {"clock_read_sub_group", "I", lowerClock<kSubgroup>},
-    {"clock_read_hilo_device", "I", lowerClock<kDevice>},
-    {"clock_read_hilo_work_group", "I", lowerClock<kWorkgroup>},
-    {"clock_read_hilo_sub_group", "I", lowerClock<kSubgroup>},
+    {"clock_read_device", "I", lowerClock<Scope::Device>},
+    {"clock_read_work_group", "I", lowerClock<Scope::Workgroup>},
+    {"clock_read_sub_group", "I", lowerClock<Scope::Subgroup>},
+    {"clock_read_hilo_device", "I", lowerClock<Scope::Device>},
+    {"clock_read_hilo_work_group", "I", lowerClock<Scope::Workgroup>},
+    {"clock_read_hilo_sub_group", "I", lowerClock<Scope::Subgroup>},
 };
 
 /// Takes dot_4x8packed_us_int and the like.

@@ -7,8 +7,7 @@
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 
 #include "BuiltinCall.h"
-#include "Names.h"
-#include "SpvDialect/Conversion/LLVMLayout.h"
+#include "SpvDialect/Kernel/Builtins/Variables.h"
 #include "llvm/IR/Intrinsics.h"
 
 namespace mlir::spv {
@@ -62,10 +61,11 @@ struct ResolveBuiltinsPass
     : spv::impl::ResolveBuiltinsPassBase<ResolveBuiltinsPass> {
   using Base::Base;
 
-  void runOnOperation() override {
-    if (failed(LLVMLayout::verify(getOperation())) ||
-        failed(Resolver(getOperation(), nativeHalf).run()))
-      signalPassFailure();
+  LogicalResult run(ModuleOp module) override {
+    if (failed(LLVMLayout::verify(module)) ||
+        failed(Resolver(module, nativeHalf).run()))
+      return failure();
+    return success();
   }
 };
 
@@ -142,7 +142,8 @@ LogicalResult Resolver::resolveCall(LLVM::CallOp call) {
 LogicalResult Resolver::resolveIntrinsic(LLVM::CallIntrinsicOp call) {
   llvm::Intrinsic::ID id = llvm::Intrinsic::lookupIntrinsicID(call.getIntrin());
   StringRef name = id ? llvm::Intrinsic::getBaseName(id) : "";
-  if (!name.consume_front("llvm.spv."))
+  // A front end for shaders lowers its resources later.
+  if (!name.consume_front("llvm.spv.") || name.starts_with("resource."))
     return success();
 
   Type result = call.getNumResults()

@@ -14,9 +14,9 @@
 
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 
-#include "Signature.h"
-#include "SpvDialect/Conversion/LLVMMetadata.h"
-#include "SpvDialect/Conversion/Pointers/PointerCopies.h"
+#include "SpvDialect/Kernel/Analysis/PointerCopies.h"
+#include "SpvDialect/Kernel/Builtins/Signature.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -163,7 +163,9 @@ static Type getArgumentHandle(LLVM::LLVMFuncOp kernel, unsigned index) {
   return nullptr;
 }
 
-static bool isPointer(Type type) { return isa<LLVM::LLVMPointerType>(type); }
+static bool isPointerType(Type type) {
+  return isa<LLVM::LLVMPointerType>(type);
+}
 
 /// Finds the handles that names and metadata give away. Metadata comes first,
 /// since old mangled names leave out the access.
@@ -175,14 +177,14 @@ static SmallVector<std::pair<PointerSite, Type>> findSeeds(ModuleOp module) {
   };
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-      if (isPointer(type))
+      if (isPointerType(type))
         add(PointerSite::getParameter(function, index),
             getArgumentHandle(function, index));
 
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     LLVM::LLVMFunctionType type = function.getFunctionType();
-    bool givesPointer = isPointer(type.getReturnType());
-    if (!givesPointer && llvm::none_of(type.getParams(), isPointer))
+    bool givesPointer = isPointerType(type.getReturnType());
+    if (!givesPointer && llvm::none_of(type.getParams(), isPointerType))
       continue;
     Signature signature(function.getSymName(), type);
     if (givesPointer && function.isExternal())
@@ -192,7 +194,7 @@ static SmallVector<std::pair<PointerSite, Type>> findSeeds(ModuleOp module) {
         type.getNumParams() > 0 &&
         function.getArgAttr(0, LLVM::LLVMDialect::getStructRetAttrName());
     for (unsigned index = isShifted; index < type.getNumParams(); ++index)
-      if (isPointer(type.getParamType(index)))
+      if (isPointerType(type.getParamType(index)))
         add(PointerSite::getParameter(function, index),
             getParameterHandle(signature, index - isShifted));
   }
@@ -202,7 +204,7 @@ static SmallVector<std::pair<PointerSite, Type>> findSeeds(ModuleOp module) {
 namespace {
 
 struct RetypeHandlesPass : spv::impl::RetypeHandlesPassBase<RetypeHandlesPass> {
-  void runOnOperation() override;
+  LogicalResult run(ModuleOp module) override;
 };
 
 } // namespace
@@ -257,7 +259,7 @@ static LogicalResult retype(Value value, Type handle) {
 static void unshareConstants(ModuleOp module) {
   module.walk([](Operation *op) {
     if (!isa<LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(op) ||
-        !isPointer(op->getResult(0).getType()))
+        !isPointerType(op->getResult(0).getType()))
       return;
     OpBuilder builder(op);
     while (!op->use_empty() && !op->hasOneUse())
@@ -265,11 +267,12 @@ static void unshareConstants(ModuleOp module) {
   });
 }
 
-void RetypeHandlesPass::runOnOperation() {
-  ModuleOp module = getOperation();
+LogicalResult RetypeHandlesPass::run(ModuleOp module) {
   SmallVector<std::pair<PointerSite, Type>> seeds = findSeeds(module);
-  if (seeds.empty())
-    return markAllAnalysesPreserved();
+  if (seeds.empty()) {
+    markAllAnalysesPreserved();
+    return success();
+  }
 
   unshareConstants(module);
   PointerCopies copies(module);
@@ -295,13 +298,13 @@ void RetypeHandlesPass::runOnOperation() {
         casts.push_back(&op);
       else if (auto slot = dyn_cast<LLVM::AllocaOp>(op))
         if (Type handle = handles.lookup(PointerSite::getContents(slot));
-            handle && isPointer(slot.getElemType()))
+            handle && isPointerType(slot.getElemType()))
           slot.setElemType(handle);
     }
     return WalkResult::advance();
   });
   if (result.wasInterrupted())
-    return signalPassFailure();
+    return failure();
 
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     retypeSignature(function, handles);
@@ -309,4 +312,5 @@ void RetypeHandlesPass::runOnOperation() {
     cast->replaceAllUsesWith(cast->getOperands());
     cast->erase();
   }
+  return success();
 }

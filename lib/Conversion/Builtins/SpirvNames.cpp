@@ -12,7 +12,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
-#include "Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -194,22 +193,10 @@ static Lowering findFloat8Conversion(StringRef name,
     call.setFloat8Format(format == "E4M3"
                              ? Type(call.getType<Float8E4M3FNType>())
                              : call.getType<Float8E5M2Type>());
-    constexpr int32_t kSaturatedToLargestFloat8NormalConversion = 4216;
     if (clamps && !widens)
-      call.decorate({kSaturatedToLargestFloat8NormalConversion});
+      call.decorate(Decoration::SaturatedToLargestFloat8NormalConversionEXT);
     return result;
   };
-}
-
-bool builtins::isSpirvName(StringRef name) {
-  if (!name.consume_front("__spirv_"))
-    return false;
-  if (name.consume_front("ocl_"))
-    return lookupInstruction(InstructionSet::OpenCL, name.split("_R").first);
-  StringRef stem = name.split('_').first;
-  if (stem.consume_front("BuiltIn"))
-    return getInfo(OperandKind::BuiltIn).lookup(stem);
-  return lookupInstruction(InstructionSet::Core, stem) || lookupVariable(stem);
 }
 
 Lowering builtins::findSpirvName(const Signature &signature) {
@@ -307,28 +294,29 @@ static Value lowerFraction(BuiltinCall &call, Inst) {
 
 static Value lowerSaturate(BuiltinCall &call, Inst inst) {
   Type type = call.resultType;
-  return call.emit(inst, type,
-                   {call[0], call.getFloat(type, 0), call.getFloat(type, 1)});
+  return call.emit(
+      inst, type,
+      {call[0], call.floatConstant(type, 0), call.floatConstant(type, 1)});
 }
 
 static Value lowerGroupSync(BuiltinCall &call, Inst inst) {
   constexpr int kSequentialWorkgroupMemory = 0x110;
-  Value scope = call.getI32(kWorkgroup);
+  Value scope = call.word(Scope::Workgroup);
   return call.emit(inst, nullptr,
-                   {scope, scope, call.getI32(kSequentialWorkgroupMemory)});
+                   {scope, scope, call.word(kSequentialWorkgroupMemory)});
 }
 
 static Value lowerCountBits(BuiltinCall &call, Inst inst) {
-  Value scope = call.getI32(kSubgroup);
+  Value scope = call.word(Scope::Subgroup);
   Value ballot =
       call.emit(Inst::GroupNonUniformBallot,
                 VectorType::get(4, call.getI32Type()), {scope, call[0]});
-  return call.emit(inst, call.resultType, {scope, call.getI32(0), ballot});
+  return call.emit(inst, call.resultType, {scope, call.word(0), ballot});
 }
 
 static Value lowerPackedDot(BuiltinCall &call, Inst inst) {
   Value dot =
-      call.emit(inst, call.resultType, {call[1], call[2], call.getI32(0)});
+      call.emit(inst, call.resultType, {call[1], call[2], call.word(0)});
   return call.create<LLVM::AddOp>(call[0], dot);
 }
 

@@ -4,50 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Kernel/Builtins/Variables.h"
 #include "BuiltinCall.h"
-#include "Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::builtins;
 
-static constexpr Variable kVariables[] = {
-    {"GlobalInvocationId", Shape::Ids, "get_global_id", "thread.id"},
-    {"LocalInvocationId", Shape::Ids, "get_local_id", "thread.id.in.group"},
-    {"WorkgroupId", Shape::Ids, "get_group_id", "group.id"},
-    {"GlobalOffset", Shape::Ids, "get_global_offset", "global.offset"},
-    {"GlobalSize", Shape::Sizes, "get_global_size", "global.size"},
-    {"WorkgroupSize", Shape::Sizes, "get_local_size", "workgroup.size"},
-    {"EnqueuedWorkgroupSize", Shape::Sizes, "get_enqueued_local_size"},
-    {"NumWorkgroups", Shape::Sizes, "get_num_groups", "num.workgroups"},
-    {"GlobalLinearId", Shape::Index, "get_global_linear_id"},
-    {"LocalInvocationIndex", Shape::Index, "get_local_linear_id",
-     "flattened.thread.id.in.group"},
-    {"WorkDim", Shape::Word, "get_work_dim"},
-    {"SubgroupSize", Shape::Word, "get_sub_group_size", "subgroup.size"},
-    {"SubgroupMaxSize", Shape::Word, "get_max_sub_group_size",
-     "subgroup.max.size"},
-    {"NumSubgroups", Shape::Word, "get_num_sub_groups", "num.subgroups"},
-    {"NumEnqueuedSubgroups", Shape::Word, "get_enqueued_num_sub_groups"},
-    {"SubgroupId", Shape::Word, "get_sub_group_id", "subgroup.id"},
-    {"SubgroupLocalInvocationId", Shape::Word, "get_sub_group_local_id",
-     "subgroup.local.invocation.id"},
-    {"SubgroupEqMask", Shape::Mask, "get_sub_group_eq_mask"},
-    {"SubgroupGeMask", Shape::Mask, "get_sub_group_ge_mask"},
-    {"SubgroupGtMask", Shape::Mask, "get_sub_group_gt_mask"},
-    {"SubgroupLeMask", Shape::Mask, "get_sub_group_le_mask"},
-    {"SubgroupLtMask", Shape::Mask, "get_sub_group_lt_mask"},
-};
-
 static constexpr unsigned kDimensions = 3;
-
-const Variable *builtins::lookupVariable(StringRef name) {
-  name.consume_back("KHR");
-  const Variable *found = llvm::find_if(kVariables, [&](const Variable &row) {
-    return row.name == name || row.intrinsic == name;
-  });
-  return name.empty() || found == std::end(kVariables) ? nullptr : found;
-}
 
 static Type getType(const Variable &variable, const Environment &environment) {
   Type word = IntegerType::get(environment.sizeType.getContext(), 32);
@@ -66,31 +30,26 @@ static Type getType(const Variable &variable, const Environment &environment) {
 }
 
 static Value read(BuiltinCall &call, const Variable &variable) {
-  return call
-      .create<LLVM::CallIntrinsicOp>(
-          getType(variable, call.environment),
-          call.getStringAttr(getVariableIntrinsicName(variable.name)),
-          ValueRange())
-      ->getResult(0);
+  return call.builtIn(variable.builtIn, getType(variable, call.environment));
 }
 
 static Value readLane(BuiltinCall &call, const Variable &variable, Value lane) {
   unsigned lanes = getLaneCount(getType(variable, call.environment));
-  std::optional<uint64_t> constant = getConstant(lane);
+  std::optional<uint64_t> constant = getNumber(lane);
   if (constant && *constant < lanes)
     return call.resize(call.getLane(read(call, variable), *constant),
-                       call.resultType);
+                       getWidth(call.resultType));
 
-  Value beyond = call.getInt(call.resultType, variable.shape == Shape::Sizes);
+  Value beyond = call.constant(call.resultType, variable.shape == Shape::Sizes);
   if (constant)
     return beyond;
-  Value exists = call.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ult, lane,
-                                           call.getInt(lane.getType(), lanes));
+  Value exists = call.create<LLVM::ICmpOp>(
+      LLVM::ICmpPredicate::ult, lane, call.constant(lane.getType(), lanes));
   Value safe =
-      call.create<LLVM::SelectOp>(exists, lane, call.getZero(lane.getType()));
+      call.create<LLVM::SelectOp>(exists, lane, call.zero(lane.getType()));
   Value value = call.create<LLVM::ExtractElementOp>(read(call, variable), safe);
   return call.create<LLVM::SelectOp>(
-      exists, call.resize(value, call.resultType), beyond);
+      exists, call.resize(value, getWidth(call.resultType)), beyond);
 }
 
 Lowering builtins::findVariable(StringRef name, const Signature &signature) {
@@ -106,7 +65,7 @@ Lowering builtins::findVariable(StringRef name, const Signature &signature) {
     if (lane >= kDimensions || !hasLanes || !signature.matches("w"))
       return nullptr;
     return [=](BuiltinCall &call) {
-      return readLane(call, *variable, call.getI32(lane));
+      return readLane(call, *variable, call.word(lane));
     };
   }
   if (hasLanes && signature.matches("ww"))
@@ -120,14 +79,14 @@ Lowering builtins::findVariable(StringRef name, const Signature &signature) {
       getLaneCount(signature.getType().getReturnType()) != lanes)
     return nullptr;
   return [=](BuiltinCall &call) {
-    return call.resize(read(call, *variable), call.resultType);
+    return call.resize(read(call, *variable), getWidth(call.resultType));
   };
 }
 
 Lowering builtins::findWorkItem(const Signature &signature) {
-  for (const Variable &variable : kVariables)
+  for (const Variable &variable : getVariables())
     if (variable.function == signature.getName())
-      return findVariable(variable.name, signature);
+      return findVariable(stringifyBuiltIn(variable.builtIn), signature);
   return nullptr;
 }
 
@@ -162,7 +121,7 @@ static std::optional<LanePointer> step(LanePointer from, LLVM::GEPOp gep,
 /// The value that a load of `call.resultType` gets at `from`, or null.
 static Value readAt(BuiltinCall &call, const Variable &variable,
                     const LanePointer &from, Type laneType) {
-  Value whole = call.resize(read(call, variable), laneType);
+  Value whole = call.resize(read(call, variable), getWidth(laneType));
   unsigned available = getLaneCount(whole.getType());
   Type type = call.resultType;
   if (!from.dynamicLane && from.lane == 0 && type == whole.getType())
@@ -171,14 +130,14 @@ static Value readAt(BuiltinCall &call, const Variable &variable,
     if (type != laneType || available == 1)
       return nullptr;
     Value lane = call.create<LLVM::AddOp>(
-        from.dynamicLane, call.getInt(from.dynamicLane.getType(), from.lane));
+        from.dynamicLane, call.constant(from.dynamicLane.getType(), from.lane));
     return call.create<LLVM::ExtractElementOp>(whole, lane);
   }
   if (from.lane < 0 || from.lane >= available)
     return nullptr;
   if (isa<IntegerType>(type) &&
       type.getIntOrFloatBitWidth() <= laneType.getIntOrFloatBitWidth())
-    return call.resize(call.getLane(whole, from.lane), type);
+    return call.resize(call.getLane(whole, from.lane), getWidth(type));
   if (getElementTypeOrSelf(type) != laneType)
     return nullptr;
 
@@ -186,7 +145,7 @@ static Value readAt(BuiltinCall &call, const Variable &variable,
   SmallVector<Value> lanes;
   for (unsigned lane = from.lane; lanes.size() < getLaneCount(type); ++lane)
     lanes.push_back(lane < available ? call.getLane(whole, lane)
-                                     : call.getZero(laneType));
+                                     : call.zero(laneType));
   return call.join(lanes);
 }
 

@@ -6,13 +6,13 @@ spv_add_precompiled_headers(DeviceDialects
   mlir/Pass/Pass.h mlir/Transforms/DialectConversion.h llvm/ADT/TypeSwitch.h)
 
 spv_add_library(SpvGPUToSpv
-  AssignAddressSpaces.cpp
   Atomics.cpp
   CheckDeviceCode.cpp
   ConvertDeviceCode.cpp
   DescriptorBuilder.cpp
   DeviceBuilder.cpp
   Dialects.cpp
+  ElementAddress.cpp
   EmulateSmallFloats.cpp
   ExpandViews.cpp
   ExtractKernels.cpp
@@ -31,12 +31,11 @@ spv_add_library(SpvGPUToSpv
   LowerPrintf.cpp
   Matrices.cpp
   MemRefHints.cpp
+  Modules.cpp
   NarrowByRange.cpp
   PackSubByteElements.cpp
-  Pipeline.cpp
   Ranges.cpp
   Reductions.cpp
-  RelaxBarriers.cpp
   RowBuilder.cpp
   SimplifyDeviceCode.cpp
   SplitAggregates.cpp
@@ -71,7 +70,6 @@ spv_add_library(SpvGPUToSpv
   MLIRTensorDialect
   MLIRUBToLLVM
   MLIRVectorToLLVM
-  SpvCleanUp
-  SpvLLVMToSpv
-  SpvPointers
+  SpvDialect
+  SpvKernel
 )

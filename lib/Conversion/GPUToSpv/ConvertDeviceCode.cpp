@@ -7,6 +7,7 @@
 #include "DescriptorBuilder.h"
 #include "FlattenControlFlow.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -22,26 +23,27 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
 namespace {
 struct IdOp {
   StringLiteral name;
-  StringLiteral builtIn;
+  BuiltIn builtIn;
 };
 } // namespace
 
 static constexpr IdOp kIdOps[] = {
-    {"gpu.block_dim", "WorkgroupSize"},
-    {"gpu.block_id", "WorkgroupId"},
-    {"gpu.global_id", "GlobalInvocationId"},
-    {"gpu.grid_dim", "NumWorkgroups"},
-    {"gpu.lane_id", "SubgroupLocalInvocationId"},
-    {"gpu.num_subgroups", "NumSubgroups"},
-    {"gpu.subgroup_id", "SubgroupId"},
+    {"gpu.block_dim", BuiltIn::WorkgroupSize},
+    {"gpu.block_id", BuiltIn::WorkgroupId},
+    {"gpu.global_id", BuiltIn::GlobalInvocationId},
+    {"gpu.grid_dim", BuiltIn::NumWorkgroups},
+    {"gpu.lane_id", BuiltIn::SubgroupLocalInvocationId},
+    {"gpu.num_subgroups", BuiltIn::NumSubgroups},
+    {"gpu.subgroup_id", BuiltIn::SubgroupId},
     // The same in a partial subgroup, so that it is the stride of their ids.
-    {"gpu.subgroup_size", "SubgroupMaxSize"},
-    {"gpu.thread_id", "LocalInvocationId"},
+    {"gpu.subgroup_size", BuiltIn::SubgroupMaxSize},
+    {"gpu.thread_id", BuiltIn::LocalInvocationId},
 };
 
 static void lowerIds(ModuleOp module, bool isVulkan) {
@@ -59,8 +61,7 @@ static void lowerIds(ModuleOp module, bool isVulkan) {
       auto type =
           VectorType::get(3, builder.getIntegerType(isVulkan ? 32 : 64));
       id = LLVM::ExtractElementOp::create(
-          builder,
-          builder.call("builtin." + row->builtIn, type, {})->getResult(0),
+          builder, builder.builtIn(row->builtIn, type),
           builder.i32(static_cast<int64_t>(axis.getValue())));
     } else {
       id = builder.builtIn(row->builtIn);
@@ -119,7 +120,7 @@ static void convertWithUpstream(ModuleOp module,
   populateVectorToLLVMConversionPatterns(converter, patterns);
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
   ConversionTarget llvm(*context);
-  llvm.addLegalDialect<LLVM::LLVMDialect>();
+  llvm.addLegalDialect<LLVM::LLVMDialect, spvk::SpvkDialect>();
   llvm.addLegalOp<ModuleOp, UnrealizedConversionCastOp>();
 
   // The caller reports what is left.
@@ -133,7 +134,8 @@ static LogicalResult checkConverted(ModuleOp module) {
   Operation *left = nullptr;
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     // A cast is only the trace of another op.
-    if (op != module && !isa<LLVM::LLVMDialect>(op->getDialect()) &&
+    if (op != module &&
+        !isa<LLVM::LLVMDialect, spvk::SpvkDialect>(op->getDialect()) &&
         (!left || isa<UnrealizedConversionCastOp>(left)))
       left = op;
   });
@@ -196,7 +198,7 @@ static void finishFunction(LLVM::LLVMFuncOp function) {
   if (blockSize)
     function.setReqdWorkGroupSizeAttr(blockSize);
   if (auto size = dyn_cast_or_null<IntegerAttr>(
-          function->removeAttr(kSubgroupSizeAttrName)))
+          function->removeAttr(spvk::kSubgroupSize.name)))
     function.setIntelReqdSubGroupSizeAttr(size);
 }
 
@@ -206,10 +208,11 @@ struct ConvertDeviceCodePass
   using Stage::Stage;
 
   LogicalResult run(ModuleOp module) override {
-    FailureOr<spv::TargetEnv> target = getTarget(module);
-    if (failed(target))
+    spvk::TargetAttr stated = findTarget(module, "", "opencl");
+    if (!stated)
       return failure();
-    bool isVulkan = target->getApi() == spv::TargetEnv::Api::Vulkan;
+    const TargetEnv *target = &stated.getValue();
+    bool isVulkan = target->getApi() == TargetEnv::Api::Vulkan;
     if (isVulkan && failed(checkMatrixAlignment(module)))
       return failure();
     LowerToLLVMOptions options(&getContext());

@@ -6,6 +6,7 @@
 
 #include "DeviceBuilder.h"
 
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
@@ -15,15 +16,6 @@
 using namespace mlir;
 using namespace mlir::spv::device;
 using mlir::spv::TargetEnv;
-
-FailureOr<TargetEnv> spv::device::getTarget(ModuleOp module) {
-  auto name = module->getAttrOfType<StringAttr>(kTargetAttrName);
-  std::optional<TargetEnv> target =
-      TargetEnv::parse(name ? name.getValue() : "opencl", module);
-  if (!target)
-    return failure();
-  return std::move(*target);
-}
 
 bool spv::device::isNative(const TargetEnv &target, Capability capability) {
   return target.getApi() == TargetEnv::Api::Vulkan
@@ -69,20 +61,6 @@ LogicalResult spv::device::convertWithoutFolding(Operation *root,
 void spv::device::replaceOp(Operation *op, ValueRange values) {
   op->replaceAllUsesWith(values);
   op->erase();
-}
-
-void spv::device::setPointee(LLVM::CallIntrinsicOp call, Type pointee) {
-  Builder builder(call);
-  SmallVector<Attribute> all(call.getArgs().size(),
-                             builder.getDictionaryAttr({}));
-  all[0] = builder.getDictionaryAttr(builder.getNamedAttr(
-      LLVM::LLVMDialect::getElementTypeAttrName(), TypeAttr::get(pointee)));
-  call.setArgAttrsAttr(builder.getArrayAttr(all));
-}
-
-Type spv::device::withElement(Type type, Type element) {
-  auto vector = dyn_cast<VectorType>(type);
-  return vector ? vector.clone(element) : element;
 }
 
 Type spv::device::withoutSign(Type type) {
@@ -311,17 +289,10 @@ Value DeviceBuilder::mapLanes(ValueRange operands,
   return result;
 }
 
-LLVM::CallIntrinsicOp DeviceBuilder::call(const Twine &name, Type type,
-                                          ValueRange operands) {
-  return LLVM::CallIntrinsicOp::create(
-      *this, type ? TypeRange(type) : TypeRange(),
-      getStringAttr("llvm.spv." + name), operands, LLVM::FastmathFlagsAttr());
-}
-
-void DeviceBuilder::barrier(uint32_t memory) {
-  Value scope = i32(kWorkgroupScope);
-  call("op.ControlBarrier", nullptr,
-       {scope, scope, i32(kAcquireRelease | memory)});
+void DeviceBuilder::barrier(MemorySemantics memory) {
+  Value scope = i32(Scope::Workgroup);
+  call(Inst::ControlBarrier, nullptr,
+       {scope, scope, i32(MemorySemantics::AcquireRelease | memory)});
 }
 
 void DeviceBuilder::ifThen(Value condition, function_ref<void()> body) {

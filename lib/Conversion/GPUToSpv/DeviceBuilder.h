@@ -8,7 +8,7 @@
 #define SPVDIALECT_LIB_CONVERSION_GPUTOSPV_DEVICEBUILDER_H
 
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
-#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "SpvDialect/Kernel/IR/Ops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -20,43 +20,21 @@
 
 namespace mlir::spv::device {
 
-inline constexpr StringLiteral kTargetAttrName = "spv.target_env";
 inline constexpr StringLiteral kBlockSizeAttrName = "gpu.known_block_size";
 inline constexpr StringLiteral kGridSizeAttrName = "gpu.known_grid_size";
-inline constexpr StringLiteral kSubgroupSizeAttrName = "spv.subgroup_size";
-/// On a kernel's pointer: the bytes of its buffer.
-inline constexpr StringLiteral kSizeAttrName = "spv.buffer_size";
-
-/// SPIR-V's numbers.
-enum Scope : uint8_t { kWorkgroupScope = 2, kSubgroupScope = 3 };
-enum Semantics : uint16_t {
-  kAcquireRelease = 0x8,
-  kWorkgroupMemory = 0x100,
-  kGlobalMemory = 0x200,
-};
-
-/// The target that `module` names. Reports a malformed one.
-FailureOr<TargetEnv> getTarget(mlir::ModuleOp module);
-
 /// The capability's instructions are the best way on this target. OpenCL
 /// drivers seldom have the optional ones, so there it must have been asked for.
 bool isNative(const TargetEnv &target, Capability capability);
 
-/// A pass on a builtin module that reports through its result.
+/// A pass that may create ops of any dialect that the GPU front end knows.
 template <typename Base>
 class Stage : public Base {
 public:
   using Base::Base;
 
 private:
-  virtual LogicalResult run(mlir::ModuleOp module) = 0;
-
   void getDependentDialects(DialectRegistry &registry) const final {
-    registerGPUToSpvDependencies(registry);
-  }
-  void runOnOperation() final {
-    if (failed(run(this->getOperation())))
-      this->signalPassFailure();
+    registerDeviceDialects(registry);
   }
 };
 
@@ -91,12 +69,6 @@ LogicalResult convertWithoutFolding(Operation *root,
                                     RewritePatternSet &&patterns);
 
 void replaceOp(Operation *op, ValueRange values);
-
-/// States what the first operand of an instruction points to.
-void setPointee(LLVM::CallIntrinsicOp call, Type pointee);
-
-/// `type` with other elements if it is a vector, or else `element`.
-Type withElement(Type type, Type element);
 
 /// `type` with signless integers in place of signed or unsigned ones.
 Type withoutSign(Type type);
@@ -147,6 +119,10 @@ public:
     return constant(other.getType(), value);
   }
   Value i32(int64_t value) { return constant(getI32Type(), value); }
+  template <typename Enum, typename = std::enable_if_t<std::is_enum_v<Enum>>>
+  Value i32(Enum enumerant) {
+    return i32(static_cast<int64_t>(enumerant));
+  }
   Value index(int64_t value) { return constant(getIndexType(), value); }
   Value boolean(bool value) { return constant(getI1Type(), value); }
   /// The value, or else a constant index.
@@ -198,17 +174,18 @@ public:
   /// or to the operands themselves if they are scalars.
   Value mapLanes(ValueRange operands, function_ref<Value(ValueRange)> apply);
 
-  /// Calls `llvm.spv.NAME`, as in "op.ControlBarrier". `type` may be null.
-  LLVM::CallIntrinsicOp call(const Twine &name, Type type, ValueRange operands);
-  /// Calls a core instruction that has a result.
-  Value instruction(const Twine &name, Type type, ValueRange operands) {
-    return call("op." + name, type, operands)->getResult(0);
+  /// `type` is null for an instruction without a result.
+  spvk::InstOp call(Inst inst, Type type, ValueRange operands) {
+    return spvk::InstOp::create(*this, inst, type, operands);
   }
-  /// Reads a built-in variable of one word.
-  Value builtIn(StringRef name) {
-    return call("builtin." + name, getI32Type(), {})->getResult(0);
+  Value instruction(Inst inst, Type type, ValueRange operands) {
+    return call(inst, type, operands).getResult();
   }
-  void barrier(uint32_t memory);
+  /// Reads a built-in variable, as an i32 unless `type` is given.
+  Value builtIn(BuiltIn variable, Type type = {}) {
+    return spvk::BuiltInOp::create(*this, type ? type : getI32Type(), variable);
+  }
+  void barrier(MemorySemantics memory);
 
   void ifThen(Value condition, function_ref<void()> body);
   /// Runs one of two branches, which both give a value or both null.

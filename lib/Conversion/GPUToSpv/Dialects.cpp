@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceBuilder.h"
-#include "SpvDialect/Dialect/IR/Dialect.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Async/IR/Async.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -21,24 +21,16 @@
 
 using namespace mlir;
 
-void spv::registerGPUToSpvDependencies(DialectRegistry &registry) {
+void spv::registerDeviceDialects(DialectRegistry &registry) {
   registry.insert<affine::AffineDialect, arith::ArithDialect,
                   cf::ControlFlowDialect, DLTIDialect, func::FuncDialect,
                   gpu::GPUDialect, LLVM::LLVMDialect, math::MathDialect,
-                  memref::MemRefDialect, scf::SCFDialect, SpvDialect,
+                  memref::MemRefDialect, scf::SCFDialect, spvk::SpvkDialect,
                   ub::UBDialect, vector::VectorDialect>();
-  createConvertLLVMToSpvPass()->getDependentDialects(registry);
-}
-
-void spv::loadGPUToSpvDependencies(MLIRContext *context) {
-  DialectRegistry dependencies;
-  registerGPUToSpvDependencies(dependencies);
-  for (StringRef name : dependencies.getDialectNames())
-    dependencies.getDialectAllocator(name)(context);
 }
 
 void spv::registerGPUInputDialects(DialectRegistry &registry) {
-  registerGPUToSpvDependencies(registry);
+  registerDeviceDialects(registry);
   registry.insert<async::AsyncDialect, bufferization::BufferizationDialect,
                   complex::ComplexDialect, index::IndexDialect,
                   linalg::LinalgDialect, spirv::SPIRVDialect,

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Atomics.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -19,6 +20,7 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
 namespace {

@@ -4,8 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ExtractKernels.h"
-
 #include "UpstreamAttributes.h"
 
 using namespace mlir;
@@ -104,9 +102,8 @@ static LogicalResult avoidNames(gpu::GPUModuleOp module, SymbolTable &taken) {
   return success();
 }
 
-OwningOpRef<ModuleOp>
-spv::device::extractKernels(ArrayRef<Operation *> gpuModules,
-                            bool hasBindings) {
+OwningOpRef<ModuleOp> spv::extractKernels(ArrayRef<Operation *> gpuModules,
+                                          bool hasBindings) {
   OwningOpRef result = mlir::ModuleOp::create(gpuModules.front()->getLoc());
   SymbolTable symbols(*result);
   for (Operation *original : gpuModules) {

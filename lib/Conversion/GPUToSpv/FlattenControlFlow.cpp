@@ -13,14 +13,16 @@
 #include "FlattenControlFlow.h"
 
 #include "Ranges.h"
+#include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
-using Predicate = DeviceBuilder::Predicate;
+using IntPredicate = arith::CmpIPredicate;
 
 /// Restates a loop so that it tests its counter before the step:
 ///
@@ -30,7 +32,7 @@ using Predicate = DeviceBuilder::Predicate;
 static void testBeforeStep(scf::ForOp loop) {
   DeviceBuilder b(loop);
   Value end = loop.getUpperBound(), step = loop.getStep();
-  Predicate less = loop.getUnsignedCmp() ? Predicate::ult : Predicate::slt;
+  IntPredicate less = loop.getUnsignedCmp() ? IntPredicate::ult : IntPredicate::slt;
   auto greater = loop.getUnsignedCmp() ? arith::AtomicRMWKind::maxu
                                        : arith::AtomicRMWKind::maxs;
   Value lowest = b.identity(greater, end.getType());
@@ -112,23 +114,6 @@ static Operation *getPrevious(Operation *op) {
   return block ? &block->back() : nullptr;
 }
 
-/// Joins each block with those that only follow it.
-static void joinBlocks(Region &body, RewriterBase &rewriter) {
-  for (Block &block : body)
-    while (auto jump = dyn_cast<cf::BranchOp>(block.back())) {
-      Block *next = jump.getDest();
-      SmallVector<Value> operands = jump.getDestOperands();
-      // A block that nothing reaches may pass on its own arguments.
-      if (next == &block || !next->hasOneUse() ||
-          llvm::any_of(operands, [&](Value operand) {
-            return operand.getParentBlock() == next;
-          }))
-        break;
-      jump.erase();
-      rewriter.mergeBlocks(next, &block, operands);
-    }
-}
-
 static bool cannotOverflow(scf::ForOp loop, const Ranges &ranges) {
   return ranges.lastStepFits(loop, ranges.getWidth(loop.getStep().getType()));
 }
@@ -174,6 +159,6 @@ void spv::device::flattenControlFlow(ModuleOp module, unsigned indexBitwidth) {
       else if (failed(applicator.matchAndRewrite(op, rewriter)))
         done = op;
     }
-    joinBlocks(function.getFunctionBody(), rewriter);
+    joinBlocks(function.getFunctionBody());
   }
 }

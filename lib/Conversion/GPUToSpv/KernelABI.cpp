@@ -14,12 +14,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "DescriptorBuilder.h"
-#include "SpvDialect/Conversion/LLVMLayout.h"
-#include "SpvDialect/Conversion/ShaderForm.h"
+#include "SpvDialect/Kernel/Analysis/Layout.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "UpstreamAttributes.h"
 
 using namespace mlir;
 using namespace mlir::spv::device;
+using What = spv::abi::Derivation::What;
 
 namespace {
 class Signature {
@@ -33,7 +34,7 @@ private:
   Value add(Type type, ArrayRef<NamedAttribute> attributes);
   Value addPointer(unsigned space, NamedAttrList attributes);
   Value addMemRef(MemRefType type, NamedAttrList attributes);
-  unsigned getCountedBits(MemRefType type, StringRef what, size_t dimension);
+  unsigned getCountedBits(MemRefType type, What what, size_t dimension);
   LogicalResult addSharedMemory();
 
   func::FuncOp kernel;
@@ -58,14 +59,16 @@ Value Signature::addPointer(unsigned space, NamedAttrList attributes) {
 
 /// The bits of an element, if a host needs them to find this size or stride
 /// from an array of bytes or of lanes, and otherwise 0.
-unsigned Signature::getCountedBits(MemRefType type, StringRef what,
+unsigned Signature::getCountedBits(MemRefType type, What what,
                                    size_t dimension) {
   Type element = type.getElementType();
   if (isa<VectorType>(element))
-    return what == "stride" ? 8 * layout.getSize(builder.convertType(element))
-                            : 0;
+    return what == What::Stride
+               ? 8 * layout.getSize(builder.convertType(element))
+               : 0;
   bool isLast = static_cast<int64_t>(dimension) + 1 == type.getRank();
-  return what == (isLast ? "size" : "stride") ? getPackedWidth(element) : 0;
+  return what == (isLast ? What::Size : What::Stride) ? getPackedWidth(element)
+                                                      : 0;
 }
 
 Value Signature::addMemRef(MemRefType type, NamedAttrList attributes) {
@@ -79,14 +82,14 @@ Value Signature::addMemRef(MemRefType type, NamedAttrList attributes) {
   if (getSpan(type).value_or(0)) {
     Attribute bytes = builder.getI64IntegerAttr(
         static_cast<int64_t>(layout.getSize(storage)));
-    attributes.set(kSizeAttrName, bytes);
-    if (attributes.get(spv::kUniformAttrName))
-      attributes.set(spv::kUniformAttrName, bytes);
+    attributes.set(spvk::kBufferSize.name, bytes);
+    if (attributes.get(spvk::kUniform.name))
+      attributes.set(spvk::kUniform.name, bytes);
   }
   unsigned addressSpace = space == Space::Workgroup  ? spv::kLocalSpace
                           : space == Space::Constant ? spv::kConstantSpace
                                                      : spv::kGlobalSpace;
-  if (attributes.get(spv::kPushedAttrName)) {
+  if (attributes.get(spvk::kPushed.name)) {
     if (!getSpan(type)) {
       emitError(builder.getLoc(), "push constants have a fixed size; give ")
           << type << " a static shape and layout, or use Uniform";
@@ -100,33 +103,30 @@ Value Signature::addMemRef(MemRefType type, NamedAttrList attributes) {
         builder.getI64IntegerAttr(static_cast<int64_t>(std::min<uint64_t>(
             layout.getAlignment(storage), kBufferAlignment))));
   }
-  auto position = static_cast<int32_t>(allAttributes.size());
+  auto position = static_cast<uint32_t>(allAttributes.size());
   Value pointer = addPointer(addressSpace, attributes);
 
   SmallVector<Value> dynamic;
-  auto addDynamic = [&](StringRef what, ArrayRef<int64_t> numbers) {
+  auto addDynamic = [&](What what, ArrayRef<int64_t> numbers) {
     for (auto [dimension, number] : llvm::enumerate(numbers)) {
       if (ShapedType::isStatic(number))
         continue;
-      NamedAttrList derivation, derived;
-      derivation.set("what", builder.getStringAttr(what));
-      derivation.set("argument", builder.getI32IntegerAttr(position));
-      derivation.set("dimension", builder.getI32IntegerAttr(
-                                      static_cast<int32_t>(dimension)));
-      if (unsigned bits = getCountedBits(type, what, dimension))
-        derivation.set("element_bits", builder.getI64IntegerAttr(bits));
+      spv::abi::Derivation derivation = {what, position,
+                                         static_cast<uint32_t>(dimension),
+                                         getCountedBits(type, what, dimension)};
+      NamedAttrList derived;
       // Workgroup memory comes without a shape.
       if (space != Space::Workgroup)
-        derived.set(spv::kDerivedAttrName,
-                    builder.getDictionaryAttr(derivation));
+        derived.set(spvk::kDerived.name,
+                    builder.getAttr<spvk::DerivedAttr>(derivation));
       dynamic.push_back(add(builder.getIndexType(), derived));
     }
   };
-  addDynamic("size", type.getShape());
+  addDynamic(What::Size, type.getShape());
   if (!type.getLayout().isIdentity()) {
     auto [strides, offset] = type.getStridesAndOffset();
-    addDynamic("stride", strides);
-    addDynamic("offset", offset);
+    addDynamic(What::Stride, strides);
+    addDynamic(What::Offset, offset);
   }
   return builder.makeMemRef(type, pointer, dynamic);
 }

@@ -14,6 +14,7 @@
 #include "llvm/ADT/SCCIterator.h"
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
 /// The choice of a free copy takes time that is quadratic in this number.
@@ -121,7 +122,7 @@ bool LoopAllocations::needsBarrier(Operation *allocation,
   auto own = barriers.find(block);
   if (own == barriers.end()) {
     if (!uniformity)
-      uniformity.emplace(module, kWorkgroupScope);
+      uniformity.emplace(module, Scope::Workgroup);
     return uniformity->isConvergent(allocation);
   }
   bool isUsedBeforeAll = false, isUsedAfterAll = false;

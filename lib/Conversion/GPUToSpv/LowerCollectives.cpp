@@ -13,6 +13,7 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
 /// Reads `value` from the lane `source`, and replaces a shuffle or a rotation.
@@ -30,7 +31,9 @@ static void replaceWithShuffle(CollectiveBuilder &builder, Operation *op,
   if (!builder.isVulkan())
     source = builder.select(exists, source, lane);
   op->getResult(0).replaceAllUsesWith(
-      native ? native : builder.exchange("Shuffle", op->getOperand(0), source));
+      native ? native
+             : builder.exchange(Inst::GroupNonUniformShuffle, op->getOperand(0),
+                                source));
   op->erase();
 }
 
@@ -39,7 +42,8 @@ static void lowerShuffle(CollectiveBuilder &builder, gpu::ShuffleOp shuffle) {
   switch (shuffle.getMode()) {
   case gpu::ShuffleMode::XOR:
     if (builder.isVulkan())
-      native = builder.exchange("ShuffleXor", shuffle.getValue(), source);
+      native = builder.exchange(Inst::GroupNonUniformShuffleXor,
+                                shuffle.getValue(), source);
     source = builder.bitXor(builder.getLane(), source);
     break;
   case gpu::ShuffleMode::UP:
@@ -67,7 +71,7 @@ static void lowerRotation(CollectiveBuilder &builder, gpu::RotateOp rotation) {
 namespace {
 class Lowering {
 public:
-  Lowering(ModuleOp module, const spv::TargetEnv &target)
+  Lowering(ModuleOp module, const TargetEnv &target)
       : module(module), target(target), symbols(module) {}
   LogicalResult run();
 
@@ -75,7 +79,7 @@ private:
   LogicalResult lower(Operation *op, bool isConvergent);
 
   ModuleOp module;
-  const spv::TargetEnv &target;
+  const TargetEnv &target;
   SymbolTable symbols;
   /// The reductions of a function share their workgroup memory.
   DenseMap<std::pair<Operation *, Type>, Value> scratches;
@@ -84,8 +88,8 @@ private:
 struct LowerCollectivesPass
     : Stage<spv::impl::LowerCollectivesPassBase<LowerCollectivesPass>> {
   LogicalResult run(ModuleOp module) override {
-    FailureOr<spv::TargetEnv> target = getTarget(module);
-    return failed(target) ? failure() : Lowering(module, *target).run();
+    spvk::TargetAttr target = findTarget(module, "", "opencl");
+    return target ? Lowering(module, target.getValue()).run() : failure();
   }
 };
 } // namespace
@@ -93,7 +97,8 @@ struct LowerCollectivesPass
 LogicalResult Lowering::lower(Operation *op, bool isConvergent) {
   CollectiveBuilder builder(op, target);
   if (isa<gpu::BarrierOp>(op)) {
-    builder.barrier(kWorkgroupMemory | kGlobalMemory);
+    builder.barrier(MemorySemantics::WorkgroupMemory |
+                    MemorySemantics::CrossWorkgroupMemory);
     op->erase();
   } else if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op)) {
     lowerShuffle(builder, shuffle);
@@ -109,7 +114,8 @@ LogicalResult Lowering::lower(Operation *op, bool isConvergent) {
     Value lane = broadcast.getLane();
     if (!lane && isConvergent && !builder.isVulkan())
       lane = builder.i32(0);
-    replaceOp(op, builder.exchange(lane ? "Shuffle" : "BroadcastFirst",
+    replaceOp(op, builder.exchange(lane ? Inst::GroupNonUniformShuffle
+                                        : Inst::GroupNonUniformBroadcastFirst,
                                    broadcast.getSrc(), lane));
   } else {
     if (!isConvergent)
@@ -144,7 +150,7 @@ LogicalResult Lowering::run() {
     bool isGroup = isa<gpu::AllReduceOp>(op);
     std::optional<Uniformity> &analysis = isGroup ? inGroup : inSubgroup;
     if (!analysis)
-      analysis.emplace(module, isGroup ? kWorkgroupScope : kSubgroupScope);
+      analysis.emplace(module, isGroup ? Scope::Workgroup : Scope::Subgroup);
     return analysis->isConvergent(op);
   });
   for (auto [op, convergent] : llvm::zip_equal(ops, isConvergent))

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceBuilder.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/Conversion/ArithCommon/AttrToLLVMConverter.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -14,6 +15,7 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
 /// Named alike in the math dialect and in OpenCL.std. Upstream would restate
@@ -35,8 +37,9 @@ static Value callOpenCL(DeviceBuilder &builder, Operation *op, StringRef name,
     Type type = lane[0].getType();
     if (type.getIntOrFloatBitWidth() < 32)
       scalars[0] = builder.convert(lane[0], builder.getF32Type());
-    LLVM::CallIntrinsicOp call =
-        builder.call("ocl." + name, scalars[0].getType(), scalars);
+    spvk::InstOp call =
+        builder.call(lookupInstruction(InstructionSet::OpenCL, name)->inst,
+                     scalars[0].getType(), scalars);
     if (auto flags =
             cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr())
       call.setFastmathFlagsAttr(arith::convertArithFastMathAttrToLLVM(flags));

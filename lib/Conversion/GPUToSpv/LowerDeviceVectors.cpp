@@ -18,6 +18,7 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
 static bool needsUnrolling(Operation *op) {
@@ -90,12 +91,13 @@ namespace {
 struct LowerDeviceVectorsPass
     : Stage<spv::impl::LowerDeviceVectorsPassBase<LowerDeviceVectorsPass>> {
   LogicalResult run(ModuleOp module) override {
-    FailureOr<spv::TargetEnv> target = getTarget(module);
-    if (failed(target))
+    spvk::TargetAttr stated = findTarget(module, "", "opencl");
+    if (!stated)
       return failure();
+    const TargetEnv *target = &stated.getValue();
     bool hasDotProduct =
-        isNative(*target, spv::Capability::DotProduct) &&
-        target->allows(spv::Capability::DotProductInput4x8BitPacked);
+        isNative(*target, Capability::DotProduct) &&
+        target->allows(Capability::DotProductInput4x8BitPacked);
     SmallVector<Operation *> ops =
         llvm::filter_to_vector(orderByDominance(module), needsLowering);
     if (ops.empty())

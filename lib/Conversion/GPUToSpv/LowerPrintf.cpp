@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceBuilder.h"
-#include "SpvDialect/Conversion/LLVMLayout.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 namespace mlir::spv {
@@ -14,6 +14,7 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
 namespace {
@@ -57,13 +58,13 @@ void Printer::print(DeviceBuilder &builder, StringRef format,
         /*isConstant=*/true, LLVM::Linkage::Internal,
         "format" + std::to_string(formats.size()),
         builder.getStringAttr(format.str() + '\0'), /*alignment=*/1,
-        spv::kConstantSpace);
+        kConstantSpace);
     symbols.insert(text, symbols.getOp()->getRegion(0).front().begin());
   }
   SmallVector<Value> operands = {LLVM::AddressOfOp::create(builder, text)};
   llvm::append_range(operands, values);
-  setPointee(builder.call("ocl.printf", builder.getI32Type(), operands),
-             builder.getI8Type());
+  builder.call(Inst::CL_printf, builder.getI32Type(), operands)
+      .setPointee(0, builder.getI8Type());
 }
 
 /// C's lengths are not OpenCL's, and authors seldom know an index's, so each

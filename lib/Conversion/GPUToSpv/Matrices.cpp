@@ -11,17 +11,24 @@
 #include "mlir/Support/DebugStringHelper.h"
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 using gpu::MMAMatrixType;
 using Elementwise = gpu::MMAElementwiseOp;
 
-static constexpr std::pair<Elementwise, StringLiteral> kInstructions[] = {
-    {Elementwise::ADDF, "FAdd"},       {Elementwise::ADDI, "IAdd"},
-    {Elementwise::DIVF, "FDiv"},       {Elementwise::DIVS, "SDiv"},
-    {Elementwise::DIVU, "UDiv"},       {Elementwise::EXTF, "FConvert"},
-    {Elementwise::MULF, "FMul"},       {Elementwise::MULI, "IMul"},
-    {Elementwise::NEGATEF, "FNegate"}, {Elementwise::NEGATES, "SNegate"},
-    {Elementwise::SUBF, "FSub"},       {Elementwise::SUBI, "ISub"},
+static constexpr std::pair<Elementwise, Inst> kInstructions[] = {
+    {Elementwise::ADDF, Inst::FAdd},
+    {Elementwise::ADDI, Inst::IAdd},
+    {Elementwise::DIVF, Inst::FDiv},
+    {Elementwise::DIVS, Inst::SDiv},
+    {Elementwise::DIVU, Inst::UDiv},
+    {Elementwise::EXTF, Inst::FConvert},
+    {Elementwise::MULF, Inst::FMul},
+    {Elementwise::MULI, Inst::IMul},
+    {Elementwise::NEGATEF, Inst::FNegate},
+    {Elementwise::NEGATES, Inst::SNegate},
+    {Elementwise::SUBF, Inst::FSub},
+    {Elementwise::SUBI, Inst::ISub},
 };
 
 static Type getSignless(MMAMatrixType type) {
@@ -40,11 +47,12 @@ static unsigned getUse(MMAMatrixType type) {
 Type spv::device::convertMatrixType(MMAMatrixType type) {
   return LLVM::LLVMTargetExtType::get(
       type.getContext(), "spirv.CooperativeMatrixKHR", getSignless(type),
-      {kSubgroupScope, static_cast<unsigned>(type.getShape()[0]),
+      {llvm::to_underlying(Scope::Subgroup),
+       static_cast<unsigned>(type.getShape()[0]),
        static_cast<unsigned>(type.getShape()[1]), getUse(type)});
 }
 
-static bool isPartOf(MMAMatrixType type, const spv::MatrixShape &shape) {
+static bool isPartOf(MMAMatrixType type, const MatrixShape &shape) {
   unsigned use = getUse(type);
   StringRef element = use == 2 ? shape.accumulatorType : shape.operandType;
   return type.getShape()[0] == (use == 1 ? shape.k : shape.m) &&
@@ -52,12 +60,12 @@ static bool isPartOf(MMAMatrixType type, const spv::MatrixShape &shape) {
          (element.empty() || element == debugString(getSignless(type)));
 }
 
-static LogicalResult checkTypes(Operation *op, const spv::TargetEnv &target) {
+static LogicalResult checkTypes(Operation *op, const TargetEnv &target) {
   SmallVector<MMAMatrixType> types;
   for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
     if (auto matrix = dyn_cast<MMAMatrixType>(value.getType()))
       types.push_back(matrix);
-  auto require = [&](spv::Capability capability) -> LogicalResult {
+  auto require = [&](Capability capability) -> LogicalResult {
     if (target.allows(capability))
       return success();
     StringRef name = stringifyCapability(capability);
@@ -65,19 +73,17 @@ static LogicalResult checkTypes(Operation *op, const spv::TargetEnv &target) {
            << op->getName() << "' needs the capability " << name
            << ", which the target lacks; add '+" << name << "' to it";
   };
-  if (failed(require(spv::Capability::CooperativeMatrixKHR)))
+  if (failed(require(Capability::CooperativeMatrixKHR)))
     return failure();
   for (MMAMatrixType type : types)
-    if (type.getElementType().isF16() &&
-        failed(require(spv::Capability::Float16)))
+    if (type.getElementType().isF16() && failed(require(Capability::Float16)))
       return failure();
 
-  ArrayRef<spv::MatrixShape> shapes = target.getMatrixShapes();
+  ArrayRef<MatrixShape> shapes = target.getMatrixShapes();
   // The matrices of a product must belong to one shape.
   size_t together = isa<gpu::SubgroupMmaComputeOp>(op) ? types.size() : 1;
   ArrayRef<MMAMatrixType> checked = ArrayRef(types).take_back(together);
-  if (shapes.empty() ||
-      llvm::any_of(shapes, [&](const spv::MatrixShape &shape) {
+  if (shapes.empty() || llvm::any_of(shapes, [&](const MatrixShape &shape) {
         return llvm::all_of(checked,
                             [&](auto type) { return isPartOf(type, shape); });
       }))
@@ -89,7 +95,7 @@ static LogicalResult checkTypes(Operation *op, const spv::TargetEnv &target) {
     error << "product of " << checked[0] << " and " << checked[1] << " into "
           << checked[2];
   error << "; tile to one of its shapes (M x N x K): ";
-  llvm::interleaveComma(shapes, error, [&](const spv::MatrixShape &shape) {
+  llvm::interleaveComma(shapes, error, [&](const MatrixShape &shape) {
     error << shape.m << "x" << shape.n << "x" << shape.k;
     if (!shape.operandType.empty())
       error << " of " << shape.operandType << " into " << shape.accumulatorType;
@@ -177,11 +183,11 @@ static Value accessMemory(DescriptorBuilder &builder, Op op, Value memref,
   Value isColumnMajor = builder.i32(op.getTranspose().value_or(false));
   operands.append(
       {isColumnMajor, builder.i32(op.getLeadDimension().getSExtValue())});
-  LLVM::CallIntrinsicOp call = builder.call(
-      matrix ? "op.CooperativeMatrixStoreKHR" : "op.CooperativeMatrixLoadKHR",
-      type, operands);
-  setPointee(call, builder.convertType(
-                       cast<MemRefType>(memref.getType()).getElementType()));
+  spvk::InstOp call = builder.call(matrix ? Inst::CooperativeMatrixStoreKHR
+                                          : Inst::CooperativeMatrixLoadKHR,
+                                   type, operands);
+  call.setPointee(0, builder.convertType(
+                         cast<MemRefType>(memref.getType()).getElementType()));
   return matrix ? Value() : call->getResult(0);
 }
 
@@ -199,7 +205,7 @@ static Value multiply(DescriptorBuilder &builder, gpu::SubgroupMmaComputeOp op,
   }
   if (signs)
     operands.push_back(builder.i32(signs | 0b1100));
-  return builder.instruction("CooperativeMatrixMulAddKHR", type, operands);
+  return builder.instruction(Inst::CooperativeMatrixMulAddKHR, type, operands);
 }
 
 static Value applyElementwise(DescriptorBuilder &builder,
@@ -226,20 +232,20 @@ static Value applyElementwise(DescriptorBuilder &builder,
       return builder.instruction(name, type, operands);
 
   // No instruction takes the maximum of matrices. Each lane does its own share.
-  Value length = builder.instruction("CooperativeMatrixLengthKHR",
+  Value length = builder.instruction(Inst::CooperativeMatrixLengthKHR,
                                      builder.getI32Type(), operands[0]);
   return builder.loop(
       builder.i32(0), length, builder.i32(1), operands[0],
       [&](Value index, Value result) {
         SmallVector<Value> pair =
             llvm::map_to_vector(operands, [&](Value each) {
-              return builder.instruction("VectorExtractDynamic", element,
+              return builder.instruction(Inst::VectorExtractDynamic, element,
                                          {each, index});
             });
         Value chosen = builder.makeNamed(
             kind == Elementwise::MAXF ? "arith.maximumf" : "arith.minimumf",
             pair);
-        return builder.instruction("VectorInsertDynamic", type,
+        return builder.instruction(Inst::VectorInsertDynamic, type,
                                    {result, chosen, index});
       });
 }
@@ -255,8 +261,9 @@ static Value accessElement(DescriptorBuilder &builder, Type type,
     operand = builder.toLLVM(operand);
   bool inserts = operands.size() == 2;
   operands.push_back(builder.convert(indices[0], builder.getI32Type()));
-  return builder.instruction(
-      inserts ? "VectorInsertDynamic" : "VectorExtractDynamic", type, operands);
+  return builder.instruction(inserts ? Inst::VectorInsertDynamic
+                                     : Inst::VectorExtractDynamic,
+                             type, operands);
 }
 
 LogicalResult spv::device::lowerMatrices(ModuleOp module,
@@ -300,7 +307,7 @@ LogicalResult spv::device::lowerMatrices(ModuleOp module,
                                    write.getIndices());
             })
             .Default([&](Operation *splat) {
-              return builder.instruction("CompositeConstruct", type,
+              return builder.instruction(Inst::CompositeConstruct, type,
                                          builder.toLLVM(splat->getOperand(0)));
             });
     if (!result)

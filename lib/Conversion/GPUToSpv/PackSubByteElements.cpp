@@ -10,9 +10,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../LegalizeLLVM/Emitter.h"
 #include "DeviceBuilder.h"
-#include "SpvDialect/Conversion/Pointers/ValueFlow.h"
+#include "ElementAddress.h"
+#include "SpvDialect/Kernel/Analysis/Alignments.h"
+#include "SpvDialect/Kernel/Rewrite/Emitter.h"
 
 #include <deque>
 
@@ -22,14 +23,14 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
-using spv::legalize::Emitter;
 
 namespace {
 class PackedAccess {
 public:
-  PackedAccess(Operation *op, Value address, Type type, const Alignments &known,
-               spv::legalize::Helpers &helpers);
+  PackedAccess(Operation *op, Value address, Type type,
+               const Alignments &known);
   Value load();
   void store(Value value);
 
@@ -48,13 +49,11 @@ private:
 } // namespace
 
 PackedAccess::PackedAccess(Operation *op, Value address, Type type,
-                           const Alignments &known,
-                           spv::legalize::Helpers &helpers)
-    : emit(op, helpers), type(type), byte(emit.getBuilder().getI8Type()),
+                           const Alignments &known)
+    : emit(op), type(type), byte(emit.getI8Type()),
       width(getPackedWidth(getElementTypeOrSelf(type))),
-      lanes(std::max<int64_t>(spv::getMemberCount(type), 1)), base(address),
-      first(emit.zero(emit.getBuilder().getI64Type())),
-      isWhole(lanes * width % 8 == 0) {
+      lanes(std::max<int64_t>(getMemberCount(type), 1)), base(address),
+      first(emit.zero(emit.getI64Type())), isWhole(lanes * width % 8 == 0) {
   ElementAddress parts = decompose(address);
   if (parts.element != getElementTypeOrSelf(type))
     return;
@@ -104,7 +103,7 @@ void PackedAccess::store(Value value) {
     Value bits = emit.shl(emit.resize(element, 8), shift);
     Value others =
         emit.bitNot(emit.shl(emit.constant(byte, (1 << width) - 1), shift));
-    if (space == spv::kPrivateSpace) {
+    if (space == kPrivateSpace) {
       Value old = emit.create<LLVM::LoadOp>(byte, address, 1);
       emit.create<LLVM::StoreOp>(emit.bitOr(emit.bitAnd(old, others), bits),
                                  address, 1);
@@ -114,7 +113,7 @@ void PackedAccess::store(Value value) {
                                  std::pair(LLVM::AtomicBinOp::_or, bits)})
       emit.create<LLVM::AtomicRMWOp>(
           kind, address, operand, LLVM::AtomicOrdering::monotonic,
-          space == spv::kLocalSpace ? "workgroup" : "device", 1);
+          space == kLocalSpace ? "workgroup" : "device", 1);
   }
 }
 
@@ -132,8 +131,7 @@ struct PackSubByteElementsPass
     : Stage<spv::impl::PackSubByteElementsPassBase<PackSubByteElementsPass>> {
   LogicalResult run(ModuleOp module) override {
     SymbolTable symbols(module);
-    spv::LLVMLayout layout(module);
-    spv::legalize::Helpers helpers(module);
+    LLVMLayout layout(module);
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       SmallVector<Operation *> accesses = llvm::filter_to_vector(
           collect<LLVM::LoadOp, LLVM::StoreOp>(function), getPackedType);
@@ -144,7 +142,7 @@ struct PackSubByteElementsPass
       std::deque<PackedAccess> packed;
       for (Operation *op : accesses)
         packed.emplace_back(op, op->getOperands().back(), getPackedType(op),
-                            known, helpers);
+                            known);
       for (auto [op, access] : llvm::zip_equal(accesses, packed)) {
         if (auto store = dyn_cast<LLVM::StoreOp>(op))
           access.store(store.getValue());

@@ -8,6 +8,7 @@
 #define SPVDIALECT_LIB_CONVERSION_GPUTOSPV_RANGES_H
 
 #include "DeviceBuilder.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "llvm/IR/ConstantRange.h"
 
 namespace mlir::spv::device {

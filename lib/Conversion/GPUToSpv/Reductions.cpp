@@ -12,8 +12,10 @@
 #include "Reductions.h"
 
 #include "SpvDialect/Dialect/IR/Enums.h"
+#include "SpvDialect/Kernel/Rewrite/Reductions.h"
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 using Kind = CollectiveBuilder::Kind;
 
@@ -22,29 +24,26 @@ struct Reducer {
   Kind kind;
   bool isFloat;
   StringLiteral op;
-  /// What follows "GroupNonUniform" in the instruction's name.
-  StringLiteral instruction;
-  /// Whether OpenCL's core has it after "Group" as well.
+  /// The instruction for the active lanes of a subgroup.
+  Inst instruction;
+  /// Whether OpenCL's core has one for a whole group too.
   bool isInGroups;
 };
 } // namespace
 
 static constexpr Reducer kReducers[] = {
-    {Kind::ADD, false, "arith.addi", "IAdd", true},
-    {Kind::ADD, true, "arith.addf", "FAdd", true},
-    {Kind::MUL, false, "arith.muli", "IMul", false},
-    {Kind::MUL, true, "arith.mulf", "FMul", false},
-    {Kind::MINUI, false, "arith.minui", "UMin", true},
-    {Kind::MINSI, false, "arith.minsi", "SMin", true},
-    {Kind::MAXUI, false, "arith.maxui", "UMax", true},
-    {Kind::MAXSI, false, "arith.maxsi", "SMax", true},
-    {Kind::AND, false, "arith.andi", "BitwiseAnd", false},
-    {Kind::OR, false, "arith.ori", "BitwiseOr", false},
-    {Kind::XOR, false, "arith.xori", "BitwiseXor", false},
+    {Kind::ADD, false, "arith.addi", Inst::GroupNonUniformIAdd, true},
+    {Kind::ADD, true, "arith.addf", Inst::GroupNonUniformFAdd, true},
+    {Kind::MUL, false, "arith.muli", Inst::GroupNonUniformIMul, false},
+    {Kind::MUL, true, "arith.mulf", Inst::GroupNonUniformFMul, false},
+    {Kind::MINUI, false, "arith.minui", Inst::GroupNonUniformUMin, true},
+    {Kind::MINSI, false, "arith.minsi", Inst::GroupNonUniformSMin, true},
+    {Kind::MAXUI, false, "arith.maxui", Inst::GroupNonUniformUMax, true},
+    {Kind::MAXSI, false, "arith.maxsi", Inst::GroupNonUniformSMax, true},
+    {Kind::AND, false, "arith.andi", Inst::GroupNonUniformBitwiseAnd, false},
+    {Kind::OR, false, "arith.ori", Inst::GroupNonUniformBitwiseOr, false},
+    {Kind::XOR, false, "arith.xori", Inst::GroupNonUniformBitwiseXor, false},
 };
-
-/// SPIR-V's GroupOperation.
-static constexpr unsigned kReduce = 0, kClusteredReduce = 3;
 
 /// The most slots of workgroup memory for partial results. More subgroups or
 /// work-items than that take turns.
@@ -60,30 +59,30 @@ Value CollectiveBuilder::getLane() {
   return convert(gpu::LaneIdOp::create(*this, IntegerAttr()), getI32Type());
 }
 
-Value CollectiveBuilder::exchange(StringRef name, Value value, Value operand) {
+Value CollectiveBuilder::exchange(Inst inst, Value value, Value operand) {
   Type word = getI32Type(), type = value.getType();
   auto vector = dyn_cast<VectorType>(type);
   Type element = getElementTypeOrSelf(type);
   if (element.isIndex())
-    return convert(exchange(name, convert(value, getI64Type()), operand),
+    return convert(exchange(inst, convert(value, getI64Type()), operand),
                    element);
   unsigned width = element.getIntOrFloatBitWidth();
   if (vector && vector.getRank() == 1 && (width == 8 || width == 16) &&
       vector.getNumElements() * width % 32 == 0) {
     auto words = VectorType::get(vector.getNumElements() * width / 32, word);
     return make<vector::BitCastOp>(
-        type, exchange(name, make<vector::BitCastOp>(words, value), operand));
+        type, exchange(inst, make<vector::BitCastOp>(words, value), operand));
   }
 
   return mapLanes(value, [&](ValueRange scalar) {
     Value bits = toBits(scalar[0]), result;
     for (unsigned first = 0; first < width; first += 32) {
       Value shift = constantLike(bits, first);
-      SmallVector<Value> operands = {i32(kSubgroupScope),
+      SmallVector<Value> operands = {i32(Scope::Subgroup),
                                      convert(lshr(bits, shift), word)};
       if (operand)
         operands.push_back(operand);
-      Value moved = instruction("GroupNonUniform" + name, word, operands);
+      Value moved = instruction(inst, word, operands);
       moved = shl(convert(moved, bits.getType()), shift);
       result = result ? bitOr(result, moved) : moved;
     }
@@ -134,8 +133,8 @@ Value CollectiveBuilder::combine(Kind kind, Value lhs, Value rhs) {
   return makeNamed(getReducer(kind, lhs).op, {lhs, rhs});
 }
 
-static bool hasType(const spv::TargetEnv &target, Type type) {
-  return type.isInteger(64) ? target.prefers(spv::Capability::Int64)
+static bool hasType(const TargetEnv &target, Type type) {
+  return type.isInteger(64) ? target.prefers(Capability::Int64)
                             : type.getIntOrFloatBitWidth() <= 64;
 }
 
@@ -145,13 +144,15 @@ Value CollectiveBuilder::reduceNonUniform(Kind kind, Value value,
       !isNative(target, clusterSize ? Capability::GroupNonUniformClustered
                                     : Capability::GroupNonUniformArithmetic))
     return nullptr;
-  SmallVector<Value> operands = {i32(kSubgroupScope),
-                                 i32(clusterSize ? kClusteredReduce : kReduce),
+  SmallVector<Value> operands = {i32(Scope::Subgroup),
+                                 i32(clusterSize
+                                         ? GroupOperation::ClusteredReduce
+                                         : GroupOperation::Reduce),
                                  value};
   if (clusterSize)
     operands.push_back(i32(clusterSize));
-  return instruction("GroupNonUniform" + getReducer(kind, value).instruction,
-                     value.getType(), operands);
+  return instruction(getReducer(kind, value).instruction, value.getType(),
+                     operands);
 }
 
 Value CollectiveBuilder::reduceUniform(Kind kind, Value value, Scope scope) {
@@ -159,8 +160,9 @@ Value CollectiveBuilder::reduceUniform(Kind kind, Value value, Scope scope) {
   if (!reducer.isInGroups || !hasType(target, value.getType()) ||
       !target.prefers(Capability::Groups))
     return nullptr;
-  return instruction("Group" + reducer.instruction, value.getType(),
-                     {i32(scope), i32(kReduce), value});
+  return instruction(findReduction(reducer.instruction)->groupInst,
+                     value.getType(),
+                     {i32(scope), i32(GroupOperation::Reduce), value});
 }
 
 Value CollectiveBuilder::getClusterStart(Value lane, Cluster cluster) {
@@ -175,21 +177,23 @@ Value CollectiveBuilder::reduceByTree(Kind kind, Value value, Cluster cluster) {
   Value lane = getLane(), count = getLaneCount();
   auto step = [&](Value sum, Value distance) {
     Value peer = bitXor(lane, distance), exists = ult(peer, count);
-    Value other = exchange("Shuffle", sum, select(exists, peer, lane));
+    Value other =
+        exchange(Inst::GroupNonUniformShuffle, sum, select(exists, peer, lane));
     return select(exists, combine(kind, sum, other), sum);
   };
   if (cluster.size) {
     for (int64_t apart = 1; apart < cluster.size; apart *= 2)
       value = step(value, i32(apart * cluster.stride));
   } else {
-    Value size = builtIn("SubgroupMaxSize");
+    Value size = builtIn(BuiltIn::SubgroupMaxSize);
     value = repeat({value, i32(1)}, [&](MutableArrayRef<Value> state) {
       state[0] = step(state[0], state[1]);
       state[1] = add(state[1], state[1]);
       return ult(state[1], size);
     })[0];
   }
-  return exchange("Shuffle", value, getClusterStart(lane, cluster));
+  return exchange(Inst::GroupNonUniformShuffle, value,
+                  getClusterStart(lane, cluster));
 }
 
 /// An inactive lane relays nothing, so each lane asks all the others itself.
@@ -198,9 +202,9 @@ Value CollectiveBuilder::reduceActiveLanes(Kind kind, Value value,
   Value lane = getLane(), start = getClusterStart(lane, cluster);
   Value yes = constant(getI1Type(), 1);
   Value ballot =
-      instruction("GroupNonUniformBallot", VectorType::get(4, getI32Type()),
-                  {i32(kSubgroupScope), yes});
-  Value size = builtIn("SubgroupMaxSize");
+      instruction(Inst::GroupNonUniformBallot, VectorType::get(4, getI32Type()),
+                  {i32(Scope::Subgroup), yes});
+  Value size = builtIn(BuiltIn::SubgroupMaxSize);
   Value steps = cluster.size ? i32(cluster.size) : size;
   Value hasNone = yes;
   return repeat({value, hasNone, i32(0)}, [&](MutableArrayRef<Value> state) {
@@ -210,7 +214,8 @@ Value CollectiveBuilder::reduceActiveLanes(Kind kind, Value value,
     Value isActive =
         bitAnd(convert(lshr(word, bitAnd(peer, i32(31))), getI1Type()),
                ult(peer, size));
-    Value other = exchange("Shuffle", value, select(isActive, peer, lane));
+    Value other = exchange(Inst::GroupNonUniformShuffle, value,
+                           select(isActive, peer, lane));
     Value sum = select(state[1], other, combine(kind, state[0], other));
     state[0] = select(isActive, sum, state[0]);
     state[1] = bitAnd(state[1], bitXor(isActive, yes));
@@ -230,7 +235,7 @@ Value CollectiveBuilder::reduceSubgroup(gpu::SubgroupReduceOp reduction,
     if (cluster.stride == 1)
       result = reduceNonUniform(kind, value, cluster.size);
     if (!result && isConvergent && !cluster.size)
-      result = reduceUniform(kind, value, kSubgroupScope);
+      result = reduceUniform(kind, value, Scope::Subgroup);
     if (result)
       return result;
     return isConvergent ? reduceByTree(kind, value, cluster)
@@ -259,9 +264,10 @@ Value CollectiveBuilder::combineSubgroups(Kind kind, Value partial,
                                           ScratchFinder findScratch) {
   Value scratch = getScratch(partial.getType(), kSubgroupSlots, findScratch);
   Value capacity = i32(getCapacity(scratch));
-  Value id = builtIn("SubgroupId"), count = builtIn("NumSubgroups");
-  Value isLeader =
-      instruction("GroupNonUniformElect", getI1Type(), i32(kSubgroupScope));
+  Value id = builtIn(BuiltIn::SubgroupId),
+        count = builtIn(BuiltIn::NumSubgroups);
+  Value isLeader = instruction(Inst::GroupNonUniformElect, getI1Type(),
+                               i32(Scope::Subgroup));
   auto at = [&](Value slot) { return convert(slot, getIndexType()); };
   auto load = [&](Value slot) {
     return make<memref::LoadOp>(scratch, at(slot));
@@ -270,7 +276,7 @@ Value CollectiveBuilder::combineSubgroups(Kind kind, Value partial,
     Value slot = sub(id, first);
     ifThen(bitAnd(isLeader, ult(slot, capacity)),
            [&] { memref::StoreOp::create(*this, partial, scratch, at(slot)); });
-    barrier(kWorkgroupMemory);
+    barrier(MemorySemantics::WorkgroupMemory);
     Value sum = load(i32(0));
     if (total)
       sum = combine(kind, total, sum);
@@ -279,7 +285,7 @@ Value CollectiveBuilder::combineSubgroups(Kind kind, Value partial,
       return combine(kind, sofar, load(next));
     });
     // The slots are free for the next round or reduction.
-    barrier(kWorkgroupMemory);
+    barrier(MemorySemantics::WorkgroupMemory);
     return sum;
   };
   Value total = round(i32(0), nullptr);
@@ -318,13 +324,13 @@ Value CollectiveBuilder::reduceInMemory(Value value, Combine combine,
   }
   Value capacity = index(getCapacity(scratch));
   ifThen(ult(id, capacity), [&] { store(value, id); });
-  barrier(kWorkgroupMemory);
+  barrier(MemorySemantics::WorkgroupMemory);
   if (getKnownGroupSize(op).value_or(UINT64_MAX) > kWorkItemSlots)
     loop(capacity, count, capacity, nullptr, [&](Value first, Value) {
       Value slot = sub(id, first);
       ifThen(ult(slot, capacity),
              [&] { store(combine(load(slot), value), slot); });
-      barrier(kWorkgroupMemory);
+      barrier(MemorySemantics::WorkgroupMemory);
       return Value();
     });
   Value levels = index(llvm::Log2_64(getCapacity(scratch)));
@@ -334,11 +340,11 @@ Value CollectiveBuilder::reduceInMemory(Value value, Combine combine,
       Value own = load(id);
       store(combine(own, load(peer)), id);
     });
-    barrier(kWorkgroupMemory);
+    barrier(MemorySemantics::WorkgroupMemory);
     return Value();
   });
   Value result = load(index(0));
-  barrier(kWorkgroupMemory);
+  barrier(MemorySemantics::WorkgroupMemory);
   return result;
 }
 
@@ -353,7 +359,7 @@ Value CollectiveBuilder::reduceWorkgroup(gpu::AllReduceOp reduction,
         findScratch);
 
   auto reduce = [&](Kind kind, Value value) {
-    if (Value result = reduceUniform(kind, value, kWorkgroupScope))
+    if (Value result = reduceUniform(kind, value, Scope::Workgroup))
       return result;
     if (Value partial = reduceNonUniform(kind, value, 0))
       return combineSubgroups(kind, partial, findScratch);

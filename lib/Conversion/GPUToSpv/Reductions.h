@@ -8,6 +8,7 @@
 #define SPVDIALECT_LIB_CONVERSION_GPUTOSPV_REDUCTIONS_H
 
 #include "DeviceBuilder.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 
 namespace mlir::spv::device {
 
@@ -24,11 +25,11 @@ public:
   bool isVulkan() const { return target.getApi() == TargetEnv::Api::Vulkan; }
   Value getLane();
   /// The lanes of this subgroup, which are fewer if it is a partial one.
-  Value getLaneCount() { return builtIn("SubgroupSize"); }
+  Value getLaneCount() { return builtIn(BuiltIn::SubgroupSize); }
 
   /// Moves a value of any number type with GroupNonUniform`name`, in words.
   /// `operand` may be null.
-  Value exchange(StringRef name, Value value, Value operand);
+  Value exchange(Inst inst, Value value, Value operand);
 
   /// `isConvergent` says that every lane of the subgroup takes part.
   Value reduceSubgroup(gpu::SubgroupReduceOp reduction, bool isConvergent);

@@ -10,9 +10,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../CleanUp/CleanUp.h"
 #include "DeviceBuilder.h"
-#include "SpvDialect/Conversion/Pointers/ValueFlow.h"
+#include "SpvDialect/Kernel/Analysis/ValueFlow.h"
+#include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -23,6 +23,7 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
 /// Larger aggregates are not from a memref or a vector, and stay whole.
@@ -51,10 +52,6 @@ private:
 };
 } // namespace
 
-static bool isAggregate(Type type) {
-  return isa<LLVM::LLVMArrayType, LLVM::LLVMStructType>(type);
-}
-
 ArrayRef<Leaf> Splitter::getLeaves(Type type) {
   if (!isAggregate(type))
     return {};
@@ -69,13 +66,13 @@ ArrayRef<Leaf> Splitter::getLeaves(Type type) {
       found.push_back(node);
       continue;
     }
-    uint64_t count = spv::getMemberCount(node.type);
+    uint64_t count = getMemberCount(node.type);
     if (count == 0 || found.size() + open.size() + count > kMaxLeaves) {
       found.clear();
       break;
     }
     for (uint64_t member = count; member-- > 0;) {
-      open.push_back({node.path, spv::getMemberType(node.type, member)});
+      open.push_back({node.path, getMemberType(node.type, member)});
       open.back().path.push_back(static_cast<int64_t>(member));
     }
   }
@@ -188,48 +185,17 @@ void Splitter::run(Region &body) {
     split(op);
   for (BlockArgument phi : phis)
     for (BlockOperand &edge : phi.getOwner()->getUses()) {
-      SuccessorOperands operands =
-          cast<BranchOpInterface>(edge.getOwner())
-              .getSuccessorOperands(edge.getOperandNumber());
+      SuccessorOperands operands = getEdgeOperands(edge);
       operands.append(getParts(operands[phi.getArgNumber()]));
     }
 }
 
-/// The one value that a phi or a sum or product has, or null.
+/// A simpler value for a phi, or for the arithmetic on a descriptor's fields.
 static Value simplify(Value value) {
-  if (isPhi(value)) {
-    Value only;
-    for (OpOperand *incoming : getIncoming(cast<BlockArgument>(value))) {
-      if (incoming->get() == value)
-        continue;
-      if (only && only != incoming->get())
-        return nullptr;
-      only = incoming->get();
-    }
-    return only;
-  }
+  if (isPhi(value))
+    return getOnlyIncoming(value);
   Operation *op = value.getDefiningOp();
-  if (!isa_and_present<LLVM::AddOp, LLVM::MulOp>(op) ||
-      !isa<IntegerType>(value.getType()))
-    return nullptr;
-  bool isSum = isa<LLVM::AddOp>(op);
-  std::optional<APInt> known[2];
-  for (unsigned side : {0, 1}) {
-    APInt number;
-    if (!matchPattern(op->getOperand(side), m_ConstantInt(&number)))
-      continue;
-    if (number == (isSum ? 0 : 1))
-      return op->getOperand(1 - side);
-    if (number.isZero())
-      return op->getOperand(side);
-    known[side] = number;
-  }
-  if (!known[0] || !known[1])
-    return nullptr;
-  DeviceBuilder builder(op);
-  return LLVM::ConstantOp::create(builder, value.getType(),
-                                  isSum ? *known[0] + *known[1]
-                                        : *known[0] * *known[1]);
+  return isa_and_present<LLVM::AddOp, LLVM::MulOp>(op) ? fold(op) : Value();
 }
 
 namespace {
@@ -257,8 +223,8 @@ struct SplitAggregatesPass
       flush();
       // The old phis must go, and only the slower walk takes them off a switch.
       if (llvm::all_of(llvm::make_pointer_range(function.getBody()),
-                       spv::clean_up::hasPlainEdges))
-        spv::clean_up::eraseDeadValues(function.getBody());
+                       hasPlainEdges))
+        eraseDeadValues(function.getBody());
       else
         (void)runRegionDCE(rewriter, function.getBody());
     }

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "DescriptorBuilder.h"
-#include "SpvDialect/Conversion/InitializerBudget.h"
-#include "SpvDialect/Conversion/LLVMLayout.h"
+#include "SpvDialect/Kernel/Analysis/InitializerBudget.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "UpstreamAttributes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 

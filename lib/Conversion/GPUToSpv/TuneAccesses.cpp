@@ -9,10 +9,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../CleanUp/CleanUp.h"
 #include "DeviceBuilder.h"
-#include "SpvDialect/Conversion/Builtins/InstructionCall.h"
-#include "SpvDialect/Conversion/Pointers/ValueFlow.h"
+#include "ElementAddress.h"
+#include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Kernel/Analysis/ValueFlow.h"
+#include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::spv {
@@ -21,6 +22,7 @@ namespace mlir::spv {
 } // namespace mlir::spv
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
 /// Loads bytes as the words that they are then read as.
@@ -35,27 +37,15 @@ static void foldBitcast(LLVM::LoadOp load) {
   }
 }
 
-template <typename Access>
-static void align(Access access, Type type, const Alignments &known,
-                  spv::LLVMLayout &layout) {
-  Type element = getElementTypeOrSelf(type);
-  // Upstream leaves it out where it takes the whole type's for granted.
-  uint64_t stated =
-      access.getAlignment().value_or(layout.getAlignment(element));
-  uint64_t useful = llvm::PowerOf2Ceil(layout.getSize(type));
-  access.setAlignment(
-      std::max(stated, std::min(known.get(access.getAddr()), useful)));
-}
-
 static bool pointsIntoSmallObject(Value pointer, SymbolTable &symbols,
-                                  spv::LLVMLayout &layout) {
+                                  LLVMLayout &layout) {
   unsigned space = *getAddressSpace(pointer);
-  if (space == spv::kPrivateSpace || space == spv::kLocalSpace)
+  if (space == kPrivateSpace || space == kLocalSpace)
     return true;
   Value root = getRoot(pointer);
   uint64_t size = UINT64_MAX;
-  if (auto bytes =
-          dyn_cast_or_null<IntegerAttr>(getArgumentAttr(root, kSizeAttrName)))
+  if (auto bytes = dyn_cast_or_null<IntegerAttr>(
+          getArgumentAttr(root, spvk::kBufferSize.name)))
     size = bytes.getInt();
   if (auto address = root.getDefiningOp<LLVM::AddressOfOp>())
     if (auto global = symbols.lookup<LLVM::GlobalOp>(
@@ -103,52 +93,23 @@ static void narrowIndex(OpOperand &address) {
       isInside ? LLVM::GEPNoWrapFlags::inbounds : LLVM::GEPNoWrapFlags::none));
 }
 
-/// The rows of a matrix can then lie in memory of a wider type.
-static void alignMatrix(LLVM::CallIntrinsicOp call, const Alignments &known) {
-  if (!call.getIntrin().contains("CooperativeMatrix") ||
-      !spv::getRequiredPointee(call, 0))
-    return;
-  Builder builder(call);
-  SmallVector<Attribute> all(call.getArgAttrsAttr().getValue());
-  NamedAttrList first(cast<DictionaryAttr>(all[0]));
-  first.set(LLVM::LLVMDialect::getAlignAttrName(),
-            builder.getI64IntegerAttr(
-                static_cast<int64_t>(known.get(call->getOperand(0)))));
-  all[0] = first.getDictionary(call.getContext());
-  call.setArgAttrsAttr(builder.getArrayAttr(all));
-}
-
 namespace {
 struct TuneAccessesPass
     : Stage<spv::impl::TuneAccessesPassBase<TuneAccessesPass>> {
   LogicalResult run(ModuleOp module) override {
     SymbolTable symbols(module);
-    spv::LLVMLayout layout(module);
+    LLVMLayout layout(module);
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       for (Operation *op : collect<LLVM::LoadOp>(function))
         foldBitcast(cast<LLVM::LoadOp>(op));
-      for (Operation *op :
-           collect<LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp,
-                   LLVM::AtomicCmpXchgOp, LLVM::MaskedLoadOp,
-                   LLVM::MaskedStoreOp, LLVM::CallIntrinsicOp>(function)) {
-        unsigned position = isa<LLVM::StoreOp, LLVM::MaskedStoreOp>(op);
-        if (position < op->getNumOperands() &&
-            isa<LLVM::LLVMPointerType>(op->getOperandTypes()[position]) &&
-            pointsIntoSmallObject(op->getOperand(position), symbols, layout))
-          narrowIndex(op->getOpOperand(position));
-      }
-      // The old addresses must not count as users of the high bits.
-      spv::clean_up::eraseDeadValues(function.getBody());
-
-      Alignments known(function, symbols, layout);
       function.walk([&](Operation *op) {
-        if (auto load = dyn_cast<LLVM::LoadOp>(op))
-          align(load, load.getType(), known, layout);
-        if (auto store = dyn_cast<LLVM::StoreOp>(op))
-          align(store, store.getValue().getType(), known, layout);
-        if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op))
-          alignMatrix(call, known);
+        std::optional<Access> access = getAccess(op);
+        if (access &&
+            pointsIntoSmallObject(access->getAddress(), symbols, layout))
+          narrowIndex(op->getOpOperand(access->operand));
       });
+      // The old addresses must not count as users of the high bits.
+      eraseDeadValues(function.getBody());
     }
     return success();
   }

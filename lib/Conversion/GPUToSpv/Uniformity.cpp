@@ -13,7 +13,7 @@ using namespace mlir::spv::device;
 
 bool Uniformity::isSource(Operation *op) const {
   if (isa<gpu::SubgroupIdOp>(op))
-    return scope == kWorkgroupScope;
+    return scope == Scope::Workgroup;
   // Whatever is loaded from private memory varies with its memref.
   return isa<gpu::ThreadIdOp, gpu::GlobalIdOp, gpu::LaneIdOp, gpu::RotateOp,
              gpu::ShuffleOp, gpu::SubgroupMmaExtractThreadLocalOp,
@@ -72,8 +72,8 @@ void Uniformity::follow(OpOperand &use) {
   if (isa<gpu::AllReduceOp, func::ReturnOp>(op))
     return;
   auto reduction = dyn_cast<gpu::SubgroupReduceOp>(op);
-  if (scope == kSubgroupScope && (isa<gpu::SubgroupBroadcastOp>(op) ||
-                                  (reduction && !reduction.getClusterSize())))
+  if (scope == Scope::Subgroup && (isa<gpu::SubgroupBroadcastOp>(op) ||
+                                   (reduction && !reduction.getClusterSize())))
     return;
   if (op->hasTrait<OpTrait::IsTerminator>())
     return diverge(parent);

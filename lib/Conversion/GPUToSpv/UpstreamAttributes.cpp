@@ -6,9 +6,8 @@
 
 #include "UpstreamAttributes.h"
 
-#include "SpvDialect/Conversion/LLVMMetadata.h"
-#include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 
 using namespace mlir;
@@ -147,7 +146,7 @@ static LogicalResult adoptSizes(func::FuncOp kernel,
                                 spirv::EntryPointABIAttr entry) {
   Builder builder(kernel);
   if (std::optional<int> size = entry.getSubgroupSize())
-    kernel->setAttr(kSubgroupSizeAttrName, builder.getI32IntegerAttr(*size));
+    kernel->setAttr(spvk::kSubgroupSize.name, builder.getI32IntegerAttr(*size));
   if (!entry.getWorkgroupSize())
     return success();
   SmallVector<int32_t> sizes(entry.getWorkgroupSize().asArrayRef());
@@ -196,15 +195,15 @@ static LogicalResult placeArgument(func::FuncOp kernel, unsigned index,
   }
   Builder builder(kernel);
   if (space == Space::Uniform)
-    kernel.setArgAttr(index, spv::kUniformAttrName,
-                      builder.getI64IntegerAttr(0));
+    kernel.setArgAttr(index, spvk::kUniform.name, builder.getI64IntegerAttr(0));
   if (space == Space::PushConstant) {
-    kernel.setArgAttr(index, spv::kPushedAttrName, builder.getUnitAttr());
+    kernel.setArgAttr(index, spvk::kPushed.name, builder.getUnitAttr());
   } else if (space != Space::Workgroup && (stated || bindsAll)) {
-    auto set = static_cast<int32_t>(stated ? stated.getDescriptorSet() : 0);
-    auto binding = static_cast<int32_t>(stated ? stated.getBinding() : index);
-    kernel.setArgAttr(index, spv::kBindingAttrName,
-                      builder.getDenseI32ArrayAttr({set, binding}));
+    spv::abi::Binding binding = {0, index};
+    if (stated)
+      binding = {stated.getDescriptorSet(), stated.getBinding()};
+    kernel.setArgAttr(index, spvk::kBinding.name,
+                      builder.getAttr<spvk::BindingAttr>(binding));
   }
   return success();
 }

@@ -11,10 +11,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "VectorOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 using arith::AtomicRMWKind;
 using vector::CombiningKind;
@@ -197,11 +199,13 @@ Value Unroller::dot(ArrayRef<int64_t> points) {
   // The mixed instruction takes the signed operand first.
   if (!isSigned)
     std::swap(lhs, rhs);
-  StringRef name = isSigned ? "SDot" : "UDot";
+  Inst name = isSigned ? Inst::SDot : Inst::UDot;
   if (isSigned != nest.bytes[1].isSigned)
-    name = "SUDot";
-  Value packedFormat4x8Bit = b.i32(0);
-  return b.instruction(name, b.getI32Type(), {lhs, rhs, packedFormat4x8Bit});
+    name = Inst::SUDot;
+
+  return b.instruction(
+      name, b.getI32Type(),
+      {lhs, rhs, b.i32(PackedVectorFormat::PackedVectorFormat4x8Bit)});
 }
 
 /// Combines the terms at `points` into `sum`, which may be null.

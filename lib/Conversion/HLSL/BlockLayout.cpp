@@ -11,7 +11,6 @@
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::hlsl;
-using legalize::isAggregate;
 
 constexpr uint64_t kRowSize = 16;
 /// The most rows or columns that a matrix has.
@@ -249,7 +248,7 @@ void BlockLayout::findMatches(Type type, GEPOffset rest, GEPOffset done,
 }
 
 uint64_t BlockLayout::getCodeSize(Type type) {
-  return layout.getSize(legalize::getScalarType(type)) *
+  return layout.getSize(getElementTypeOrSelf(type)) *
          std::max<uint64_t>(getMemberCount(type), 1);
 }
 
@@ -272,7 +271,7 @@ bool BlockLayout::mayServeTwoMembers(Type variable, const Access &access) {
   // No member is smaller than this.
   Type probe = IntegerType::get(variable.getContext(), 16);
   uint64_t size = getCodeSize(access.type), step = layout.getSize(probe);
-  uint64_t laneSize = layout.getSize(legalize::getScalarType(access.type));
+  uint64_t laneSize = layout.getSize(getElementTypeOrSelf(access.type));
   for (uint64_t offset = 0; offset < size; offset += step) {
     uint64_t lane = offset / laneSize;
     if (lane < 64 && !(access.usedLanes >> lane & 1))

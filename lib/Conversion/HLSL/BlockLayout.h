@@ -19,9 +19,9 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_HLSL_BLOCKLAYOUT_H
 #define SPVDIALECT_LIB_CONVERSION_HLSL_BLOCKLAYOUT_H
 
-#include "SpvDialect/Conversion/LLVMLayout.h"
-
 #include <deque>
+
+#include "SpvDialect/Kernel/Analysis/Layout.h"
 
 namespace mlir::spv::hlsl {
 

@@ -9,10 +9,8 @@ spv_add_library(SpvHLSL
   Resources.cpp
 
   PCH LLVMDialect
-  DEPENDS SpvHLSLPassesIncGen SpvLegalizeLLVMIncGen
+  DEPENDS SpvHLSLPassesIncGen
 
   LINK
-  SpvGrammar
-  SpvLegalizeLLVM
-  SpvShaderForm
+  SpvKernel
 )

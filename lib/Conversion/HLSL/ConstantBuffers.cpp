@@ -13,8 +13,7 @@
 
 #include "BlockLayout.h"
 #include "HLSL.h"
-#include "SpvDialect/Conversion/LLVMMetadata.h"
-#include "SpvDialect/Conversion/ShaderForm.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -60,7 +59,7 @@ struct Uses {
 class ConstantLowering {
 public:
   explicit ConstantLowering(mlir::ModuleOp module)
-      : module(module), symbols(module), helpers(module), layout(module),
+      : module(module), symbols(module), layout(module),
         bufferLayout(layout, BlockLayout::Rules::ConstantBuffer,
                      miscountsMembers(module)),
         pushLayout(layout, BlockLayout::Rules::PushConstants, false) {}
@@ -91,7 +90,6 @@ private:
 
   mlir::ModuleOp module;
   SymbolTable symbols;
-  legalize::Helpers helpers;
   LLVMLayout layout;
   LayoutBounds bufferLayout, pushLayout;
   bool isOptimized = true;
@@ -134,7 +132,7 @@ static uint64_t getUsedLanes(ArrayRef<LLVM::LoadOp> loads) {
       auto extract = dyn_cast<LLVM::ExtractElementOp>(user);
       std::optional<APInt> lane =
           extract && extract.getVector() == load.getResult()
-              ? legalize::getConstant(extract.getPosition())
+              ? getConstant(extract.getPosition())
               : std::nullopt;
       if (!lane || lane->uge(64))
         return ~uint64_t(0);
@@ -191,7 +189,7 @@ ConstantLowering::locate(const BlockLayout::Access &access,
 
 void ConstantLowering::splitMatrixLoad(LLVM::LoadOp load,
                                        const BlockLayout::Place &place) {
-  Emitter emit(load, helpers);
+  Emitter emit(load);
   Type scalar = getMemberType(load.getType(), 0);
   uint64_t size = layout.getSize(scalar);
   SmallVector<Value> lanes;
@@ -252,7 +250,7 @@ LogicalResult ConstantLowering::redirectUses(LLVM::AddressOfOp address,
         matrixLoads.insert({load, *place});
     }
     place->offset.constant += static_cast<int64_t>(variable.offset);
-    Emitter emit(user, helpers);
+    Emitter emit(user);
     Value moved = emitAddress(
         emit, emit.create<LLVM::AddressOfOp>(variable.block), place->offset);
     if (moved.getType() != type)
@@ -275,7 +273,7 @@ LogicalResult ConstantLowering::replace(const Variable &variable) {
         return failure();
       continue;
     }
-    Emitter emit(address, helpers);
+    Emitter emit(address);
     address.replaceAllUsesWith(
         emitAddress(emit, emit.create<LLVM::AddressOfOp>(variable.block),
                     {static_cast<int64_t>(variable.offset), {}}));
@@ -358,7 +356,7 @@ LogicalResult ConstantLowering::lowerPushConstants(LLVM::GlobalOp global) {
       llvm::alignTo(pushLayout.tall.getShape(global.getType()).size, 4);
   LLVM::GlobalOp block = addResource(symbols, global.getLoc(), "push_constants",
                                      getBytes(size), kPushConstantSpace, {});
-  block->removeAttr(kBindingAttrName);
+  spvk::kBinding.remove(block);
   return replace({global, block, 0, pushLayout});
 }
 

@@ -7,23 +7,16 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_HLSL_HLSL_H
 #define SPVDIALECT_LIB_CONVERSION_HLSL_HLSL_H
 
-#include "../LegalizeLLVM/Rewriting.h"
-#include "SpvDialect/Conversion/LLVMLayout.h"
+#include "SpvDialect/Kernel/Analysis/Layout.h"
+#include "SpvDialect/Kernel/Rewrite/Emitter.h"
 
 namespace mlir::spv::hlsl {
 
-using legalize::Emitter;
-
-/// Replaces `llvm.spv.resource.`, which `--spv-resolve-builtins` refuses.
-inline constexpr StringLiteral kResourcePrefix = "llvm.hlsl.";
-
-/// On a resource that has no binding yet: `array<i32: set, order>`.
-inline constexpr StringLiteral kImplicitBindingAttrName = "spv.hlsl.implicit";
-
-/// What follows `kResourcePrefix`, or nothing for any other op.
+/// What follows "llvm.spv.resource." in the name of the intrinsic that `op`
+/// calls, without its types. Empty for any other op.
 StringRef getResourceIntrinsic(Operation *op);
 
-bool isHandle(Type type);
+bool isResourceHandle(Type type);
 
 /// Where the source puts a resource.
 struct Register {

@@ -6,19 +6,14 @@
 
 #include "HLSL.h"
 
+#include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "llvm/IR/Intrinsics.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::hlsl;
-using namespace mlir::spv::legalize;
 
 using Call = LLVM::CallIntrinsicOp;
-
-static SmallVector<Value> getLanes(Emitter &emit, Value value) {
-  return isa<VectorType>(value.getType()) ? emit.members(value)
-                                          : SmallVector<Value>{value};
-}
 
 static Value multiply(Emitter &emit, Value lhs, Value rhs) {
   if (lhs.getType() != rhs.getType())
@@ -32,7 +27,7 @@ static Value subtract(Emitter &emit, Value lhs, Value rhs) {
 
 static Value dot(Emitter &emit, Value lhs, Value rhs) {
   Value sum;
-  for (Value product : getLanes(emit, multiply(emit, lhs, rhs)))
+  for (Value product : emit.lanes(multiply(emit, lhs, rhs)))
     sum = sum ? emit.create<LLVM::FAddOp>(sum, product) : product;
   return sum;
 }
@@ -79,7 +74,7 @@ static Value lowerRefract(Emitter &emit, Call call) {
 static Value lowerSign(Emitter &emit, Call call) {
   Value value = call.getArgs()[0], zero = emit.zero(value.getType());
   auto isLess = [&](Value lhs, Value rhs) {
-    return emit.resize(isa<FloatType>(getScalarType(value.getType()))
+    return emit.resize(isa<FloatType>(getElementTypeOrSelf(value.getType()))
                            ? emit.compare(FloatPredicate::olt, lhs, rhs)
                            : emit.compare(Predicate::slt, lhs, rhs),
                        32);
@@ -112,13 +107,13 @@ static Value lowerLowBit(Emitter &emit, Call call) {
 }
 
 static Value lowerUnpackHalves(Emitter &emit, Call call) {
-  Type halves = VectorType::get(2, emit.getBuilder().getF16Type());
+  Type halves = VectorType::get(2, emit.getF16Type());
   return emit.create<LLVM::FPExtOp>(call.getType(0),
                                     emit.bitcast(call.getArgs()[0], halves));
 }
 
 static Value lowerLaneCount(Emitter &emit, Call call) {
-  return callInstruction(emit, "builtin.SubgroupMaxSize", call.getType(0), {});
+  return emit.builtIn(BuiltIn::SubgroupMaxSize, call.getType(0));
 }
 
 namespace {
@@ -147,7 +142,7 @@ static bool matches(Call call, StringRef signature) {
   auto types = llvm::to_vector(call.getResultTypes());
   llvm::append_range(types, call.getArgs().getTypes());
   return llvm::equal(types, signature, [](Type type, char letter) {
-    type = getScalarType(type);
+    type = getElementTypeOrSelf(type);
     return letter == 'n'   ? type.isIntOrFloat()
            : letter == 'f' ? isa<FloatType>(type)
                            : isa<IntegerType>(type);
@@ -228,10 +223,10 @@ static bool isGuardCall(Operation *op, StringRef action) {
 
 static Rewrite lower(Emitter &emit, Operation *op) {
   if (readsLaneIndex(op))
-    return callInstruction(emit, "builtin.SubgroupLocalInvocationId",
-                           op->getResult(0).getType(), {});
+    return emit.builtIn(BuiltIn::SubgroupLocalInvocationId,
+                        op->getResult(0).getType());
   // Each invocation has its own static variables, so a guard needs no lock.
-  Type word = emit.getBuilder().getI32Type();
+  Type word = emit.getI32Type();
   if (isGuardCall(op, "acquire")) {
     Value isDone = emit.create<LLVM::LoadOp>(word, op->getOperand(0));
     return emit.resize(emit.eq(isDone, 0), getWidth(op->getResult(0)));
@@ -250,7 +245,7 @@ static Rewrite lower(Emitter &emit, Operation *op) {
       return call.getArgs()[0];
     if (name == "getdimensions.x")
       narrowStride(emit, call);
-    call.setIntrin((kResourcePrefix + name).str());
+
     return Rewrite::keep();
   }
   name.consume_front("llvm.spv.");

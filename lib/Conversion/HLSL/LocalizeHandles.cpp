@@ -24,13 +24,12 @@ using namespace mlir::spv;
 using namespace mlir::spv::hlsl;
 
 static LogicalResult localizeHandles(mlir::ModuleOp module) {
-  legalize::TypeFinder handles(isHandle);
+  TypeFinder handles(isResourceHandle);
   llvm::MapVector<StringAttr, LLVM::GlobalOp> globals;
   for (auto global : module.getOps<LLVM::GlobalOp>())
     if (handles.findIn(global.getType()))
       globals[global.getSymNameAttr()] = global;
 
-  legalize::Helpers helpers(module);
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     DenseMap<Operation *, Value> slots;
     for (auto address : llvm::to_vector(function.getOps<LLVM::AddressOfOp>())) {
@@ -45,10 +44,10 @@ static LogicalResult localizeHandles(mlir::ModuleOp module) {
                << ", but is called too often to be inlined";
       Value &slot = slots[global];
       if (!slot) {
-        Emitter emit(&function.front().front(), helpers);
+        Emitter emit(&function.front().front());
         slot = emit.create<LLVM::AllocaOp>(
             LLVM::LLVMPointerType::get(module.getContext()), global.getType(),
-            emit.constant(emit.getBuilder().getI32Type(), 1));
+            emit.word(1));
         if (slot.getType() != address.getType())
           slot = emit.create<LLVM::AddrSpaceCastOp>(address.getType(), slot);
       }
@@ -64,9 +63,8 @@ static LogicalResult localizeHandles(mlir::ModuleOp module) {
 namespace {
 struct LocalizeHandlesPass
     : spv::impl::LocalizeHandlesPassBase<LocalizeHandlesPass> {
-  void runOnOperation() override {
-    if (failed(localizeHandles(getOperation())))
-      signalPassFailure();
+  LogicalResult run(mlir::ModuleOp module) override {
+    return localizeHandles(module);
   }
 };
 } // namespace

@@ -6,7 +6,6 @@
 
 #include "References.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
-#include "SpvDialect/Conversion/ShaderForm.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_LOWERHLSLRESOURCESPASS
@@ -16,18 +15,14 @@ namespace mlir::spv {
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::hlsl;
-using legalize::callInstruction;
-using legalize::getScalarType;
-using legalize::getWidth;
 
 namespace {
 /// The integer parameters of an image type.
-enum ImageParameter : uint8_t { Sampled = 4, Format, ParameterCount };
 
 class Lowering {
 public:
   explicit Lowering(mlir::ModuleOp module)
-      : module(module), layout(module), helpers(module), resources(module),
+      : module(module), layout(module), resources(module),
         references(module, resources, layout) {}
 
   LogicalResult run();
@@ -45,7 +40,6 @@ private:
 
   mlir::ModuleOp module;
   LLVMLayout layout;
-  legalize::Helpers helpers;
   Resources resources;
   References references;
 };
@@ -85,6 +79,9 @@ static void makePointersGeneric(LLVM::LLVMFuncOp function) {
 Value Lowering::getAddress(Emitter &emit, Resource &buffer,
                            const Reference &reference) {
   Value base = emit.create<LLVM::AddressOfOp>(resources.getGlobal(buffer));
+  if (buffer.count != 1)
+    base =
+        emit.create<spvk::PickBufferOp>(base.getType(), base, reference.slot);
   if (!reference.element)
     return base;
   auto stride = static_cast<int64_t>(layout.getSize(buffer.getElementType()));
@@ -97,16 +94,14 @@ FailureOr<Value> Lowering::lowerOnBuffer(Emitter &emit, OpOperand &use,
                                          Resource &buffer) {
   Operation *op = use.getOwner();
   const Reference &reference = *references.find(use.get());
-  if (buffer.count != 1)
-    emit.create<LLVM::CallIntrinsicOp>(
-        emit.getBuilder().getStringAttr(kPickBufferIntrinsic), reference.slot);
+
   Value address = getAddress(emit, buffer, reference);
 
   StringRef intrinsic = getResourceIntrinsic(op);
-  Type word = emit.getBuilder().getI32Type();
+  Type word = emit.getI32Type();
   if (intrinsic == "getdimensions.x") {
-    Value words = callInstruction(emit, "op.ArrayLength", word,
-                                  {address, emit.zero(word)});
+    Value words =
+        emit.instruction(Inst::ArrayLength, word, {address, emit.zero(word)});
     auto stride = static_cast<int64_t>(layout.getSize(buffer.getElementType()));
     return Value(emit.create<LLVM::UDivOp>(
         emit.shl(words, 2), emit.constant(word, std::max<int64_t>(stride, 1))));
@@ -117,14 +112,14 @@ FailureOr<Value> Lowering::lowerOnBuffer(Emitter &emit, OpOperand &use,
     Value old = emit.create<LLVM::AtomicRMWOp>(
         LLVM::AtomicBinOp::add, address, step, LLVM::AtomicOrdering::monotonic,
         "device", /*alignment=*/4);
-    return emit.add(old, emit.pick(legalize::Predicate::slt, step, 0));
+    return emit.add(old, emit.pick(Predicate::slt, step, 0));
   }
   if (!isa<LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp,
            LLVM::AtomicCmpXchgOp, LLVM::MemcpyOp, LLVM::MemmoveOp,
            LLVM::MemsetOp>(op))
     return emitError(op->getLoc(), "an element of '")
            << buffer.name << "' can only be read or written here";
-  Operation *copy = emit.getBuilder().clone(*op);
+  Operation *copy = emit.clone(*op);
   copy->setOperand(use.getOperandNumber(), address);
   return copy->getNumResults() ? copy->getResult(0) : Value();
 }
@@ -142,9 +137,10 @@ static Value convertComponent(Emitter &emit, Value value, Type type,
 }
 
 static bool hasOneComponent(LLVM::LLVMTargetExtType image) {
-  // R32f, R16f, R32i, R16i, R32ui, R16ui, R64ui and R64i.
-  return llvm::is_contained({3U, 9U, 24U, 28U, 33U, 38U, 40U, 41U},
-                            image.getIntParams()[Format]);
+  using F = ImageFormat;
+  return llvm::is_contained({F::R32f, F::R16f, F::R32i, F::R16i, F::R32ui,
+                             F::R16ui, F::R64ui, F::R64i},
+                            F(image.getIntParams()[kImageFormat]));
 }
 
 FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
@@ -153,7 +149,7 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
   const Reference &reference = *references.find(use.get());
   Type scalar = image.getElementType();
   if (!scalar.isIntOrFloat() || scalar.isF64() ||
-      image.handleType.getIntParams().size() < ParameterCount)
+      image.handleType.getIntParams().size() <= kImageFormat)
     return emitError(op->getLoc(), "Vulkan has no typed buffers of ")
            << scalar << "; make '" << image.name << "' a structured buffer";
 
@@ -169,8 +165,7 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
   Value handle = emit.create<LLVM::LoadOp>(type, address);
   StringRef intrinsic = getResourceIntrinsic(op);
   if (intrinsic == "getdimensions.x")
-    return callInstruction(emit, "op.ImageQuerySize",
-                           emit.getBuilder().getI32Type(), handle);
+    return emit.instruction(Inst::ImageQuerySize, emit.getI32Type(), handle);
 
   bool reads = isa<LLVM::LoadOp>(op) || intrinsic == "load.typedbuffer";
   Value stored = intrinsic == "store.typedbuffer" ? op->getOperand(2)
@@ -180,7 +175,7 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
                : stored ? stored.getType()
                         : Type();
   int64_t count =
-      moved && getScalarType(moved).isIntOrFloat()
+      moved && getElementTypeOrSelf(moved).isIntOrFloat()
           ? static_cast<int64_t>(getWidth(moved) *
                                  std::max<uint64_t>(getMemberCount(moved), 1) /
                                  getWidth(scalar))
@@ -199,11 +194,11 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
   // A store of one component must keep the others.
   Value texel =
       reads || (count == 1 && !hasOneComponent(image.handleType))
-          ? callInstruction(emit,
-                            image.handleType.getIntParams()[Sampled] == 1
-                                ? "op.ImageFetch"
-                                : "op.ImageRead",
-                            texelType, {handle, element})
+          ? emit.instruction(image.handleType.getIntParams()[kImageSampled] ==
+                                     kSampledImage
+                                 ? Inst::ImageFetch
+                                 : Inst::ImageRead,
+                             texelType, {handle, element})
           : emit.zero(texelType);
   if (reads) {
     SmallVector<Value> lanes;
@@ -223,10 +218,7 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
     texel = emit.create<LLVM::InsertElementOp>(texel, component,
                                                emit.add(first, lane));
   }
-  emit.create<LLVM::CallIntrinsicOp>(
-      emit.getBuilder().getStringAttr("llvm.spv.op.ImageWrite"),
-      ValueRange{handle, element, texel});
-  return Value();
+  return emit.instruction(Inst::ImageWrite, nullptr, {handle, element, texel});
 }
 
 bool Lowering::replaceByPointer(OpOperand &use) {
@@ -235,7 +227,7 @@ bool Lowering::replaceByPointer(OpOperand &use) {
   if (!reference.element || candidates.empty() ||
       !llvm::all_of(candidates, std::mem_fn(&Resource::isPlainBuffer)))
     return false;
-  Emitter emit(use.getOwner(), helpers);
+  Emitter emit(use.getOwner());
   Value pointer;
   for (Resource *buffer : candidates) {
     Value address = getAddress(emit, *buffer, reference);
@@ -253,13 +245,13 @@ bool Lowering::replaceByPointer(OpOperand &use) {
 /// Copies through a variable, so that each half picks one buffer.
 LogicalResult Lowering::splitCopy(Operation *copy) {
   std::optional<APInt> size = isa<LLVM::MemcpyOp, LLVM::MemmoveOp>(copy)
-                                  ? legalize::getConstant(copy->getOperand(2))
+                                  ? getConstant(copy->getOperand(2))
                                   : std::nullopt;
   if (!size)
     return emitError(copy->getLoc(),
                      "cannot choose two resources for one operation");
-  Emitter emit(&copy->getParentRegion()->front().front(), helpers);
-  Type word = emit.getBuilder().getI32Type();
+  Emitter emit(&copy->getParentRegion()->front().front());
+  Type word = emit.getI32Type();
   Value slot = emit.create<LLVM::AllocaOp>(
       LLVM::LLVMPointerType::get(module.getContext()),
       LLVM::LLVMArrayType::get(word, llvm::divideCeil(size->getZExtValue(), 4)),
@@ -287,7 +279,7 @@ LogicalResult Lowering::lowerUser(Operation *op) {
   SmallVector<Resource *, 1> candidates = references.getCandidates(reference);
   if (candidates.empty())
     return emitError(op->getLoc(), "this resource is never assigned");
-  Emitter emit(op, helpers);
+  Emitter emit(op);
   SmallVector<Value> results;
   if (op->getNumResults())
     results.push_back(emit.poison(op->getResult(0).getType()));
@@ -312,13 +304,13 @@ LogicalResult Lowering::lowerUser(Operation *op) {
 
 /// Arrays of resources that are indexed at run time are still in memory.
 void Lowering::retypeHandleMemory(LLVM::LLVMFuncOp function) {
-  legalize::TypeFinder handles(isHandle);
+  TypeFinder handles(isResourceHandle);
   for (Operation &op : llvm::make_early_inc_range(function.getOps())) {
-    Emitter emit(&op, helpers);
+    Emitter emit(&op);
     if (auto slot = dyn_cast<LLVM::AllocaOp>(op);
         slot && handles.findIn(slot.getElemType())) {
       slot.setElemType(LLVM::LLVMArrayType::get(
-          emit.getBuilder().getI8Type(), layout.getSize(slot.getElemType())));
+          emit.getI8Type(), layout.getSize(slot.getElemType())));
     } else if (auto gep = dyn_cast<LLVM::GEPOp>(op);
                gep && handles.findIn(gep.getElemType())) {
       gep.replaceAllUsesWith(
@@ -332,8 +324,8 @@ LogicalResult Lowering::run() {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (function.isExternal())
       continue;
-    if (llvm::any_of(function.getArgumentTypes(), isHandle) ||
-        llvm::any_of(function.getResultTypes(), isHandle))
+    if (llvm::any_of(function.getArgumentTypes(), isResourceHandle) ||
+        llvm::any_of(function.getResultTypes(), isResourceHandle))
       return emitError(function.getLoc(), "'")
              << function.getSymName()
              << "' passes a resource, but is called too often to be inlined";
@@ -353,9 +345,8 @@ LogicalResult Lowering::run() {
 namespace {
 struct LowerHLSLResourcesPass
     : spv::impl::LowerHLSLResourcesPassBase<LowerHLSLResourcesPass> {
-  void runOnOperation() override {
-    if (failed(Lowering(getOperation()).run()))
-      signalPassFailure();
+  LogicalResult run(mlir::ModuleOp module) override {
+    return Lowering(module).run();
   }
 };
 } // namespace

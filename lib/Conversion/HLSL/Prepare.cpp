@@ -6,14 +6,13 @@
 
 #include "HLSL.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
-#include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Dialect/Grammar/Grammar.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Triple.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_PREPAREHLSLPASS
-#define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/HLSL/Passes.h.inc"
 } // namespace mlir::spv
 
@@ -28,8 +27,6 @@ bool spv::isHLSL(mlir::ModuleOp module) {
       LLVM::LLVMDialect::getTargetTripleAttrName());
   return triple && llvm::Triple(triple.getValue()).isVulkanOS();
 }
-
-void spv::registerHLSLStages() { registerHLSLPasses(); }
 
 static StringRef getStringAttribute(LLVM::LLVMFuncOp function, StringRef name) {
   ArrayAttr all = function.getPassthroughAttr();
@@ -142,9 +139,6 @@ static LogicalResult prepare(mlir::ModuleOp module) {
 
 namespace {
 struct PrepareHLSLPass : spv::impl::PrepareHLSLPassBase<PrepareHLSLPass> {
-  void runOnOperation() override {
-    if (failed(prepare(getOperation())))
-      signalPassFailure();
-  }
+  LogicalResult run(mlir::ModuleOp module) override { return prepare(module); }
 };
 } // namespace

@@ -14,16 +14,11 @@ using namespace mlir::spv;
 using namespace mlir::spv::hlsl;
 
 Value hlsl::emitOffset(Emitter &emit, const GEPOffset &offset) {
-  Value sum = emit.constant(emit.getBuilder().getI32Type(), offset.constant);
+  Value sum = emit.word(offset.constant);
   for (auto [index, stride] : offset.terms)
     sum = emit.add(emit.mul(emit.resize(index, 32, /*isSigned=*/true), stride),
                    sum);
   return sum;
-}
-
-static bool isUndefined(Value value) {
-  return isa_and_present<LLVM::PoisonOp, LLVM::UndefOp, LLVM::ZeroOp>(
-      value.getDefiningOp());
 }
 
 /// The value that `use` is passed on as, or null.
@@ -58,7 +53,7 @@ void References::findPointers(ArrayRef<Block *> blocks) {
     for (Operation &op : *block)
       for (OpOperand &use : op.getOpOperands())
         if (isa<LLVM::LLVMPointerType>(use.get().getType()) &&
-            !pointers.contains(use.get()) && !isUndefined(use.get()))
+            !pointers.contains(use.get()) && !isBlank(use.get()))
           pending.push_back(getCopy(use));
   spread([&](Value value) { return pointers.erase(value); });
 }
@@ -72,7 +67,7 @@ unsigned References::getGroup(const void *key) {
 
 /// A handle's two lanes take as much memory as the handle did.
 static Type getPackedType(Type type) {
-  return VectorType::get(isHandle(type) ? 2 : 4,
+  return VectorType::get(isResourceHandle(type) ? 2 : 4,
                          IntegerType::get(type.getContext(), 32));
 }
 
@@ -122,22 +117,21 @@ LogicalResult References::visitCreation(LLVM::CallIntrinsicOp call) {
       resources.get(call, counted ? counted->resource : nullptr);
   if (!reference.resource)
     return failure();
-  Emitter emit(call, helpers);
-  reference.id = emit.constant(emit.getBuilder().getI32Type(),
-                               int64_t(reference.resource->id));
+  Emitter emit(call);
+  reference.id = emit.word(int64_t(reference.resource->id));
   references[call.getResult(0)] = reference;
   return success();
 }
 
 LogicalResult References::visit(Operation *op) {
-  Emitter emit(op, helpers);
+  Emitter emit(op);
   if (op->hasSuccessors()) {
     for (OpOperand &use : op->getOpOperands())
       if (Value phi = getCopy(use); packed.contains(phi))
         pack(emit, use, getGroup(phi.getAsOpaquePointer()));
   } else if (auto store = dyn_cast<LLVM::StoreOp>(op)) {
     Type type = getOldType(store.getValue());
-    if (isHandle(type)) {
+    if (isResourceHandle(type)) {
       pack(emit, store.getValueMutable(), getGroup(type.getAsOpaquePointer()));
       return success();
     }
@@ -161,7 +155,7 @@ LogicalResult References::visit(Operation *op) {
         isa<LLVM::LoadOp>(op) ? result.getType().getAsOpaquePointer() : op);
     for (OpOperand &use : op->getOpOperands().drop_front())
       pack(emit, use, group);
-    emit.getBuilder().setInsertionPointAfter(op);
+    emit.setInsertionPointAfter(op);
     unpack(emit, result, group);
     return success();
   }
@@ -170,7 +164,7 @@ LogicalResult References::visit(Operation *op) {
   StringRef intrinsic = getResourceIntrinsic(op);
   if (intrinsic.contains("handlefrom"))
     return visitCreation(cast<LLVM::CallIntrinsicOp>(op));
-  if (isUndefined(result))
+  if (isBlank(result))
     return success();
   const Reference *base =
       op->getNumOperands() ? find(op->getOperand(0)) : nullptr;
@@ -196,7 +190,7 @@ LogicalResult References::trace(LLVM::LLVMFuncOp function) {
     llvm::append_range(ops, llvm::make_pointer_range(*block));
 
   for (Block *block : llvm::drop_begin(blocks)) {
-    Emitter emit(&block->front(), helpers);
+    Emitter emit(&block->front());
     for (BlockArgument phi : block->getArguments())
       if (isReference(phi))
         unpack(emit, phi, getGroup(phi.getAsOpaquePointer()));

@@ -35,7 +35,7 @@ struct Reference {
 class References {
 public:
   References(mlir::ModuleOp module, Resources &resources, LLVMLayout &layout)
-      : resources(resources), layout(layout), helpers(module) {}
+      : resources(resources), layout(layout) {}
 
   LogicalResult trace(LLVM::LLVMFuncOp function);
 
@@ -56,7 +56,7 @@ public:
 private:
   void findPointers(ArrayRef<Block *> blocks);
   bool isReference(Value value) const {
-    return isHandle(value.getType()) || pointers.contains(value);
+    return isResourceHandle(value.getType()) || pointers.contains(value);
   }
   LogicalResult visit(Operation *op);
   LogicalResult visitCreation(LLVM::CallIntrinsicOp call);
@@ -67,7 +67,6 @@ private:
 
   Resources &resources;
   LLVMLayout &layout;
-  legalize::Helpers helpers;
   DenseSet<Value> pointers;
   /// The values that have become vectors, with the types that they had.
   DenseMap<Value, Type> packed;

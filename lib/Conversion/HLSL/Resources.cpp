@@ -5,20 +5,19 @@
 //===----------------------------------------------------------------------===//
 
 #include "Resources.h"
-
-#include "SpvDialect/Conversion/ShaderForm.h"
+#include "SpvDialect/Kernel/IR/Intrinsic.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::hlsl;
 
 StringRef hlsl::getResourceIntrinsic(Operation *op) {
-  auto call = dyn_cast_or_null<LLVM::CallIntrinsicOp>(op);
-  StringRef name = call ? call.getIntrin() : "";
-  return name.consume_front(kResourcePrefix) ? name : "";
+  std::optional<Intrinsic> call = op ? Intrinsic::get(op) : std::nullopt;
+  StringRef name = call ? call->name : "";
+  return name.consume_front("spv.resource.") ? name : "";
 }
 
-bool hlsl::isHandle(Type type) {
+bool hlsl::isResourceHandle(Type type) {
   auto extension = dyn_cast<LLVM::LLVMTargetExtType>(type);
   return extension && extension.getTypeParams().size() == 1 &&
          llvm::is_contained(
@@ -28,10 +27,9 @@ bool hlsl::isHandle(Type type) {
 
 static FailureOr<uint32_t> readNumber(LLVM::CallIntrinsicOp call,
                                       unsigned index) {
-  std::optional<APInt> number =
-      index < call.getArgs().size()
-          ? legalize::getConstant(call.getArgs()[index])
-          : std::nullopt;
+  std::optional<APInt> number = index < call.getArgs().size()
+                                    ? getConstant(call.getArgs()[index])
+                                    : std::nullopt;
   if (!number)
     return emitError(call.getLoc(),
                      "a resource's set, binding and count must be constants");
@@ -50,12 +48,6 @@ FailureOr<Register> hlsl::getRegister(LLVM::CallIntrinsicOp call) {
   return Register{isImplicit, *set, *number};
 }
 
-static void setPair(Operation *op, StringRef name, uint32_t a, uint32_t b) {
-  op->setAttr(name, DenseI32ArrayAttr::get(
-                        op->getContext(),
-                        {static_cast<int32_t>(a), static_cast<int32_t>(b)}));
-}
-
 LLVM::GlobalOp hlsl::addResource(SymbolTable &symbols, Location location,
                                  StringRef name, Type type, unsigned space,
                                  Register place, uint32_t count) {
@@ -64,13 +56,11 @@ LLVM::GlobalOp hlsl::addResource(SymbolTable &symbols, Location location,
       LLVM::GlobalOp::create(builder, location, type, /*isConstant=*/false,
                              LLVM::Linkage::External, name, Attribute(),
                              /*alignment=*/16, space);
-  global->setAttr(
-      kResourceAttrName,
-      builder.getDictionaryAttr(builder.getNamedAttr(
-          "count", builder.getI32IntegerAttr(static_cast<int32_t>(count)))));
-  setPair(global,
-          place.isImplicit ? kImplicitBindingAttrName : kBindingAttrName,
-          place.set, place.number);
+  abi::Resource resource;
+  resource.count = count;
+  spvk::kResource.set(global, resource);
+  (place.isImplicit ? spvk::kImplicitBinding : spvk::kBinding)
+      .set(global, abi::Binding{place.set, place.number});
   symbols.insert(global);
   return global;
 }
@@ -81,15 +71,13 @@ void hlsl::append(GEPOffset &offset, const GEPOffset &more) {
 }
 
 Value hlsl::emitAddress(Emitter &emit, Value base, const GEPOffset &offset) {
-  Type byte = emit.getBuilder().getI8Type();
+  Type byte = emit.getI8Type();
   for (auto [index, stride] : offset.terms)
     base = emit.elementAddress(base, LLVM::LLVMArrayType::get(byte, stride),
                                index);
   if (!offset.constant)
     return base;
-  return emit.elementAddress(
-      base, byte,
-      emit.constant(emit.getBuilder().getI32Type(), offset.constant));
+  return emit.elementAddress(base, byte, emit.word(offset.constant));
 }
 
 Type Resource::getElementType() const {
@@ -166,17 +154,19 @@ LogicalResult Resources::assignBindings() {
   std::map<Pair, LLVM::GlobalOp> taken;
   std::multimap<Pair, LLVM::GlobalOp> implicit;
   for (auto global : module.getOps<LLVM::GlobalOp>()) {
-    if (auto order = dyn_cast_or_null<DenseI32ArrayAttr>(
-            global->removeAttr(kImplicitBindingAttrName)))
-      implicit.emplace(Pair(order[0], order[1]), global);
-    auto binding = global->getAttrOfType<DenseI32ArrayAttr>(kBindingAttrName);
-    if (!binding || binding.size() != 2)
+    if (spvk::BindingAttr order = spvk::kImplicitBinding.get(global))
+      implicit.emplace(Pair(order.getValue().set, order.getValue().binding),
+                       global);
+    spvk::kImplicitBinding.remove(global);
+    spvk::BindingAttr stated = spvk::kBinding.get(global);
+    if (!stated)
       continue;
-    auto [other, isNew] = taken.emplace(Pair(binding[0], binding[1]), global);
+    auto [set, binding] = stated.getValue();
+    auto [other, isNew] = taken.emplace(Pair(set, binding), global);
     if (!isNew)
       return emitError(global.getLoc(), "'")
              << other->second.getSymName() << "' and '" << global.getSymName()
-             << "' both have binding " << binding[1] << " in set " << binding[0]
+             << "' both have binding " << binding << " in set " << set
              << ", since Vulkan ignores a register's letter; give one another "
                 "number, or [[vk::binding]]";
   }
@@ -185,7 +175,7 @@ LogicalResult Resources::assignBindings() {
     uint32_t set = order.first, &next = nextBindings[set];
     while (taken.count({set, next}))
       ++next;
-    setPair(global, kBindingAttrName, set, next++);
+    spvk::kBinding.set(global, abi::Binding{set, next++});
   }
   return success();
 }

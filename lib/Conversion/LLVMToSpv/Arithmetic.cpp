@@ -6,6 +6,7 @@
 
 #include "FunctionTranslator.h"
 
+#include "SpvDialect/Kernel/IR/ABI.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringMap.h"
@@ -101,11 +102,6 @@ Inst from_llvm::getPlainInstruction(Operation *op) {
 
 static bool isBools(Type type) {
   return getElementTypeOrSelf(type).isInteger(1);
-}
-
-static Type withElement(Type shape, Type element) {
-  auto vector = dyn_cast<VectorType>(shape);
-  return vector ? vector.clone(element) : element;
 }
 
 /// SPIR-V's bool is no number.

@@ -6,9 +6,7 @@
 
 #include "FunctionTranslator.h"
 
-#include "SpvDialect/Conversion/Builtins/InstructionCall.h"
-#include "SpvDialect/Conversion/LLVMMetadata.h"
-#include "SpvDialect/Conversion/ShaderForm.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -40,9 +38,10 @@ Attribute FunctionTranslator::getModuleLevelId(Value value) {
 }
 
 /// Argument `index` of `call`, in the form that the operand `info` takes.
-std::optional<Operand>
-FunctionTranslator::getOperand(LLVM::CallIntrinsicOp call, unsigned index,
-                               const OperandInfo &info, bool isConstant) {
+std::optional<Operand> FunctionTranslator::getOperand(spvk::InstOp call,
+                                                      unsigned index,
+                                                      const OperandInfo &info,
+                                                      bool isConstant) {
   Value argument = call.getArgs()[index];
   if (info.storage == Storage::Symbol) {
     while (isa_and_present<LLVM::AddrSpaceCastOp>(argument.getDefiningOp()))
@@ -52,7 +51,7 @@ FunctionTranslator::getOperand(LLVM::CallIntrinsicOp call, unsigned index,
                    : std::nullopt;
   }
 
-  Type pointee = getRequiredPointee(call, index);
+  Type pointee = call.getPointee(index);
   Value value = pointee ? getPointerTo(argument, types.getStorageType(pointee))
                         : get(argument);
   if (info.storage == Storage::Type)
@@ -79,9 +78,8 @@ static Type derivePointerType(const InstInfo &info, PointerType guess,
   Type pointee = base.getPointeeType();
   if (info.inst == Inst::Load)
     return pointee;
-  if (info.name.ends_with("AccessChain"))
-    for (const Operand &index :
-         operands.drop_front(info.name.contains("Ptr") ? 2 : 1))
+  if (info.is(InstInfo::AccessChain))
+    for (const Operand &index : operands.drop_front(info.operands.size() - 1))
       if (pointee)
         pointee =
             getElementType(pointee, getIntegerValue(index.value).value_or(0));
@@ -114,7 +112,7 @@ Value FunctionTranslator::translateOnSignedImage(
     operands[2] = emit(Inst::Bitcast, withSign(operands[2].value.getType()),
                        {operands[2]});
   if (!type || !getElementTypeOrSelf(type).isInteger() ||
-      info.name.starts_with("ImageQuery"))
+      info.is(InstInfo::ImageQuery))
     return emit(info.inst, type, operands);
   return emit(Inst::Bitcast, type, {emit(info.inst, withSign(type), operands)});
 }
@@ -179,9 +177,10 @@ static LogicalResult dropImageLevel(Inst inst,
   return success();
 }
 
-Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
-                                               const InstInfo &info,
-                                               Type type) {
+Value FunctionTranslator::translateInstruction(spvk::InstOp call, Type type) {
+  if (std::optional<Type> format = call.getFloat8())
+    return translateFloat8Conversion(call, *format, type);
+  const InstInfo &info = call.getInfo();
   bool isConstant = info.form == Form::Symbol;
   OperandCursor cursor(info.operands);
   SmallVector<Operand> operands;
@@ -214,8 +213,7 @@ Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
     refuse() << "a valid kernel reaches a mip level other than 0 only through "
                 "a sampler; pass an image of that one level instead";
   if (!module.shader && module.options.version >= Version::V1_4)
-    stateTexelSign(info.inst, type,
-                   bool(getMetadata(call, kSignedTexelsMetadata)), operands);
+    stateTexelSign(info.inst, type, call.getSignedTexels(), operands);
 
   if ((info.inst == Inst::VectorExtractDynamic ||
        info.inst == Inst::VectorInsertDynamic) &&
@@ -234,27 +232,28 @@ Value FunctionTranslator::translateInstruction(LLVM::CallIntrinsicOp call,
   return emit(info.inst, type, operands);
 }
 
-/// Takes the id and the default, which for a bool may be any integer.
-Value FunctionTranslator::translateSpecConstant(LLVM::CallIntrinsicOp call,
+/// The default of a bool may be any integer.
+Value FunctionTranslator::translateSpecConstant(spvk::SpecConstantOp op,
                                                 Type type) {
-  std::optional<uint64_t> id = getIntegerValue(get(call.getArgs()[0]));
+  std::optional<uint64_t> id =
+      op.getId() ? getIntegerValue(get(op.getId())) : std::nullopt;
   auto value =
-      dyn_cast_or_null<TypedAttr>(getModuleLevelId(get(call.getArgs()[1])));
+      dyn_cast_or_null<TypedAttr>(getModuleLevelId(get(op.getDefaultValue())));
   if (isa_and_present<NullAttr>(value) && type.isIntOrFloat())
     value = builder.getZeroAttr(type);
   if (auto integer = dyn_cast_or_null<IntegerAttr>(value);
       integer && type.isInteger(1))
     value = builder.getBoolAttr(!integer.getValue().isZero());
-  if (!id || !isa_and_present<IntegerAttr, FloatAttr>(value) ||
+  if ((op.getId() && !id) || !isa_and_present<IntegerAttr, FloatAttr>(value) ||
       value.getType() != type) {
     refuse() << "a specialization constant needs a constant id and a constant "
                 "default of its own type";
     return nullptr;
   }
-  return getReference(module.getSpecConstant(*id, value), type);
+  return getReference(module.getSpecConstant(id, value), type);
 }
 
-Value FunctionTranslator::translateFloat8Conversion(LLVM::CallIntrinsicOp call,
+Value FunctionTranslator::translateFloat8Conversion(spvk::InstOp call,
                                                     Type format, Type type) {
   Value operand = get(call.getArgs()[0]);
   if (auto vector = dyn_cast<VectorType>(type))
@@ -268,33 +267,25 @@ Value FunctionTranslator::translateFloat8Conversion(LLVM::CallIntrinsicOp call,
   return emit(Inst::Bitcast, type, {narrow});
 }
 
-Value FunctionTranslator::translateIntrinsic(LLVM::CallIntrinsicOp call,
-                                             Type type) {
-  if (const EnumerantInfo *builtIn = getReadVariable(call); builtIn && type) {
-    GlobalVariableOp variable = module.getBuiltInVariable(*builtIn, type);
-    return emit(
-        Inst::Load, type,
-        {getReference(FlatSymbolRefAttr::get(variable), variable.getType())});
-  }
+Value FunctionTranslator::translateBuiltIn(spvk::BuiltInOp op, Type type) {
+  GlobalVariableOp variable = module.getBuiltInVariable(
+      *getInfo(OperandKind::BuiltIn)
+           .lookup(llvm::to_underlying(op.getVariable())),
+      type);
+  return emit(
+      Inst::Load, type,
+      {getReference(FlatSymbolRefAttr::get(variable), variable.getType())});
+}
 
-  if (call.getIntrin() == kPickBufferIntrinsic && call.getArgs().size() == 1)
-    return pickedBuffer = get(call.getArgs()[0]);
-  if (std::optional<Value> token = translateMarker(call))
-    return *token;
-  const InstInfo *info = getCalledInstruction(call);
-  if (!info || (info->isTyped() && !type)) {
-    refuse() << "the intrinsic '" << call.getIntrin() << "' has no SPIR-V form";
+Value FunctionTranslator::translatePick(spvk::PickBufferOp op) {
+  Value buffers = get(op.getBuffers());
+  Type array = cast<PointerType>(buffers.getType()).getPointeeType();
+  if (!isa<ArrayType, RuntimeArrayType>(array)) {
+    refuse() << "this picks from a variable that is no array of buffers";
     return nullptr;
   }
-  if (info->inst == Inst::SpecConstant && call.getArgs().size() == 2)
-    return translateSpecConstant(call, type);
-  if (info->inst == Inst::SpecConstant && call.getArgs().size() == 1)
-    if (auto value = dyn_cast_or_null<TypedAttr>(
-            getModuleLevelId(get(call.getArgs()[0])));
-        isa_and_present<IntegerAttr, FloatAttr>(value))
-      return getReference(module.getSpecConstant(std::nullopt, value), type);
-  if (ArrayAttr format = getMetadata(call, kFloat8Metadata))
-    return translateFloat8Conversion(call, cast<TypeAttr>(format[0]).getValue(),
-                                     type);
-  return translateInstruction(call, *info, type);
+  return emit(
+      Inst::AccessChain,
+      getPointerType(getElementType(array, 0), StorageClass::StorageBuffer),
+      {buffers, get(op.getIndex())});
 }

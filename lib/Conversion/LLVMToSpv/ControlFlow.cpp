@@ -79,16 +79,11 @@ Value FunctionTranslator::selectByBranch(Value condition, Value ifTrue,
   return join->addArgument(ifTrue.getType(), builder.getLoc());
 }
 
-std::optional<Value>
-FunctionTranslator::translateMarker(LLVM::CallIntrinsicOp call) {
-  bool defines = call.getIntrin() == kDefineTokenIntrinsic;
-  if (!defines && call.getIntrin() != kUseTokenIntrinsic)
-    return std::nullopt;
-  auto marker = defines ? ConvergenceMarker::Define : ConvergenceMarker::Use;
+Value FunctionTranslator::translateToken(Operation *op,
+                                         ConvergenceMarker marker, Type type) {
   return ExtInstOp::create(
-             builder, defines ? builder.getI32Type() : Type(), kConvergenceSet,
-             static_cast<uint32_t>(marker),
-             llvm::map_to_vector(call.getArgs(),
+             builder, type, kConvergenceSet, static_cast<uint32_t>(marker),
+             llvm::map_to_vector(op->getOperands(),
                                  [&](Value token) { return get(token); }))
       .getResult();
 }

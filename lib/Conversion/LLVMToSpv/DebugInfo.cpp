@@ -6,7 +6,8 @@
 
 #include "DebugInfo.h"
 
-#include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -8,6 +8,7 @@
 #define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_DEBUGINFO_H
 
 #include "ModuleTranslator.h"
+#include "SpvDialect/Kernel/IR/Ops.h"
 
 namespace mlir::spv::from_llvm {
 

@@ -7,8 +7,9 @@
 #include "FunctionTranslator.h"
 
 #include "DebugInfo.h"
-#include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
+#include "SpvDialect/Kernel/IR/ABI.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -158,14 +159,6 @@ Value FunctionTranslator::get(Value value) {
         getPointerType(builder.getI8Type(), StorageClass::Function)));
   }
   Value made = materialize(value.getDefiningOp(), type);
-  auto pointer = dyn_cast<PointerType>(made.getType());
-  if (pickedBuffer && pointer &&
-      pointer.getStorageClass() == StorageClass::StorageBuffer &&
-      isa<ArrayType, RuntimeArrayType>(pointer.getPointeeType()))
-    return emit(Inst::AccessChain,
-                getPointerType(getElementType(pointer.getPointeeType(), 0),
-                               StorageClass::StorageBuffer),
-                {made, pickedBuffer});
   return values[value] = made;
 }
 
@@ -223,7 +216,22 @@ Value FunctionTranslator::dispatch(Operation *op, Type type) {
       .Case([&](LoadOp op) { return translateLoad(op); })
       .Case([&](GEPOp op) { return translateOffset(op); })
       .Case<StoreOp>(then([&](auto op) { translateStore(op); }))
-      .Case([&](CallIntrinsicOp op) { return translateIntrinsic(op, type); })
+      .Case([&](spvk::InstOp op) { return translateInstruction(op, type); })
+      .Case([&](spvk::BuiltInOp op) { return translateBuiltIn(op, type); })
+      .Case([&](spvk::SpecConstantOp op) {
+        return translateSpecConstant(op, type);
+      })
+      .Case([&](spvk::PickBufferOp op) { return translatePick(op); })
+      .Case([&](spvk::DefineTokenOp op) {
+        return translateToken(op, ConvergenceMarker::Define, type);
+      })
+      .Case([&](spvk::UseTokenOp op) {
+        return translateToken(op, ConvergenceMarker::Use, type);
+      })
+      .Case<CallIntrinsicOp, spvk::LibraryCallOp>(then([&](Operation *op) {
+        refuse() << "the intrinsic '" << getDisplayName(op)
+                 << "' has no SPIR-V form";
+      }))
       .Case([&](CallOp op) { return translateCall(op); })
       .Case<ICmpOp, FCmpOp>(
           [&](auto op) { return translateComparison(op, type); })

@@ -15,6 +15,9 @@
 #define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_FUNCTIONTRANSLATOR_H
 
 #include "ModuleTranslator.h"
+#include "SpvDialect/Dialect/IR/Unstructured.h"
+#include "SpvDialect/Kernel/IR/Ops.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 
 namespace mlir::spv::from_llvm {
 
@@ -65,7 +68,7 @@ private:
   void translateReturn(LLVM::ReturnOp exit);
   Value selectByBranch(Value condition, Value ifTrue, Value ifFalse);
   /// Nothing if `call` is no convergence marker.
-  std::optional<Value> translateMarker(LLVM::CallIntrinsicOp call);
+  Value translateToken(Operation *op, ConvergenceMarker marker, Type type);
   void markUnstructured(ArrayRef<Block *> order);
   void addLoopHints(ArrayRef<Block *> order);
 
@@ -113,16 +116,15 @@ private:
 
   // Calls.cpp
   Value translateCall(LLVM::CallOp call);
-  Value translateIntrinsic(LLVM::CallIntrinsicOp call, Type type);
-  Value translateInstruction(LLVM::CallIntrinsicOp call, const InstInfo &info,
-                             Type type);
+  Value translateInstruction(spvk::InstOp call, Type type);
+  Value translateBuiltIn(spvk::BuiltInOp op, Type type);
+  Value translatePick(spvk::PickBufferOp op);
   Value translateOnSignedImage(const InstInfo &info, Type type,
                                MutableArrayRef<Operand> operands, Type texel);
   Value accessMatrixElement(ArrayRef<Operand> operands, Type type);
-  Value translateSpecConstant(LLVM::CallIntrinsicOp call, Type type);
-  Value translateFloat8Conversion(LLVM::CallIntrinsicOp call, Type format,
-                                  Type type);
-  std::optional<Operand> getOperand(LLVM::CallIntrinsicOp call, unsigned index,
+  Value translateSpecConstant(spvk::SpecConstantOp op, Type type);
+  Value translateFloat8Conversion(spvk::InstOp call, Type format, Type type);
+  std::optional<Operand> getOperand(spvk::InstOp call, unsigned index,
                                     const OperandInfo &info, bool isConstant);
   /// The constant or the symbol that `value` is, or null.
   static Attribute getModuleLevelId(Value value);
@@ -133,8 +135,6 @@ private:
   FunctionOp result;
   InstructionBuilder builder;
   bool hasFailed = false;
-  /// The index that the last `kPickBufferIntrinsic` gave.
-  Value pickedBuffer;
 
   DenseMap<Value, Value> values;
   /// A block can become several; these are the first and the last.

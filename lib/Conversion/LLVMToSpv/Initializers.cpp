@@ -14,6 +14,8 @@
 
 #include "Initializers.h"
 
+#include "SpvDialect/Kernel/Analysis/InitialBytes.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -23,17 +25,8 @@ using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::from_llvm;
 
-bool from_llvm::isZeroLiteral(Attribute literal) {
-  if (auto string = dyn_cast<StringAttr>(literal))
-    return string.getValue().find_first_not_of('\0') == StringRef::npos;
-  if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(literal))
-    return llvm::all_of(dense.getRawData(),
-                        [](char byte) { return byte == 0; });
-  return isa<LLVM::ZeroAttr>(literal);
-}
-
-static bool isAggregate(Type type) {
-  return isa<LLVM::LLVMStructType, LLVM::LLVMArrayType, VectorType>(type);
+static bool isComposite(Type type) {
+  return isAggregate(type) || isa<VectorType>(type);
 }
 
 /// The literal that all members of an aggregate have, or null if they differ.
@@ -62,7 +55,7 @@ static SmallVector<Attribute> splitLiteral(Attribute literal, Type type) {
   if (!values || count == 0)
     return {};
   SmallVector<Attribute> flat(values->begin(), values->end());
-  if (!isAggregate(getMemberType(type, 0)))
+  if (!isComposite(getMemberType(type, 0)))
     return flat;
 
   int64_t length = flat.size() / count;
@@ -297,7 +290,7 @@ Attribute Evaluator::materialize(const Constant &constant, Type type) {
     return materializeAddress(constant, result);
   if (isa_and_present<FlatSymbolRefAttr>(literal))
     return literal;
-  if (!isAggregate(type))
+  if (!isComposite(type))
     return materializeNumber(literal, result);
 
   uint64_t count = getMemberCount(type);

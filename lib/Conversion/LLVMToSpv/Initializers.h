@@ -11,9 +11,6 @@
 
 namespace mlir::spv::from_llvm {
 
-/// Whether an attribute of `llvm.mlir.constant` or of a global is all zeros.
-bool isZeroLiteral(Attribute literal);
-
 /// The constant, or the symbol of one, that `global` starts as. Returns null
 /// after an error.
 Attribute translateInitializer(ModuleTranslator &module, LLVM::GlobalOp global,

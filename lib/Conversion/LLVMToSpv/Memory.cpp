@@ -6,7 +6,7 @@
 
 #include "FunctionTranslator.h"
 
-#include "SpvDialect/Conversion/LLVMAtomics.h"
+#include "SpvDialect/Kernel/Analysis/Access.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -149,9 +149,6 @@ Value FunctionTranslator::translateAccessChain(LLVM::GEPOp gep) {
   if (array &&
       getStorageClass(base.getType()) == StorageClass::PhysicalStorageBuffer)
     base = getPointerTo(gep.getBase(), module.getBlockType(array));
-  if (getConstantIndex(gep, 0) != 0)
-    refuse()
-        << "a shader cannot offset a pointer; run --spv-lower-pointers first";
 
   // The first index steps into the struct that a block wraps around its array.
   Type type = getPointee(base);

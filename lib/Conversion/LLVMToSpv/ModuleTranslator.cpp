@@ -8,8 +8,8 @@
 
 #include "DebugInfo.h"
 #include "FunctionTranslator.h"
-#include "SpvDialect/Conversion/LLVMMetadata.h"
-#include "SpvDialect/Conversion/Pointers/Allocas.h"
+#include "SpvDialect/Kernel/Analysis/Allocas.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -183,8 +183,7 @@ OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
     for (const std::string &part : abi::toModuleStrings(*reflection))
       builder.create(Inst::SourceExtension, nullptr,
                      {builder.getStringAttr(part)});
-    for (const abi::Kernel &kernel : reflection->kernels)
-      reflectedKernels[kernel.name] = &kernel;
+
     if (reflection->groupSizeIds)
       addGroupSize(*reflection->groupSizeIds);
   }

@@ -7,15 +7,14 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_MODULETRANSLATOR_H
 #define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_MODULETRANSLATOR_H
 
+#include "Pointees.h"
 #include "Shader.h"
-#include "SpvDialect/Conversion/CallGraph.h"
-#include "SpvDialect/Conversion/InitializerBudget.h"
-#include "SpvDialect/Conversion/LLVMLayout.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
-#include "SpvDialect/Conversion/Pointers/Pointees.h"
-#include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Kernel/Analysis/InitializerBudget.h"
+#include "SpvDialect/Kernel/Analysis/Layout.h"
+#include "SpvDialect/Kernel/Analysis/PointerCopies.h"
 #include "TypeTranslator.h"
 
 namespace mlir::spv::from_llvm {
@@ -156,7 +155,6 @@ private:
   SymbolTable sourceSymbols;
   DenseMap<StringAttr, FunctionOp> functions;
   DenseMap<StringAttr, GlobalVariableOp> variables;
-  llvm::StringMap<const abi::Kernel *> reflectedKernels;
   /// Keyed by an array of whatever makes each unique.
   DenseMap<Attribute, Operation *> madeSymbols;
   llvm::StringMap<unsigned> nameCounts;

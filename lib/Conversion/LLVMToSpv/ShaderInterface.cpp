@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "ModuleTranslator.h"
-#include "SpvDialect/Conversion/Library/Passes.h"
-#include "SpvDialect/Conversion/ShaderForm.h"
+#include "SpvDialect/Kernel/IR/ABI.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -49,8 +49,8 @@ Type ModuleTranslator::getSizedArrayType(Type element, uint32_t specId) {
 
 LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
   auto array = dyn_cast<LLVM::LLVMArrayType>(global.getType());
-  auto binding = global->getAttrOfType<DenseI32ArrayAttr>(kBindingAttrName);
-  auto sizeId = global->getAttrOfType<IntegerAttr>(kSizeIdAttrName);
+  spvk::BindingAttr binding = spvk::kBinding.get(global);
+  IntegerAttr sizeId = spvk::kSizeId.get(global);
   unsigned space = global.getAddrSpace();
   bool isBlock = space > kInvocationSpace;
   std::optional<StorageClass> storageClass =
@@ -59,11 +59,9 @@ LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
                              : std::nullopt;
   Type element =
       types.getValueType(array ? array.getElementType() : global.getType());
-  if (!storageClass || !element || ((isBlock || sizeId) && !array) ||
-      (binding && binding.size() != 2))
+  if (!storageClass || !element || ((isBlock || sizeId) && !array))
     return emitError(global.getLoc(), "the variable ")
-           << global.getSymNameAttr()
-           << " has no form in a shader; run --spv-lower-pointers first";
+           << global.getSymNameAttr() << " has no form in a shader";
 
   Type type =
       !array    ? element
@@ -72,8 +70,8 @@ LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
       : array.getNumElements()
           ? Type(getArrayType(element, array.getNumElements()))
           : RuntimeArrayType::get(global.getContext(), element, nullptr);
-  auto facts = global->getAttrOfType<DictionaryAttr>(kResourceAttrName);
-  if (uint32_t count = facts ? getNumber(facts, "count", 1) : 1;
+  spvk::ResourceAttr resource = spvk::kResource.get(global);
+  if (uint32_t count = resource ? resource.getValue().count : 1;
       space == kStorageBufferSpace && count != 1)
     type = count ? Type(getArrayType(type, count))
                  : RuntimeArrayType::get(global.getContext(), type, nullptr);
@@ -85,8 +83,8 @@ LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
   if (debugInfo)
     annotations.addName(global.getSymName());
   if (binding) {
-    annotations.add(Decoration::DescriptorSet, {uint32_t(binding[0])});
-    annotations.add(Decoration::Binding, {uint32_t(binding[1])});
+    annotations.add(Decoration::DescriptorSet, {binding.getValue().set});
+    annotations.add(Decoration::Binding, {binding.getValue().binding});
   }
   if (space == kStorageBufferSpace && binding) {
     annotations.add(shader->aliasedBindings.contains(binding)
@@ -140,7 +138,7 @@ void ModuleTranslator::addShaderModes(
       add({ExecutionMode::RoundingModeRTE, width});
     if (!isExact)
       continue;
-    if (preservesSpecialFloats(target, width))
+    if (target.preservesSpecialFloats(width))
       add({ExecutionMode::SignedZeroInfNanPreserve, width});
     // Common drivers cannot promise this.
     if (target.requests(Capability::DenormPreserve))

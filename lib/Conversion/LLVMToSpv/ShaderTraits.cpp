@@ -13,11 +13,10 @@
 
 #include "Shader.h"
 
-#include "SpvDialect/Conversion/Builtins/InstructionCall.h"
-#include "SpvDialect/Conversion/LLVMLayout.h"
-#include "SpvDialect/Conversion/ShaderForm.h"
 #include "SpvDialect/Dialect/IR/Attributes.h"
 #include "SpvDialect/Dialect/IR/Types.h"
+#include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -41,11 +40,12 @@ static unsigned getFloatWidth(Type type) {
 
 static bool roundsStrictly(Operation *op) {
   using namespace LLVM;
-  auto call = dyn_cast<CallIntrinsicOp>(op);
-  const InstInfo *info = call ? getCalledInstruction(call) : nullptr;
-  auto isNamed = [&](StringRef part) { return info->name.contains(part); };
+  using I = Inst;
   if (isa<FAddOp, FSubOp, FMulOp>(op) ||
-      (info && (isNamed("Fma") || isNamed("FAdd") || isNamed("FMul"))))
+      llvm::is_contained({I::GL_Fma, I::FmaKHR, I::FAdd, I::FMul,
+                          I::AtomicFAddEXT, I::GroupNonUniformFAdd,
+                          I::GroupNonUniformFMul},
+                         getInst(op)))
     return !bitEnumContainsAll(
         cast<FastmathFlagsInterface>(op).getFastmathAttr().getValue(),
         FastmathFlags::reassoc);
@@ -54,10 +54,10 @@ static bool roundsStrictly(Operation *op) {
 
 ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
   for (auto global : source.getOps<LLVM::GlobalOp>()) {
-    Attribute binding = global->getAttr(kBindingAttrName);
+    Attribute binding = spvk::kBinding.get(global);
     if (binding && !global.getConstant())
       writableBindings.insert(binding);
-    if (binding && !global->hasAttr(kRestrictAttrName))
+    if (binding && !spvk::kRestrict.get(global))
       aliasedBindings.insert(binding);
   }
   bool usesMatrices = false;
@@ -66,29 +66,14 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     usesAddresses |=
         op->getNumResults() && op->getResult(0).getType() == address;
     for (Type type : op->getResultTypes())
-      if (auto handle = dyn_cast<LLVM::LLVMTargetExtType>(type))
-        usesMatrices |= handle.getExtTypeName() == "spirv.CooperativeMatrixKHR";
-    llvm::TypeSwitch<Operation *>(op)
-        .Case<LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp, LLVM::FenceOp>(
-            [&](auto access) {
-              ordersBuffers |=
-                  access.getOrdering() > LLVM::AtomicOrdering::monotonic;
-            })
-        .Case([&](LLVM::AtomicCmpXchgOp exchange) {
-          ordersBuffers |= std::max(exchange.getSuccessOrdering(),
-                                    exchange.getFailureOrdering()) >
-                           LLVM::AtomicOrdering::monotonic;
-        })
-        .Case([&](LLVM::CallIntrinsicOp call) {
-          const InstInfo *info = getCalledInstruction(call);
-          if (!info)
-            return;
-          if (!info->name.ends_with("Barrier") || call.getArgs().empty())
-            return;
-          Value semantics = call.getArgs().back();
-          ordersImages |= mayOrder(semantics, Semantics::ImageMemory);
-          ordersBuffers |= ordersImages || mayOrder(semantics, kBuffers);
-        });
+      usesMatrices |= isHandle(type, "CooperativeMatrixKHR");
+    ordersBuffers |= getOrdering(op) > LLVM::AtomicOrdering::monotonic;
+    if (Inst inst = getInst(op);
+        inst == Inst::ControlBarrier || inst == Inst::MemoryBarrier) {
+      Value semantics = op->getOperands().back();
+      ordersImages |= mayOrder(semantics, Semantics::ImageMemory);
+      ordersBuffers |= ordersImages || mayOrder(semantics, kBuffers);
+    }
 
     unsigned widths = 0;
     for (Type type :
@@ -114,7 +99,7 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
 
 bool from_llvm::isSynchronization(Inst inst) {
   return inst == Inst::ControlBarrier || inst == Inst::MemoryBarrier ||
-         getInfo(inst).name.starts_with("Atomic");
+         getInfo(inst).is(InstInfo::Atomic);
 }
 
 std::optional<uint64_t> from_llvm::getKnown(const Operand &operand) {

@@ -6,7 +6,8 @@
 
 #include "ModuleTranslator.h"
 
-#include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Kernel/IR/ABI.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -243,12 +244,7 @@ LogicalResult ModuleTranslator::addEntryPoint(LLVM::LLVMFuncOp kernel) {
     }
   }
   if (shader) {
-    const abi::Kernel *reflected = reflectedKernels.lookup(name);
-    if (!reflected || kernel.getNumArguments())
-      return emitError(
-          kernel.getLoc(),
-          "this kernel has no ABI; run --spv-lower-kernel-arguments first");
-    addShaderModes(*reflected, [&](ArrayRef<Operand> mode) {
+    addShaderModes(getEntryPoint(kernel), [&](ArrayRef<Operand> mode) {
       addMode(modes, llvm::to_vector(mode));
     });
   } else {

@@ -7,6 +7,7 @@
 #include "ModuleTranslator.h"
 
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "SpvDialect/Kernel/IR/ABI.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_TRANSLATETOSPVPASS
@@ -16,23 +17,18 @@ namespace mlir::spv {
 using namespace mlir;
 using namespace mlir::spv::from_llvm;
 
-namespace {
+using spvk::Forms;
 
+namespace {
 struct TranslateToSpvPass
     : spv::impl::TranslateToSpvPassBase<TranslateToSpvPass> {
   using Base::Base;
 
-  void runOnOperation() override {
-    if (failed(translate(getOperation())))
-      signalPassFailure();
-  }
-
-  LogicalResult translate(ModuleOp source);
+  LogicalResult run(ModuleOp source) override;
 };
-
 } // namespace
 
-LogicalResult TranslateToSpvPass::translate(ModuleOp source) {
+LogicalResult TranslateToSpvPass::run(ModuleOp source) {
   Block *body = source.getBody();
   if (!body->empty() && llvm::all_of(*body, llvm::IsaPred<spv::ModuleOp>))
     return success();
@@ -41,31 +37,32 @@ LogicalResult TranslateToSpvPass::translate(ModuleOp source) {
       return emitError(op.getLoc(), "'")
              << op.getName()
              << "' is neither a function nor a global of the LLVM dialect";
-  if (failed(spv::LLVMLayout::verify(source)))
+  spvk::TargetAttr stated = spv::findTarget(source, targetEnv, "opencl");
+  if (!stated || failed(spv::LLVMLayout::verify(source)))
     return failure();
-  std::optional<spv::TargetEnv> target =
-      spv::TargetEnv::parse(targetEnv, source);
-  if (!target)
+  const spv::TargetEnv &target = stated.getValue();
+  Forms needs = target.isVulkan() ? Forms::Described | Forms::NoArguments |
+                                        Forms::LogicalPointers
+                                  : Forms::ByvalAggregates;
+  if (spvk::kABI.get(source))
+    needs = needs | Forms::Described;
+  if (failed(require(needs)))
     return failure();
 
   TranslationOptions options;
-  options.target = *target;
-  if (target->getApi() == spv::TargetEnv::Api::Vulkan ||
-      source->hasAttr(spv::kReflectionAttrName)) {
-    options.reflection = spv::getReflection(source);
-    if (!options.reflection)
-      return failure();
-  }
+  options.target = target;
+  if (spvk::kABI.get(source))
+    options.reflection = spv::collectReflection(source);
   options.debugFormat = debugFormat;
   options.optimize = optimize;
-  options.linkOnce = target->requests(spv::Extension::SPV_KHR_linkonce_odr);
-  options.version = target->getMinVersion();
+  options.linkOnce = target.requests(spv::Extension::SPV_KHR_linkonce_odr);
+  options.version = target.getMinVersion();
   OwningOpRef<spv::ModuleOp> result =
       ModuleTranslator(source, options).translate();
   if (!result)
     return failure();
+  result->setTargetEnv(target.getSpelling());
 
-  result->setTargetEnv(StringRef(targetEnv));
   body->clear();
   source->setDiscardableAttrs(ArrayRef<NamedAttribute>());
   body->push_back(result.release());

@@ -6,8 +6,7 @@
 
 #include "TypeTranslator.h"
 
-#include "SpvDialect/Conversion/ShaderForm.h"
-
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;

@@ -7,8 +7,8 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_TYPETRANSLATOR_H
 #define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_TYPETRANSLATOR_H
 
-#include "SpvDialect/Conversion/LLVMLayout.h"
 #include "SpvDialect/Dialect/IR/Types.h"
+#include "SpvDialect/Kernel/Analysis/Layout.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 
 namespace mlir::spv::from_llvm {

@@ -8,8 +8,10 @@
 
 #include "DebugInfo.h"
 #include "Initializers.h"
-#include "SpvDialect/Conversion/CallGraph.h"
-#include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Kernel/Analysis/CallGraph.h"
+#include "SpvDialect/Kernel/Analysis/InitialBytes.h"
+#include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 
 using namespace mlir;
 using namespace mlir::spv;

@@ -164,8 +164,8 @@ static Outcome convertNumber(Instruction &in, const Conversion &conversion) {
   if (in.inst != Inst::FConvert)
     return in.resize(value, getWidth(in.type), !conversion.fromUnsigned);
   if (getWidth(value) == getWidth(in.type))
-    value = in.createNamed(
-        "fpext", withScalarType(in.type, in.getBuilder().getF32Type()), value);
+    value =
+        in.createNamed("fpext", withElement(in.type, in.getF32Type()), value);
   return in.createNamed("fptrunc", in.type, value);
 }
 
@@ -368,8 +368,7 @@ Outcome convertArithmetic(Instruction &in) {
   case Inst::ArithmeticFenceEXT:
     return in
         .create<LLVM::CallIntrinsicOp>(
-            in.type, in.getBuilder().getStringAttr("llvm.arithmetic.fence"),
-            in.values)
+            in.type, in.getStringAttr("llvm.arithmetic.fence"), in.values)
         ->getResult(0);
   default:
     return std::nullopt;

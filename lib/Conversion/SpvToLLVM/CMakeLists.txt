@@ -17,13 +17,13 @@ spv_add_library(SpvToLLVM
   Types.cpp
 
   PCH LLVMDialect
-  DEPENDS SpvDialectIncGen SpvLegalizeLLVMIncGen SpvToLLVMPassesIncGen
+  DEPENDS SpvDialectIncGen SpvToLLVMPassesIncGen
     SpvTransformsIncGen
 
   LINK
   MLIRTargetLLVMIRExport
   SpvBuiltins
   SpvDialect
-  SpvLegalizeLLVM
+  SpvKernel
   SpvTransforms
 )

@@ -57,7 +57,7 @@ Attribute ModuleConverter::computeData(Attribute constant, Type type,
                ? constant
                : IntegerAttr::get(result, real.getValue().bitcastToAPInt());
   if (auto dense = dyn_cast<DenseElementsAttr>(constant))
-    return dense.bitcast(legalize::getScalarType(result));
+    return dense.bitcast(getScalarType(result));
   uint64_t count = getMemberCount(result);
   if (!isa<CompositeAttr, ReplicateAttr>(constant) ||
       (isa<ReplicateAttr>(constant) && count > kMaxReplicas))
@@ -185,7 +185,7 @@ Value FunctionConverter::buildComposite(Type type, ArrayRef<Attribute> parts,
   if (members.size() == 1)
     return emit.replicate(type, members[0]);
   if (members.size() == getMemberCount(type) &&
-      (isa<VectorType>(type) || legalize::isAggregate(type)))
+      (isa<VectorType>(type) || isAggregate(type)))
     return emit.composeFitted(type, members);
   module.refuse(user->getLoc()) << "this composite has no form in LLVM IR";
   return nullptr;

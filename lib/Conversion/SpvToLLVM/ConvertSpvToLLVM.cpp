@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
+#include "SpvDialect/Target/LLVMImport/DataLayout.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::spv {

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
 #include "mlir/Target/LLVMIR/ModuleTranslation.h"
 #include "llvm/IR/Constants.h"

@@ -14,7 +14,7 @@
 namespace mlir::spv::to_llvm {
 
 std::optional<uint64_t> Instruction::getKnown(unsigned index) {
-  std::optional<APInt> known = legalize::getConstant((*this)[index]);
+  std::optional<APInt> known = getConstant((*this)[index]);
   return known ? known->tryZExtValue() : std::nullopt;
 }
 
@@ -168,7 +168,7 @@ static void addFlags(Instruction &in, Value result) {
   }
   auto relaxed = dyn_cast<LLVM::FastmathFlagsInterface>(made);
   if (relaxed && (isa<LLVM::FCmpOp>(made) ||
-                  isa<FloatType>(legalize::getScalarType(result.getType()))))
+                  isa<FloatType>(getScalarType(result.getType()))))
     made->setAttr(
         relaxed.getFastmathAttrName(),
         LLVM::FastmathFlagsAttr::get(made->getContext(), getFastMath(in)));

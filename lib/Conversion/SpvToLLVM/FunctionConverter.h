@@ -15,14 +15,9 @@
 #define SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_FUNCTIONCONVERTER_H
 
 #include "ModuleConverter.h"
+#include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 
 namespace mlir::spv::to_llvm {
-
-using legalize::FloatPredicate;
-using legalize::getWidth;
-using legalize::Predicate;
-using legalize::withIntegerWidth;
-using legalize::withScalarType;
 
 /// What is known of the memory behind a pointer.
 struct Origin {

@@ -6,8 +6,8 @@
 
 #include "ModuleConverter.h"
 
-#include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::spv::to_llvm {

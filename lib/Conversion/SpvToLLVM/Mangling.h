@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_MANGLING_H
 #define SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_MANGLING_H
 
+#include "SpvDialect/Kernel/Analysis/Access.h"
 #include "mlir/IR/Value.h"
 
 #include <string>

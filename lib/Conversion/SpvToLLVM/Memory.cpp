@@ -63,14 +63,13 @@ static Value copyMemory(Instruction &in) {
               : in.constant(in.module.sizeType, in.module.layout.getSize(type));
   auto copy = in.create<LLVM::MemcpyOp>(in[0], in[1], size,
                                         to.isVolatile || from.isVolatile);
-  Builder &builder = in.getBuilder();
   auto align = [&](const Access &access) {
-    return builder.getDictionaryAttr(
-        builder.getNamedAttr(LLVM::LLVMDialect::getAlignAttrName(),
-                             builder.getI64IntegerAttr(access.alignment)));
+    return in.getDictionaryAttr(
+        in.getNamedAttr(LLVM::LLVMDialect::getAlignAttrName(),
+                        in.getI64IntegerAttr(access.alignment)));
   };
-  copy.setArgAttrsAttr(builder.getArrayAttr(
-      {align(to), align(from), builder.getDictionaryAttr({})}));
+  copy.setArgAttrsAttr(
+      in.getArrayAttr({align(to), align(from), in.getDictionaryAttr({})}));
   return nullptr;
 }
 
@@ -196,7 +195,7 @@ static Value callIndirectly(Instruction &in) {
   if (in.values.empty() || !getAddressSpace(in[0]))
     return in.refuse("needs a pointer to a function");
   auto type = LLVM::LLVMFunctionType::get(
-      in.type ? in.type : in.getBuilder().getType<LLVM::LLVMVoidType>(),
+      in.type ? in.type : in.getType<LLVM::LLVMVoidType>(),
       llvm::to_vector(ValueRange(in.values).drop_front().getTypes()));
   auto call = in.create<LLVM::CallOp>(type, in.values);
   call.setCConv(LLVM::CConv::SPIR_FUNC);

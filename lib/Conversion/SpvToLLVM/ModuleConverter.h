@@ -7,10 +7,10 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_MODULECONVERTER_H
 #define SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_MODULECONVERTER_H
 
-#include "../LegalizeLLVM/Emitter.h"
 #include "Mangling.h"
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
+#include "SpvDialect/Kernel/Rewrite/Emitter.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace mlir::spv::to_llvm {
@@ -85,7 +85,7 @@ public:
 
   BuiltinForm form;
   LLVMLayout layout;
-  legalize::Helpers helpers;
+  Helpers helpers;
   /// OpenCL's `size_t`.
   IntegerType sizeType;
   /// The address spaces in which some declaration is Volatile.
@@ -148,12 +148,12 @@ private:
 };
 
 /// Builds in the LLVM dialect, with calls.
-class CallEmitter : public legalize::Emitter {
+class CallEmitter : public Emitter {
 public:
   /// Emits at the end of `block`, with the location of `op`.
   CallEmitter(ModuleConverter &module, Operation *op, Block *block)
       : Emitter(op, module.helpers), module(module), op(op) {
-    getBuilder().setInsertionPointToEnd(block);
+    setInsertionPointToEnd(block);
   }
 
   /// Calls an overloaded builtin. `result` is null for void.
@@ -165,8 +165,7 @@ public:
   /// Says once that the `__spirv_` function `name` stands in for OpenCL C.
   void warnOfFallback(StringRef name);
 
-  Type getInt(unsigned width) { return getBuilder().getIntegerType(width); }
-  Value word(int64_t value) { return constant(getInt(32), value); }
+  Type getInt(unsigned width) { return getIntegerType(width); }
   Value toSize(Value value) {
     return resize(value, module.sizeType.getWidth());
   }
@@ -188,8 +187,6 @@ public:
   bool isPure = false;
 };
 
-/// Nothing for a value that is no pointer.
-std::optional<unsigned> getAddressSpace(Value value);
 /// 1 for a scalar.
 unsigned countLanes(Type type);
 bool isCooperativeMatrix(Type type);

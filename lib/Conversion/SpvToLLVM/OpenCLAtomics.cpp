@@ -11,8 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FunctionConverter.h"
-
-#include "../Builtins/Names.h"
+#include "SpvDialect/Conversion/Builtins/Names.h"
 
 namespace mlir::spv::to_llvm {
 
@@ -57,7 +56,7 @@ static Argument getFenceFlags(Instruction &in, unsigned operand) {
 }
 
 static std::optional<uint64_t> getKnown(const Argument &argument) {
-  std::optional<APInt> known = legalize::getConstant(argument.value);
+  std::optional<APInt> known = getConstant(argument.value);
   return known ? known->tryZExtValue() : std::nullopt;
 }
 

@@ -11,8 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FunctionConverter.h"
-
-#include "../Builtins/Names.h"
+#include "SpvDialect/Conversion/Builtins/Names.h"
 
 namespace mlir::spv::to_llvm {
 
@@ -101,8 +100,8 @@ Outcome callOpenCLEnqueue(Instruction &in) {
 
   SmallVector<Argument> arguments(in.values.begin(), in.values.end());
   if (in.inst == Inst::EnqueueMarker) {
-    Type event = in.module.convertType(
-        in.getBuilder().getType<DeviceEventType>(), in.op->getLoc());
+    Type event =
+        in.module.convertType(in.getType<DeviceEventType>(), in.op->getLoc());
     arguments[1].isUnsigned = true;
     arguments[2] = Argument::pointer(in.toGeneric(in[2]), event, "K");
     arguments[3] = Argument::pointer(in.toGeneric(in[3]), event);

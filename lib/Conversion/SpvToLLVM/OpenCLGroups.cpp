@@ -6,7 +6,7 @@
 
 #include "FunctionConverter.h"
 
-#include "../Builtins/Names.h"
+#include "SpvDialect/Conversion/Builtins/Names.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::spv::to_llvm {
@@ -127,8 +127,7 @@ static Outcome callAsyncCopy(Instruction &in) {
 static Outcome callWait(Instruction &in) {
   if (!in[1].getType().isInteger())
     return std::nullopt;
-  Type event = in.module.convertType(in.getBuilder().getType<EventType>(),
-                                     in.op->getLoc());
+  Type event = in.module.convertType(in.getType<EventType>(), in.op->getLoc());
   Value list =
       in.module.form == BuiltinForm::OpenCL20 ? in.toGeneric(in[2]) : in[2];
   return in.call("wait_group_events", nullptr,

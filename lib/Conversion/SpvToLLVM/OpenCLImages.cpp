@@ -11,7 +11,7 @@
 
 #include "FunctionConverter.h"
 
-#include "../Builtins/Names.h"
+#include "SpvDialect/Conversion/Builtins/Names.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 

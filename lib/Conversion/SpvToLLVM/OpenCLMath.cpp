@@ -6,7 +6,7 @@
 
 #include "FunctionConverter.h"
 
-#include "../Builtins/Names.h"
+#include "SpvDialect/Conversion/Builtins/Names.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::spv::to_llvm {
@@ -28,8 +28,8 @@ static Value callVectorAccess(Instruction &in) {
       stem.consume_back("_r") ? getRoundingSuffix(in.getLiteral(3)) : "";
   stem.consume_back("n");
   Type data = isLoad ? in.type : in[0].getType();
-  Type pointee = stem.ends_with("half") ? in.getBuilder().getF16Type()
-                                        : getElementTypeOrSelf(data);
+  Type pointee =
+      stem.ends_with("half") ? in.getF16Type() : getElementTypeOrSelf(data);
   unsigned lanes = countLanes(data);
   if (lanes == 1 && stem.ends_with("half"))
     stem = isLoad ? "vload_half" : "vstore_half";

@@ -12,8 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FunctionConverter.h"
-
-#include "../Builtins/Names.h"
+#include "SpvDialect/Kernel/Builtins/Variables.h"
 
 namespace mlir::spv::to_llvm {
 
@@ -31,7 +30,7 @@ Value CallEmitter::callSymbol(StringRef symbol, Type result,
   auto values = llvm::map_to_vector(
       arguments, [](const Argument &argument) { return argument.value; });
   auto type = LLVM::LLVMFunctionType::get(
-      result ? result : getBuilder().getType<LLVM::LLVMVoidType>(),
+      result ? result : getType<LLVM::LLVMVoidType>(),
       llvm::to_vector(ValueRange(values).getTypes()));
   if (LLVM::LLVMFuncOp callee =
           module.declareBuiltin(symbol, type, arguments, isPure, op->getLoc()))
@@ -41,7 +40,7 @@ Value CallEmitter::callSymbol(StringRef symbol, Type result,
 
 void CallEmitter::warnOfFallback(StringRef name) {
   if (module.form != BuiltinForm::Spirv && module.reported.insert(name).second)
-    emitWarning(op->getLoc(), "OpenCL C has no builtin for this, so the back "
+    mlir::emitWarning(op->getLoc(), "OpenCL C has no builtin for this, so the back "
                               "end must provide '")
         << name << "'";
 }
@@ -51,8 +50,7 @@ Value CallEmitter::toGeneric(Value pointer) {
   if (space == kGenericSpace || space == kConstantSpace)
     return pointer;
   return createNamed("addrspacecast",
-                     getBuilder().getType<LLVM::LLVMPointerType>(kGenericSpace),
-                     pointer);
+                     getType<LLVM::LLVMPointerType>(kGenericSpace), pointer);
 }
 
 SmallVector<Value> CallEmitter::split(Value value) {
@@ -76,7 +74,7 @@ Value callWithMemoryResult(Instruction &in, const Twine &name,
   LLVM::LLVMFuncOp callee = in.module.findBuiltin(symbol);
   callee.setArgAttr(0, LLVM::LLVMDialect::getStructRetAttrName(),
                     TypeAttr::get(in.type));
-  cast<LLVM::CallOp>(in.getBuilder().getInsertionBlock()->back())
+  cast<LLVM::CallOp>(in.getInsertionBlock()->back())
       .setArgAttrsAttr(callee.getArgAttrsAttr());
   return in.create<LLVM::LoadOp>(in.type, result,
                                  in.module.layout.getAlignment(in.type));
@@ -228,17 +226,17 @@ static std::optional<Argument> getArgument(Instruction &in, unsigned index,
     SmallVector<Value> parts = in.members(value);
     auto image = cast<LLVM::LLVMTargetExtType>(parts[0].getType());
     in.warnOfFallback("__spirv_SampledImage");
-    value = in.call(
-        "__spirv_SampledImage",
-        in.getBuilder().getType<LLVM::LLVMTargetExtType>(
-            "spirv.SampledImage", image.getTypeParams(), image.getIntParams()),
-        {parts[0], parts[1]});
+    value = in.call("__spirv_SampledImage",
+                    in.getType<LLVM::LLVMTargetExtType>("spirv.SampledImage",
+                                                        image.getTypeParams(),
+                                                        image.getIntParams()),
+                    {parts[0], parts[1]});
   }
 
   Argument argument(value, isUnsigned(in, index, name));
   if (operand.value && getAddressSpace(value)) {
     argument.pointee = in.getPointee(index);
-    if (argument.pointee && legalize::isAggregate(argument.pointee))
+    if (argument.pointee && isAggregate(argument.pointee))
       argument.pointee = nullptr;
     if (in.info.name.starts_with("vload") || in.inst == Inst::CL_prefetch ||
         in.inst == Inst::SubgroupBlockReadINTEL)

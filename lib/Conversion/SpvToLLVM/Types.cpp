@@ -13,6 +13,7 @@
 #include "ModuleConverter.h"
 
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Kernel/IR/Legality.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace mlir::spv::to_llvm {
@@ -32,11 +33,6 @@ static constexpr std::pair<StorageClass, unsigned> kAddressSpaces[] = {
     {StorageClass::Workgroup, kLocalSpace},
     {StorageClass::Generic, kGenericSpace}};
 
-std::optional<unsigned> getAddressSpace(Value value) {
-  auto pointer = dyn_cast<LLVM::LLVMPointerType>(value.getType());
-  return pointer ? std::optional(pointer.getAddressSpace()) : std::nullopt;
-}
-
 unsigned countLanes(Type type) {
   return isa<VectorType>(type) ? getMemberCount(type) : 1;
 }
@@ -47,9 +43,8 @@ bool isCooperativeMatrix(Type type) {
 }
 
 Type getStoredType(Type type) {
-  return type && legalize::getScalarType(type).isInteger(1)
-             ? legalize::withIntegerWidth(type, 8)
-             : type;
+  return type && getScalarType(type).isInteger(1) ? withIntegerWidth(type, 8)
+                                                  : type;
 }
 
 Type ModuleConverter::convertStoredType(Type type, Location location) {
@@ -158,9 +153,9 @@ Type ModuleConverter::computeType(Type type, Location location) {
     return type;
   if (auto vector = dyn_cast<VectorType>(type)) {
     Type element = convertType(vector.getElementType(), location);
-    if (vector.getNumElements() > legalize::kMaxVectorLength)
-      refuse(location) << "a vector has more than "
-                       << legalize::kMaxVectorLength << " lanes";
+    if (vector.getNumElements() > kMaxVectorLength)
+      refuse(location) << "a vector has more than " << kMaxVectorLength
+                       << " lanes";
     return element ? vector.clone(element) : nullptr;
   }
   if (std::optional<StorageClass> storageClass = getStorageClass(type)) {

@@ -10,6 +10,8 @@
 #include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -160,9 +162,13 @@ LogicalResult SpvDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attribute) {
   StringAttr name = attribute.getName();
   Attribute value = attribute.getValue();
-  // Conversions leave attributes of their own on ops of other dialects.
-  if (op->getDialect() != this)
-    return success();
+  if (op->getDialect() != this) {
+    // These two are for the input of a conversion.
+    if ((name == kTargetEnvAttrName && isa<StringAttr>(value)) ||
+        (name == kMetadataAttrName && isa<DictionaryAttr>(value)))
+      return success();
+    return op->emitOpError() << "has an unknown or malformed attribute " << name;
+  }
   if (auto text = dyn_cast<StringAttr>(value);
       text && name == debugInfoImportAttrName && isShaderDebugInfoImport(text))
     return success();

@@ -141,6 +141,13 @@ static std::optional<MatrixShape> parseMatrixShape(StringRef text) {
   return shape;
 }
 
+bool TargetEnv::preservesSpecialFloats(unsigned width) const {
+  // Vulkan 1.4 guarantees the capability, but not for double.
+  if (width == 64 && getName() == "vulkan1.4")
+    return requests(C::SignedZeroInfNanPreserve);
+  return prefers(C::SignedZeroInfNanPreserve);
+}
+
 llvm::Expected<TargetEnv> TargetEnv::parse(StringRef text) {
   auto takeWord = [&] {
     StringRef word = text.take_front(text.find_first_of("+-~"));
@@ -154,6 +161,7 @@ llvm::Expected<TargetEnv> TargetEnv::parse(StringRef text) {
     return found == profiles.end() ? nullptr : found;
   };
   TargetEnv target;
+  target.spelling = text;
   if (StringRef name = takeWord(); !name.empty()) {
     target.profile = find(name);
     if (!target.profile)

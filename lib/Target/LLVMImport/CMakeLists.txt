@@ -15,7 +15,6 @@ spv_add_library(SpvLLVMImport
   MLIRLLVMDialect
   MLIRLLVMIRToLLVMTranslation
   MLIRTargetLLVMIRImport
-  SpvLLVMLayout
   SpvSupport
   SpvWords
 )

@@ -14,6 +14,7 @@
 
 #include "ImportDetail.h"
 #include "SpvDialect/Support/Recovery.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Threading.h"

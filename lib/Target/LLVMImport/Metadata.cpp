@@ -18,7 +18,7 @@
 
 #include "ImportDetail.h"
 
-#include "SpvDialect/Conversion/LLVMMetadata.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/Target/LLVMIR/Import.h"
 #include "mlir/Target/LLVMIR/ModuleImport.h"

@@ -6,8 +6,8 @@
 
 #include "ImportDetail.h"
 
-#include "SpvDialect/Conversion/LLVMMetadata.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -6,8 +6,8 @@
 
 #include "ImportDetail.h"
 
-#include "SpvDialect/Conversion/LLVMLayout.h"
 #include "SpvDialect/Support/InputText.h"
+#include "SpvDialect/Target/LLVMImport/DataLayout.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
 #include "SpvDialect/Target/SPIRV/Words.h"
 #include "mlir/IR/BuiltinAttributes.h"

@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Support/JSON.h"
-#include "SpvDialect/Target/Reflection/Reflection.h"
+#include "SpvDialect/Target/Reflection/Schema.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <limits>
@@ -20,116 +20,12 @@ using namespace llvm;
 using namespace mlir::spv;
 using namespace mlir::spv::abi;
 
-//===----------------------------------------------------------------------===//
-// The schema
-//===----------------------------------------------------------------------===//
-
-static ArrayRef<StringLiteral> getNames(Kind) {
-  static constexpr StringLiteral names[] = {"buffer",
-                                            "uniform_buffer",
-                                            "address",
-                                            "value",
-                                            "local",
-                                            "sampled_image",
-                                            "storage_image",
-                                            "uniform_texel_buffer",
-                                            "storage_texel_buffer",
-                                            "sampler"};
-  return names;
-}
-
-static ArrayRef<StringLiteral> getNames(Derivation::What) {
-  static constexpr StringLiteral names[] = {
-      "size",         "stride",       "offset", "channel_order",
-      "channel_type", "sampler_bits", "alias"};
-  return names;
-}
-
-static ArrayRef<StringLiteral> getNames(Resource::Role) {
-  static constexpr StringLiteral names[] = {"user", "globals", "printf",
-                                            "literal_sampler"};
-  return names;
-}
-
-template <typename Mapper>
-static void mapFields(Mapper &m, Binding &binding) {
-  m.always("set", binding.set);
-  m.always("binding", binding.binding);
-}
-
-template <typename Mapper>
-static void mapFields(Mapper &m, Derivation &derivation) {
-  m.always("what", derivation.what);
-  m.always("argument", derivation.argument);
-  m.field("dimension", derivation.dimension);
-  m.field("element_bits", derivation.elementBits);
-}
-
-template <typename Mapper>
-static void mapFields(Mapper &m, Argument &argument) {
-  m.field("name", argument.name);
-  m.always("kind", argument.kind);
-  m.field("binding", argument.binding);
-  m.field("offset", argument.offset);
-  m.field("size", argument.size);
-  m.field("spec_id", argument.specId);
-  m.field("max_size", argument.maxSize);
-  m.field("derivation", argument.derivation);
-}
-
-template <typename Mapper>
-static void mapFields(Mapper &m, Resource &resource) {
-  m.field("name", resource.name);
-  m.always("role", resource.role);
-  m.always("kind", resource.kind);
-  m.always("binding", resource.binding);
-  m.field("count", resource.count, 1);
-  m.field("value", resource.value);
-  m.field("size", resource.size);
-  m.field("data", resource.data);
-  m.field("strings", resource.strings);
-}
-
-template <typename Mapper>
-static void mapFields(Mapper &m, Kernel &kernel) {
-  m.always("name", kernel.name);
-  m.field("arguments", kernel.arguments);
-  m.field("resources", kernel.resources);
-  m.field("push_constant_size", kernel.pushConstantSize);
-  m.field("overflow_size", kernel.overflowSize);
-  m.field("overflow", kernel.overflow);
-  m.field("required_group_size", kernel.requiredGroupSize);
-  m.field("required_subgroup_size", kernel.requiredSubgroupSize);
-  m.field("private_size", kernel.privateSize);
-  m.field("workgroup_size", kernel.workgroupSize);
-}
-
-template <typename Mapper>
-static void mapFields(Mapper &m, Reflection &reflection) {
-  m.field("kernels", reflection.kernels);
-  m.field("resources", reflection.resources);
-  m.field("group_size_ids", reflection.groupSizeIds);
-  m.field("global_offset_ids", reflection.globalOffsetIds);
-  m.field("work_dimension_id", reflection.workDimensionId);
-}
-
 template <typename Enum>
 static std::optional<Enum> parseEnum(StringRef name) {
   for (auto [index, candidate] : enumerate(getNames(Enum())))
     if (candidate == name)
       return static_cast<Enum>(index);
   return std::nullopt;
-}
-
-std::optional<Derivation::What> abi::parseDerivation(StringRef name) {
-  return parseEnum<Derivation::What>(name);
-}
-
-std::optional<Resource::Role> abi::parseRole(StringRef name) {
-  // The lowering of images spells the role "literal-sampler".
-  std::string spelling = name.str();
-  llvm::replace(spelling, '-', '_');
-  return parseEnum<Resource::Role>(spelling);
 }
 
 //===----------------------------------------------------------------------===//

@@ -10,15 +10,15 @@ llvm.func @_Z3maxPiS_(!llvm.ptr, !llvm.ptr) -> !llvm.ptr
 llvm.func @abs(i32) -> i32
 
 // CHECK-LABEL: @calls
-// CHECK: "llvm.spv.ocl.u_max"
+// CHECK: spvk.inst CL.u_max(
 // CHECK: llvm.fpext
-// CHECK-NEXT: "llvm.spv.ocl.cos"({{.*}}) : (f32) -> f32
+// CHECK-NEXT: spvk.inst CL.cos({{.*}}) : (f32) -> f32
 // CHECK-NEXT: llvm.fptrunc
-// CHECK: "llvm.spv.op.AtomicLoad"({{.*}}) : (!llvm.ptr<1> {llvm.elementtype = i32}
+// CHECK: spvk.inst AtomicLoad({{.*}}) : (!llvm.ptr<1> {llvm.elementtype = i32}
 // CHECK: llvm.call @_Z3maxPiS_
 // CHECK: llvm.call @abs
-// CHECK: "llvm.spv.builtin.WorkgroupId"() : () -> vector<3xi64>
-// CHECK: "llvm.spv.ocl.u_clamp"
+// CHECK: spvk.builtin WorkgroupId : vector<3xi64>
+// CHECK: spvk.inst CL.u_clamp(
 llvm.func @calls(%n: i32, %h: f16, %g: !llvm.ptr<1>, %p: !llvm.ptr) {
   %0 = llvm.call @_Z3maxjj(%n, %n) : (i32, i32) -> i32
   %1 = llvm.call @_Z3cosDh(%h) : (f16) -> f16
@@ -33,7 +33,7 @@ llvm.func @calls(%n: i32, %h: f16, %g: !llvm.ptr<1>, %p: !llvm.ptr) {
 llvm.mlir.global external constant @__spirv_BuiltInGlobalSize() {addr_space = 1 : i32} : !llvm.struct<(array<3 x i64>)>
 
 // CHECK-LABEL: @variable
-// CHECK: %[[SIZE:.*]] = llvm.call_intrinsic "llvm.spv.builtin.GlobalSize"
+// CHECK: %[[SIZE:.*]] = spvk.builtin GlobalSize
 // CHECK: %[[LANE:.*]] = llvm.mlir.constant(2 : i32)
 // CHECK: llvm.extractelement %[[SIZE]][%[[LANE]] : i32]
 llvm.func @variable() -> i64 {

@@ -2,12 +2,12 @@
 
 gpu.module @m {
   // CHECK: llvm.func spir_kernelcc @k(
-  // CHECK-SAME: %arg0: !llvm.ptr<1> {llvm.align = 16 : i64, llvm.noalias, spv.buffer_size = 128 : i64},
+  // CHECK-SAME: %arg0: !llvm.ptr<1> {llvm.align = 16 : i64, llvm.noalias, spvk.buffer_size = 128 : i64},
   // CHECK-SAME: %arg1: i64,
   // CHECK-SAME: %arg2: !llvm.ptr<1> {llvm.align = 16 : i64},
-  // CHECK-SAME: %arg3: i64 {spv.derived = {argument = 2 : i32, dimension = 1 : i32, what = "size"}},
-  // CHECK-SAME: %arg4: i64 {spv.derived = {argument = 2 : i32, dimension = 0 : i32, what = "stride"}},
-  // CHECK-SAME: %arg5: i64 {spv.derived = {argument = 2 : i32, dimension = 0 : i32, what = "offset"}},
+  // CHECK-SAME: %arg3: i64 {spvk.derived = #spvk.derived<what = size, argument = 2, dimension = 1>},
+  // CHECK-SAME: %arg4: i64 {spvk.derived = #spvk.derived<what = stride, argument = 2>},
+  // CHECK-SAME: %arg5: i64 {spvk.derived = #spvk.derived<what = offset, argument = 2>},
   // CHECK-SAME: %arg6: !llvm.ptr<3> {llvm.align = 16 : i64})
   // CHECK-SAME: reqd_work_group_size = array<i32: 4, 2, 1>
   // CHECK-NOT: struct

@@ -2,7 +2,7 @@
 
 // CHECK-LABEL: @half
 // CHECK: arith.extf
-// CHECK: "llvm.spv.ocl.erf"({{.*}}) {{.*}}(f32) -> f32
+// CHECK: spvk.inst CL.erf({{.*}}) {{.*}}(f32) -> f32
 // CHECK: arith.truncf
 // CHECK: math.exp
 func.func @half(%x: f16) -> f16 {

@@ -5,9 +5,9 @@
 // CHECK-DAG: "assertion failed: 100%% sure\0A\00"
 // CHECK-LABEL: @report
 // CHECK-NOT: gpu.printf
-// CHECK: "llvm.spv.ocl.printf"
+// CHECK: spvk.inst CL.printf(
 // CHECK-NOT: cf.assert
-// CHECK: "llvm.spv.ocl.printf"
+// CHECK: spvk.inst CL.printf(
 func.func @report(%i: i64, %n: i32, %holds: i1) {
   gpu.printf "%d of %lld\n", %i, %n : i64, i32
   cf.assert %holds, "100% sure"

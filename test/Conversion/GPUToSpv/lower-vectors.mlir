@@ -30,7 +30,7 @@ module attributes {spv.target_env = "vulkan"} {
   }
 
   // CHECK-LABEL: @dot
-  // CHECK: "llvm.spv.op.SDot"
+  // CHECK: spvk.inst SDot(
   func.func @dot(%a: vector<4xi8>, %b: vector<4xi8>) -> i32 {
     %x = arith.extsi %a : vector<4xi8> to vector<4xi32>
     %y = arith.extsi %b : vector<4xi8> to vector<4xi32>

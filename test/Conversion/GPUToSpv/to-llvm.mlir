@@ -4,7 +4,7 @@
 // CHECK-LABEL: llvm.func spir_kernelcc @nested(
 // CHECK-SAME: !llvm.ptr<1> {{.*}}: i32, %{{.*}}: i1)
 // CHECK-SAME: reqd_work_group_size = array<i32: 8, 1, 1>
-// CHECK: "llvm.spv.builtin.LocalInvocationId"
+// CHECK: spvk.builtin LocalInvocationId
 // CHECK: ^[[HEADER:bb.]](%{{.*}}: i32):
 // CHECK: llvm.cond_br
 // CHECK: llvm.cond_br

@@ -1,4 +1,4 @@
-//===- Passes.h - Passes that recognize builtins ----------------*- C++ -*-===//
+//===- Passes.h - Passes that resolve builtins ------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,12 +7,11 @@
 #ifndef SPVDIALECT_CONVERSION_BUILTINS_PASSES_H
 #define SPVDIALECT_CONVERSION_BUILTINS_PASSES_H
 
-#include "mlir/Pass/Pass.h"
+#include "SpvDialect/Kernel/IR/Pass.h"
 
 namespace mlir::spv {
 
 #define GEN_PASS_DECL
-#define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/Builtins/Passes.h.inc"
 
 } // namespace mlir::spv

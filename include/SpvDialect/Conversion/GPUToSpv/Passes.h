@@ -15,15 +15,11 @@ namespace mlir::spv {
 #define GEN_PASS_DECL
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h.inc"
 
-/// Adds the dialects that the lowering creates ops of.
-void registerGPUToSpvDependencies(DialectRegistry &registry);
-void loadGPUToSpvDependencies(MLIRContext *context);
+/// Adds the dialects that the front end's stages create ops of.
+void registerDeviceDialects(DialectRegistry &registry);
 
 /// Adds those, and the others that files with GPU kernels commonly hold.
 void registerGPUInputDialects(DialectRegistry &registry);
-
-/// Registers each stage, and the whole lowering as `convert-gpu-to-spv`.
-void registerGPUToSpvPipeline();
 
 /// The `gpu.module`s in `root`, however deep.
 SmallVector<Operation *> findGPUModules(Operation *root);
@@ -37,6 +33,21 @@ LogicalResult checkKernelsAreOutlined(Operation *root);
 /// The target that `target`, an entry of the module's list, stands for. Without
 /// one, the target that the attributes on and around the module name.
 std::string getGPUTargetEnv(Operation *gpuModule, Attribute target = nullptr);
+
+/// The bits of an `index` in `gpuModule`, if no option says.
+unsigned getDefaultIndexBitwidth(Operation *gpuModule, const TargetEnv &target);
+LogicalResult checkIndexBitwidth(unsigned bits, Location location);
+
+/// Copies `gpuModules` into one builtin module. Functions become `func.func`s,
+/// and their attributions become allocations. Returns null after an error.
+OwningOpRef<mlir::ModuleOp> extractKernels(ArrayRef<Operation *> gpuModules,
+                                           bool hasBindings);
+
+// The rest involves the whole lowering, and is defined in lib/Compiler.
+
+/// Adds the dialects that the whole lowering creates ops of.
+void registerGPUToSpvDependencies(DialectRegistry &registry);
+void loadGPUToSpvDependencies(MLIRContext *context);
 
 /// Compiles `gpuModules`, which it leaves as they are, into a new module that
 /// holds one `spv.module`. Returns null after an error.

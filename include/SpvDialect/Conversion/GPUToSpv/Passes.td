@@ -7,8 +7,10 @@
 #ifndef SPVDIALECT_CONVERSION_GPUTOSPV_PASSES_TD
 #define SPVDIALECT_CONVERSION_GPUTOSPV_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "SpvDialect/Compiler/Options.td"
+include "SpvDialect/Kernel/IR/Forms.td"
 
+// This pass is defined in lib/Compiler.
 def ConvertGPUToSpvPass : Pass<"convert-gpu-to-spv", "::mlir::ModuleOp"> {
   let summary = "Lowers every gpu.module to a spv.module that is ready to "
                 "serialize";
@@ -17,37 +19,25 @@ def ConvertGPUToSpvPass : Pass<"convert-gpu-to-spv", "::mlir::ModuleOp"> {
     targets or that host code refers to stays, and holds the `spv.module`.
     Leaves alone host code, and a `gpu.module` that holds a `spv.module`.
   }];
-  let options = [
-    Option<"targetEnv", "target-env", "std::string", "",
-           "The target. By default the one that attributes name, or opencl">,
-    Option<"indexBitwidth", "index-bitwidth", "unsigned", "0",
-           "The bits of an index, 32 or 64. By default 64, or 32 with "
-           "upstream's bindings">,
-    Option<"debugFormat", "debug-info", "::mlir::spv::DebugFormat",
-           "::mlir::spv::DebugFormat::None", "What debug information to give",
-           "::mlir::spv::getDebugFormatValues()">,
-    Option<"optimize", "optimize", "bool", "true",
-           "Do more than validity needs">,
-    Option<"buffers", "buffers", "std::string", [{"auto"}],
-           "How Vulkan kernels take buffers: auto, descriptor or address">,
-    Option<"reflect", "reflect", "bool", "false",
-           "Give an OpenCL module reflection even if no host needs it">,
+  let options = !listconcat(LoweringOptions, [
+    IndexBitwidth,
     Option<"stopAtLLVM", "stop-at-llvm", "bool", "false",
            "Give the input of --convert-llvm-to-spv instead">
-  ];
+  ]);
 }
 
 // The stages work on a builtin module of `func.func`s, in which `gpu.kernel`
-// marks the kernels and `spv.target_env` names the target. Pipeline.cpp gives
-// their order.
-class GPUStage<string flag> : Pass<"spv-gpu-" # flag, "::mlir::ModuleOp">;
+// marks the kernels and `spvk.target` names the target.
+class GPUStage<string flag, list<Form> needs = [], list<Form> leaves = []>
+    : KernelPass<"spv-gpu-" # flag, needs, leaves,
+                 !listremove(Lowered, needs)>;
 
 def IndexBitwidthOption : Option<"indexBitwidth", "index-bitwidth", "unsigned",
                                  "64", "The bits of an index">;
 
 def CheckDeviceCodePass : GPUStage<"check"> {
   let summary = "Refuses what no later stage can lower";
-  let description = [{
+  let details = [{
     Changes nothing. Each error says what to run first or what to change.
   }];
 }
@@ -59,14 +49,14 @@ def LowerDeviceIndicesPass : GPUStage<"lower-indices"> {
 
 def LowerDeviceAffinePass : GPUStage<"lower-affine"> {
   let summary = "Lowers affine ops to arith, scf, memref and vector";
-  let description = [{
+  let details = [{
     An `affine.parallel` becomes nested loops that one work-item runs in order.
   }];
 }
 
 def InlineDeviceFunctionsPass : GPUStage<"inline"> {
   let summary = "Inlines the functions whose lowering depends on their caller";
-  let description = [{
+  let details = [{
     Needs no affine ops.
 
     Leaves no call of a function that takes or returns memrefs or matrices, or
@@ -77,7 +67,7 @@ def InlineDeviceFunctionsPass : GPUStage<"inline"> {
 
 def LowerCollectivesPass : GPUStage<"lower-collectives"> {
   let summary = "Turns barriers, reductions and shuffles into instruction calls";
-  let description = [{
+  let details = [{
     Must run before anything that moves or merges pure ops.
 
     Leaves no `gpu` op that passes values between work-items. The results are
@@ -87,14 +77,14 @@ def LowerCollectivesPass : GPUStage<"lower-collectives"> {
 
 def LowerGPUPrintfPass : GPUStage<"lower-printf"> {
   let summary = "Turns gpu.printf and cf.assert into OpenCL's printf";
-  let description = [{
+  let details = [{
     Rewrites each conversion of the format for the type of its argument.
   }];
 }
 
 def LowerAllocationsPass : GPUStage<"lower-allocations"> {
   let summary = "Leaves globals and private allocas as the only storage";
-  let description = [{
+  let details = [{
     Workgroup allocations become globals, and copies become loops.
 
     An allocation in a loop reuses one variable. If up to 16 memrefs may still
@@ -106,14 +96,14 @@ def LowerAllocationsPass : GPUStage<"lower-allocations"> {
 
 def LowerDeviceComplexPass : GPUStage<"lower-complex"> {
   let summary = "Restates complex math on the real and imaginary parts";
-  let description = [{
+  let details = [{
     Complex numbers are then only made, moved and taken apart.
   }];
 }
 
 def LowerDeviceVectorsPass : GPUStage<"lower-vectors"> {
   let summary = "Leaves the vector ops that map to the LLVM dialect";
-  let description = [{
+  let details = [{
     Transfers, contractions, reductions and the like become loads, stores and
     arithmetic on one dimension, and so do elementwise ops. Other vectors are
     then only moved. Sums of 8-bit products become dot products if the target
@@ -123,7 +113,7 @@ def LowerDeviceVectorsPass : GPUStage<"lower-vectors"> {
 
 def EmulateSmallFloatsPass : GPUStage<"emulate-small-floats"> {
   let summary = "Computes floats of 8 bits or fewer in f32";
-  let description = [{
+  let details = [{
     Needs lowered vectors.
 
     Such floats are then only moved and bitcast. Each result is rounded to
@@ -133,7 +123,7 @@ def EmulateSmallFloatsPass : GPUStage<"emulate-small-floats"> {
 
 def LowerDeviceMathPass : GPUStage<"lower-math"> {
   let summary = "Lowers the math ops that LLVM has no exact intrinsic for";
-  let description = [{
+  let details = [{
     Needs lowered vectors.
 
     They become calls of OpenCL.std instructions, or integer arithmetic. So do
@@ -144,14 +134,14 @@ def LowerDeviceMathPass : GPUStage<"lower-math"> {
 
 def ExpandViewsPass : GPUStage<"expand-views"> {
   let summary = "Computes the offsets, sizes and strides of views";
-  let description = [{
+  let details = [{
     Leaves `memref.reinterpret_cast` for subviews and reshapes.
   }];
 }
 
 def SimplifyDeviceCodePass : GPUStage<"simplify"> {
   let summary = "Folds integer constants and identities, and drops dead ops";
-  let description = [{
+  let details = [{
     Runs none of upstream's canonicalization patterns, and leaves floats,
     vectors and control flow alone.
   }];
@@ -159,7 +149,7 @@ def SimplifyDeviceCodePass : GPUStage<"simplify"> {
 
 def NarrowByRangePass : GPUStage<"narrow-by-range"> {
   let summary = "Computes in 32 bits what ranges show to fit";
-  let description = [{
+  let details = [{
     Covers the counters of `scf.for`, and the ops on indices whose low bits
     depend on high ones, such as comparisons and divisions. What has one value
     becomes a constant, and signed ops on natural numbers become unsigned.
@@ -169,7 +159,7 @@ def NarrowByRangePass : GPUStage<"narrow-by-range"> {
 
 def ConvertDeviceCodePass : GPUStage<"to-llvm"> {
   let summary = "Converts to the LLVM dialect, and gives kernels their ABI";
-  let description = [{
+  let details = [{
     Needs all the stages above.
 
     Leaves the LLVM dialect, with memrefs as descriptors whose pointers are all
@@ -180,49 +170,28 @@ def ConvertDeviceCodePass : GPUStage<"to-llvm"> {
 
 def SplitAggregatesPass : GPUStage<"split-aggregates"> {
   let summary = "Takes descriptors and other aggregate values apart";
-  let description = [{
+  let details = [{
     Leaves no aggregate in a block argument or a select, and no block argument
     that has one value.
   }];
 }
 
-def AssignAddressSpacesPass : GPUStage<"assign-address-spaces"> {
-  let summary = "Gives each pointer the address space of what it points into";
-  let description = [{
-    Needs split aggregates.
-
-    Leaves no cast to address space 0. A pointer into several spaces is generic.
-  }];
-}
-
-def PackSubByteElementsPass : GPUStage<"pack-sub-bytes"> {
+def PackSubByteElementsPass : GPUStage<"pack-sub-bytes", [NamedSpaces]> {
   let summary = "Packs elements of 2 and 4 bits into bytes";
-  let description = [{
-    Needs assigned address spaces.
+  let details = [{
 
     The first element takes the lowest bits. Stores to a part of a byte are
     atomic, so that work-items may write neighbours.
   }];
 }
 
-def TuneAccessesPass : GPUStage<"tune-accesses"> {
-  let summary = "States alignments, and computes addresses in 32 bits";
-  let description = [{
-    Needs assigned address spaces.
+def TuneAccessesPass : GPUStage<"tune-accesses", [NamedSpaces]> {
+  let summary = "Computes addresses in 32 bits";
+  let details = [{
 
-    Each load and store, of a matrix too, gets the alignment that its address is
-    known to have. Indices into objects of under 2 GiB are cut to 32 bits, for
-    `--spv-narrow-indices` to follow.
-  }];
-}
-
-def RelaxBarriersPass : GPUStage<"relax-barriers"> {
-  let summary = "Drops the fence on global memory where it orders nothing";
-  let description = [{
-    Needs assigned address spaces.
-
-    A barrier keeps that fence if one buffer may be accessed on both of its
-    sides, and written on either.
+    Indices into objects of under 2 GiB are cut to 32 bits, for
+    `--spv-narrow-indices` to follow. Bytes that are only read as words are
+    loaded as words.
   }];
 }
 

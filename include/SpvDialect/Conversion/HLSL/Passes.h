@@ -1,4 +1,4 @@
-//===- Passes.h - HLSL as clang emits it ------------------------*- C++ -*-===//
+//===- Passes.h - The HLSL front end ----------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,18 +7,15 @@
 #ifndef SPVDIALECT_CONVERSION_HLSL_PASSES_H
 #define SPVDIALECT_CONVERSION_HLSL_PASSES_H
 
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Pass/Pass.h"
+#include "SpvDialect/Kernel/IR/Pass.h"
 
 namespace mlir::spv {
 
-/// Whether the module's triple is one for Vulkan, as HLSL's is.
-bool isHLSL(mlir::ModuleOp module);
-
-void registerHLSLStages();
-
 #define GEN_PASS_DECL
 #include "SpvDialect/Conversion/HLSL/Passes.h.inc"
+
+/// Whether the module's triple is one for Vulkan, as HLSL's is.
+bool isHLSL(mlir::ModuleOp module);
 
 } // namespace mlir::spv
 

@@ -1,48 +1,41 @@
-//===- Passes.td - HLSL as clang emits it ------------------*- tablegen -*-===//
+//===- Passes.td - The HLSL front end ----------------------*- tablegen -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef SPVDIALECT_CONVERSION_HLSL_PASSES_TD
-#define SPVDIALECT_CONVERSION_HLSL_PASSES_TD
+include "SpvDialect/Kernel/IR/Forms.td"
 
-include "mlir/Pass/PassBase.td"
-
-class HLSLStage<string flag> : Pass<flag, "::mlir::ModuleOp"> {
-  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
-}
-
-def PrepareHLSLPass : HLSLStage<"spv-prepare-hlsl"> {
+def PrepareHLSLPass : KernelPass<"spv-prepare-hlsl", breaks = Lowered> {
   let summary = "Turns HLSL's entry points and variables into a kernel's";
-  let description = [{
-    Leaves a kernel for each compute shader, and all other definitions internal.
-    Each constant buffer and the push constants are a resource of bytes, laid
-    out as docs/hlsl.md says. Intrinsics that only HLSL has become formulas,
-    except that those for resources become `llvm.hlsl.*`. The guard of a static
-    local becomes a flag.
+  let details = [{
+    Each compute shader becomes a kernel, and all other definitions become
+    internal. Each constant buffer, and the push constants, become a resource of
+    bytes with the layout of HLSL's rules. Intrinsics that only HLSL has become
+    formulas, except for those on resources. The guard of a static local becomes
+    a flag.
 
     Refuses other stages than compute, and a read of a constant whose offset the
     IR leaves in doubt.
   }];
 }
 
-def LocalizeHandlesPass : HLSLStage<"spv-localize-hlsl-handles"> {
+def LocalizeHandlesPass : KernelPass<"spv-localize-hlsl-handles",
+    needs = [DefinedCallees]> {
   let summary = "Moves the globals that hold resources into each kernel";
-  let description = [{
-    Needs `--spv-inline-pointer-calls`. Leaves allocas, which can be promoted.
+  let details = [{
+    They become allocas, which `--spv-promote-allocas` can turn into values.
   }];
 }
 
-def LowerHLSLResourcesPass : HLSLStage<"spv-lower-hlsl-resources"> {
+def LowerHLSLResourcesPass : KernelPass<"spv-lower-hlsl-resources",
+    needs = [DefinedCallees],
+    breaks = Lowered> {
   let summary = "Replaces handles by a global for each resource in use";
-  let description = [{
-    Needs `--spv-localize-hlsl-handles` and then `--spv-promote-allocas`.
-
-    Leaves a binding on each resource, no `llvm.hlsl.*` call, and no private
-    pointer that points to other memory. Where a resource is chosen at run time,
-    each access tests for those that it can be.
+  let details = [{
+    The handles must be values, as the pass above and `--spv-promote-allocas`
+    leave them. Afterwards each resource has a binding, and no private pointer
+    points to other memory. Where a resource is chosen at run time, each access
+    tests for those that it can be.
   }];
 }
-
-#endif // SPVDIALECT_CONVERSION_HLSL_PASSES_TD

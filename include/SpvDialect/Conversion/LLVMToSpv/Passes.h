@@ -7,7 +7,7 @@
 #ifndef SPVDIALECT_CONVERSION_LLVMTOSPV_PASSES_H
 #define SPVDIALECT_CONVERSION_LLVMTOSPV_PASSES_H
 
-#include "mlir/Pass/Pass.h"
+#include "SpvDialect/Kernel/IR/Pass.h"
 
 namespace mlir::spv {
 
@@ -24,10 +24,28 @@ enum class DebugFormat : uint8_t {
 };
 
 /// The spellings of DebugFormat in an option.
-llvm::cl::ValuesClass getDebugFormatValues();
+struct DebugFormatName {
+  DebugFormat format;
+  StringLiteral name, description;
+};
+inline constexpr DebugFormatName kDebugFormats[] = {
+    {DebugFormat::None, "none", "Nothing"},
+    {DebugFormat::Lines, "lines", "Names and lines"},
+    {DebugFormat::OpenCL, "opencl", "Also OpenCL.DebugInfo.100"},
+    {DebugFormat::NonSemantic, "nonsemantic",
+     "Also NonSemantic.Shader.DebugInfo.100"},
+    {DebugFormat::Auto, "auto", "The most that the target takes"}};
 
-/// Registers each stage, and the whole lowering as `convert-llvm-to-spv`.
-void registerLLVMToSpvPipeline();
+/// Gives those spellings to an option of a pass or of a tool.
+struct DebugFormatValues {
+  template <typename Option>
+  void apply(Option &option) const {
+    for (const DebugFormatName &each : kDebugFormats)
+      option.getParser().addLiteralOption(each.name, each.format,
+                                          each.description);
+  }
+};
+inline DebugFormatValues getDebugFormatValues() { return {}; }
 
 #define GEN_PASS_DECL
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"

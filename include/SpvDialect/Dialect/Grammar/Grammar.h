@@ -157,6 +157,18 @@ struct Availability {
   Version lastVersion;
 };
 
+/// What an instruction may do besides giving its result.
+enum class Effect : uint8_t {
+  /// Nothing.
+  Pure,
+  /// Nothing, except that some operands are undefined behaviour.
+  Partial,
+  /// It reads memory.
+  Read,
+  /// It may access any memory, or depend on other invocations.
+  Unknown,
+};
+
 struct InstInfo {
   enum Flag : uint16_t {
     /// The binary form has a result type.
@@ -175,6 +187,17 @@ struct InstInfo {
     NeedsAllCapabilities = 1 << 8,
   };
 
+  /// The overlay's table `family` lists the members of each.
+  enum Family : uint16_t {
+    Atomic = 1 << 0,
+    Group = 1 << 1,
+    Subgroup = 1 << 2,
+    Shuffle = 1 << 3,
+    ImageQuery = 1 << 4,
+    IntegerDot = 1 << 5,
+    AccessChain = 1 << 6,
+  };
+
   /// Khronos's name, without "Op".
   llvm::StringLiteral name;
   /// The op's name or the type's mnemonic.
@@ -185,12 +208,15 @@ struct InstInfo {
   Form form;
   Section section;
   uint16_t flags;
+  uint16_t families;
+  Effect effect;
   TypeRule resultRule;
   /// Without the result type and result id.
   llvm::ArrayRef<OperandInfo> operands;
   Availability availability;
 
   bool is(Flag flag) const { return flags & flag; }
+  bool is(Family family) const { return families & family; }
   /// Whether the op may carry a result type.
   bool isTyped() const { return is(HasType) && !is(Void); }
 };

@@ -29,12 +29,6 @@ inline constexpr llvm::StringLiteral kLoopControlAttrName = "spv.loop_control";
 inline constexpr llvm::StringLiteral kConvergenceSet = "spv.convergence";
 enum class ConvergenceMarker : uint8_t { Define, Use };
 
-/// The same markers as intrinsics of the LLVM dialect.
-inline constexpr llvm::StringLiteral kDefineTokenIntrinsic =
-    "llvm.spv.convergence.define";
-inline constexpr llvm::StringLiteral kUseTokenIntrinsic =
-    "llvm.spv.convergence.use";
-
 } // namespace mlir::spv
 
 #endif // SPVDIALECT_DIALECT_IR_UNSTRUCTURED_H

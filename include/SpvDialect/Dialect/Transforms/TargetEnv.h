@@ -20,6 +20,9 @@ namespace mlir::spv {
 
 enum class Capability : uint32_t;
 
+/// A string on any op, with the target of the modules inside it.
+inline constexpr StringLiteral kTargetEnvAttrName = "spv.target_env";
+
 /// A matrix multiplication that a device has: (m x k) times (k x n).
 struct MatrixShape {
   uint32_t m = 0, n = 0, k = 0;
@@ -46,11 +49,14 @@ public:
   /// Reports a failure at `op`.
   static std::optional<TargetEnv> parse(StringRef text, Operation *op);
 
+  /// The text that the target was parsed from.
+  StringRef getSpelling() const { return spelling; }
   /// Empty if there is none.
   StringRef getName() const;
   Api getApi() const;
   /// Whether it stands for every device of one version of its API.
   bool isVersioned() const;
+  bool isVulkan() const { return getApi() == Api::Vulkan; }
   Version getMinVersion() const;
   Version getMaxVersion() const;
 
@@ -70,6 +76,8 @@ public:
     return getChange(extension) == Change::Allow;
   }
 
+  /// Whether a shader may ask for SignedZeroInfNanPreserve on such floats.
+  bool preservesSpecialFloats(unsigned width) const;
   /// Empty if the target does not say.
   ArrayRef<MatrixShape> getMatrixShapes() const { return matrixShapes; }
 
@@ -85,6 +93,7 @@ private:
   Change getChange(Capability capability) const;
   Change getChange(Extension extension) const;
 
+  std::string spelling;
   const Profile *profile = nullptr;
   llvm::SmallDenseMap<uint32_t, Change> capabilities, extensions;
   std::optional<Version> maxVersion;

@@ -141,11 +141,6 @@ struct Reflection {
   std::optional<uint32_t> workDimensionId;
 };
 
-/// From a name in the JSON, such as "literal_sampler". Hyphens may stand for
-/// the underscores.
-std::optional<Derivation::What> parseDerivation(llvm::StringRef name);
-std::optional<Resource::Role> parseRole(llvm::StringRef name);
-
 std::string toJSON(const Reflection &reflection, bool pretty = false);
 /// Fails on malformed text, on an index that refers to nothing and on a version
 /// that is newer than `kVersion`.

@@ -1,2 +1,0 @@
-spv_tablegen(SpvCleanUpPassesIncGen Passes.td
-  Passes.h.inc "-gen-pass-decls -name CleanUp")

@@ -1,2 +1,0 @@
-spv_tablegen(SpvKernelABIPassesIncGen Passes.td
-  Passes.h.inc "-gen-pass-decls -name KernelABI")

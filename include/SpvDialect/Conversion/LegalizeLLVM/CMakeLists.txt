@@ -1,2 +1,0 @@
-spv_tablegen(SpvLegalizeLLVMIncGen Passes.td
-  Passes.h.inc "-gen-pass-decls -name LegalizeLLVM")

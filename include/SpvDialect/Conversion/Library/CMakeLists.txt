@@ -1,2 +1,0 @@
-spv_tablegen(SpvLibraryPassesIncGen Passes.td
-  Passes.h.inc "-gen-pass-decls -name Library")

@@ -1,0 +1,5 @@
+add_subdirectory(Common)
+add_subdirectory(Legalize)
+add_subdirectory(OpenCL)
+add_subdirectory(Structurize)
+add_subdirectory(Vulkan)

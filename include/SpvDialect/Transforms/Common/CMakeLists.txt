@@ -1,0 +1,2 @@
+spv_tablegen(SpvCommonPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name Common")

@@ -1,0 +1,2 @@
+spv_tablegen(SpvLegalizePassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name Legalize")

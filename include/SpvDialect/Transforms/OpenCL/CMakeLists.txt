@@ -1,0 +1,2 @@
+spv_tablegen(SpvOpenCLPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name OpenCL")

@@ -1,0 +1,343 @@
+//===- Pipeline.cpp - Every pass of a lowering, in order ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A front end brings its input to the kernel IR. All input then takes one way:
+//
+//   front end -> common -> OpenCL or Vulkan -> translation
+//
+// A comment gives the reason wherever the order matters for more than the forms
+// that a pass needs. Legalization counts as one step here, since the math
+// library runs it on its own code too; Legalize.cpp lists its parts.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Pipeline.h"
+
+#include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/HLSL/Passes.h"
+#include "SpvDialect/Dialect/IR/Dialect.h"
+#include "SpvDialect/Dialect/Transforms/Passes.h"
+#include "SpvDialect/Transforms/Common/Passes.h"
+#include "SpvDialect/Transforms/Legalize/Passes.h"
+#include "SpvDialect/Transforms/OpenCL/Passes.h"
+#include "SpvDialect/Transforms/Structurize/Passes.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Transforms/Passes.h"
+
+namespace mlir::spv {
+
+//===----------------------------------------------------------------------===//
+// Front ends
+//===----------------------------------------------------------------------===//
+
+void detail::addGPUFrontEnd(OpPassManager &manager, mlir::ModuleOp kernels,
+                            unsigned indexBitwidth, bool optimize) {
+  // The stages for a dialect that the input lacks are left out.
+  llvm::SmallDenseSet<StringRef> dialects;
+  bool hasComputedSizes = false;
+  kernels.walk([&](Operation *op) {
+    dialects.insert(op->getName().getDialectNamespace());
+    hasComputedSizes |=
+        isa<memref::AllocOp, memref::AllocaOp>(op) && op->getNumOperands();
+  });
+  // Dead code goes first, so that nothing in it is refused.
+  manager.addPass(createSymbolDCEPass());
+  manager.addPass(createCheckDeviceCodePass());
+  if (dialects.contains("index"))
+    manager.addPass(createLowerDeviceIndicesPass({indexBitwidth}));
+  // Affine ops are valid only where their symbols are, so not once inlined.
+  if (dialects.contains("affine"))
+    manager.addPass(createLowerDeviceAffinePass());
+  manager.addPass(createInlineDeviceFunctionsPass());
+  // The size of an allocation must be a constant.
+  if (hasComputedSizes)
+    manager.addPass(createSimplifyDeviceCodePass());
+  // An allocation in a loop may need a barrier, which the next pass lowers.
+  manager.addPass(createLowerAllocationsPass());
+  // Upstream takes shuffles for pure, and would merge them across branches.
+  manager.addPass(createLowerCollectivesPass());
+  manager.addPass(createLowerGPUPrintfPass());
+  // These three leave scalar and elementwise math for the pass after them.
+  if (dialects.contains("complex"))
+    manager.addPass(createLowerDeviceComplexPass());
+  manager.addPass(createLowerDeviceVectorsPass());
+  manager.addPass(createEmulateSmallFloatsPass());
+  manager.addPass(createLowerDeviceMathPass());
+  manager.addPass(createExpandViewsPass());
+  if (optimize) {
+    manager.addPass(createSimplifyDeviceCodePass());
+    manager.addPass(createCSEPass());
+    // Ranges come from structured loops, which the conversion flattens.
+    manager.addPass(createNarrowByRangePass({indexBitwidth}));
+  }
+  manager.addPass(createConvertDeviceCodePass({indexBitwidth}));
+  // A memref's pointer is hidden in its descriptor until that is split.
+  manager.addPass(createSplitAggregatesPass());
+  manager.addPass(createAssignAddressSpacesPass({/*flatSpace=*/kPrivateSpace}));
+  manager.addPass(createPackSubByteElementsPass());
+  if (optimize) {
+    manager.addPass(createTuneAccessesPass());
+    manager.addPass(createNarrowIndicesPass());
+  }
+}
+
+namespace {
+/// A kind of LLVM IR, and the passes that it needs beyond those for SPIR.
+struct FrontEnd {
+  bool (*recognizes)(mlir::ModuleOp);
+  bool isOnlyForVulkan = false;
+  /// These run before all other passes.
+  void (*addFirst)(OpPassManager &) = [](OpPassManager &) {};
+  /// These run on Vulkan, once each kernel has its own copy of the code that
+  /// passes pointers and handles.
+  void (*addAfterInlining)(OpPassManager &) = [](OpPassManager &) {};
+};
+} // namespace
+
+/// The first that recognizes a module takes it.
+static constexpr FrontEnd kFrontEnds[] = {
+    {isHLSL, /*isOnlyForVulkan=*/true,
+     // Only its entry points tell which of HLSL's code is alive.
+     [](OpPassManager &manager) { manager.addPass(createPrepareHLSLPass()); },
+     [](OpPassManager &manager) {
+       manager.addPass(createLocalizeHandlesPass());
+       manager.addPass(createPromoteAllocasPass());
+       manager.addPass(createLowerHLSLResourcesPass());
+     }},
+    // SPIR is the kernel IR's first form as it is.
+    {[](mlir::ModuleOp) { return true; }},
+};
+
+//===----------------------------------------------------------------------===//
+// From the kernel IR to spv
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// Adds the passes for one module. It also turns the target into their options.
+struct PipelineBuilder {
+  void addCommon();
+  void addOpenCL();
+  void addVulkanBuiltins();
+  void addVulkanMemory();
+  void addVulkanValues();
+  void addTranslation();
+
+  void add(std::unique_ptr<Pass> pass) { manager.addPass(std::move(pass)); }
+  LegalizeOptions getLegalizeOptions() const;
+  SmallVector<unsigned> getMissingIntegerWidths() const;
+
+  OpPassManager &manager;
+  const FrontEnd &frontEnd;
+  const TargetEnv &target;
+  const LLVMToSpvOptions &options;
+};
+} // namespace
+
+LegalizeOptions PipelineBuilder::getLegalizeOptions() const {
+  LegalizeOptions legal;
+  legal.nativeHalf = target.prefers(Capability::Float16);
+  legal.nativeDouble = target.allows(Capability::Float64);
+  if (target.isVulkan())
+    legal.maxVectorLength = kMaxShaderLanes;
+  return legal;
+}
+
+SmallVector<unsigned> PipelineBuilder::getMissingIntegerWidths() const {
+  SmallVector<unsigned> missing;
+  for (auto [width, capability] : {std::pair(8U, Capability::Int8),
+                                   {16U, Capability::Int16},
+                                   {64U, Capability::Int64}})
+    if (!target.prefers(capability))
+      missing.push_back(width);
+  return missing;
+}
+
+void PipelineBuilder::addCommon() {
+  // Dead code goes first, so that nothing in it is refused.
+  add(createResolveCallsPass());
+  add(createDropConvergenceTokensPass({/*leaveMarkers=*/target.isVulkan()}));
+  add(createRetypeHandlesPass());
+  // Builtins are told apart by the types of the source, so before legalization.
+  add(createResolveBuiltinsPass({target.prefers(Capability::Float16)}));
+  if (options.optimize) {
+    // Address spaces tell the barriers which accesses are to buffers.
+    add(createAssignAddressSpacesPass());
+    add(createAlignAccessesPass());
+    // Scheduling merges a kernel's barriers into one, so this comes before it.
+    add(createRelaxBarriersPass());
+  }
+  // This adds traps, which the next two passes must see.
+  if (target.isVulkan())
+    add(createGuardMatricesPass());
+  add(createRaiseTrapsPass());
+  add(createScheduleBarriersPass({/*subgroupsMeet=*/!target.isVulkan()}));
+  // The barrier that this adds comes before every trap, and needs no schedule.
+  add(createInitializeWorkgroupMemoryPass());
+}
+
+void PipelineBuilder::addOpenCL() {
+  buildLegalizeLLVMPipeline(manager, getLegalizeOptions());
+  LinkLibraryPassOptions library;
+  library.forOpenCL = true;
+  add(createLinkLibraryPass(library));
+  if (!target.allows(Capability::GenericPointer))
+    add(createTagGenericPointersPass());
+  add(createDescribeKernelsPass({/*onlyIfNeeded=*/!options.reflect}));
+  // Legalization makes aggregates of some arguments, so this comes after it.
+  add(createPrepareKernelsPass());
+}
+
+void PipelineBuilder::addVulkanBuiltins() {
+  // After these, most pointers and handles lead straight to a kernel's
+  // argument.
+  add(createInlinePointerCallsPass());
+  frontEnd.addAfterInlining(manager);
+  add(createPromoteAllocasPass());
+
+  add(createRefuseQueuesPass());
+  add(createLowerImagesPass({/*readsNeedFormat=*/!target.allows(
+                                 Capability::StorageImageReadWithoutFormat),
+                             /*writesNeedFormat=*/!target.allows(
+                                 Capability::StorageImageWriteWithoutFormat)}));
+  add(createLowerPrintfPass());
+  add(createLowerGroupsPass(
+      {/*useSubgroups=*/target.prefers(Capability::GroupNonUniformArithmetic),
+       /*nativeRotate=*/target.prefers(Capability::GroupNonUniformRotateKHR)}));
+  add(createLowerAsyncCopiesPass());
+  // The lowering of groups reads the ids of subgroups, which this corrects.
+  add(createCountLanesPass(
+      {/*useBallot=*/target.prefers(Capability::GroupNonUniformBallot)}));
+  // Legalization emulates LLVM's atomics, but not instructions.
+  add(createUnifyAtomicsPass());
+  add(createExpandSeqCstPass());
+  add(createExpandInstructionsPass(
+      {/*nativeIntegerDot=*/target.prefers(Capability::DotProductInputAll) &&
+       getMissingIntegerWidths().empty()}));
+  buildLegalizeLLVMPipeline(manager, getLegalizeOptions());
+  // Legalization makes math of its own, as for half and for `sincos`.
+  add(createLinkLibraryPass(
+      {/*hasFusedMultiplyAdd=*/target.prefers(Capability::FMAKHR)}));
+}
+
+void PipelineBuilder::addVulkanMemory() {
+  // Builtins that take a pointer have by now become loads and stores.
+  add(createPromoteAllocasPass());
+  add(createDescribeKernelsPass());
+  LowerKernelArgumentsPassOptions arguments;
+  arguments.buffers = options.buffers;
+  add(createLowerKernelArgumentsPass(arguments));
+  add(createLowerWorkItemsPass());
+  add(createSplitAccessesPass({/*widen=*/options.optimize}));
+  LowerPointersPassOptions pointers;
+  // A debugger shows each argument by the name of its own variable.
+  pointers.shareViews =
+      options.optimize && options.debugFormat == DebugFormat::None;
+  add(createLowerPointersPass(pointers));
+  // Offsets have 32 bits by now, and emulated integers could not be narrowed.
+  if (options.optimize) {
+    add(createNarrowIndicesPass());
+    add(createSeparateOffsetsPass());
+  }
+}
+
+void PipelineBuilder::addVulkanValues() {
+  // The float passes need each value's way through memory, and LLVM's own ops.
+  add(createFuseProductsPass());
+  add(createKeepRoundingsPass(
+      {/*halvesMayTruncate=*/target.prefers(Capability::Float16) &&
+       !target.prefers(Capability::RoundingModeRTE)}));
+  SmallVector<unsigned> unpreserved;
+  for (unsigned width : {16, 32, 64})
+    if (!target.preservesSpecialFloats(width))
+      unpreserved.push_back(width);
+  add(createExpandSpecialFloatsPass({unpreserved}));
+  add(createHoistLoopFencesPass());
+  // This leaves `fmuladd`, which the next pass spells for shaders.
+  add(createRespellConstantSumsPass());
+  SmallVector<unsigned> missing = getMissingIntegerWidths();
+  add(createLowerShaderOperationsPass({missing}));
+  // Every pass above may emit the patterns that these three hide from drivers.
+  if (!llvm::is_contained(missing, 64))
+    add(createLowerLongDivisionPass());
+  add(createHideMisfoldedIntegersPass({missing}));
+  add(createHideMergedValuesPass());
+  // Every pass before the emulation may emit integers of any legal width.
+  if (!missing.empty())
+    add(createEmulateIntegersPass({missing}));
+}
+
+void PipelineBuilder::addTranslation() {
+  if (options.optimize)
+    add(createCleanUpPass());
+  // The clean-up could join again what this splits.
+  add(createSplitBranchesPass());
+  TranslateToSpvPassOptions translation;
+  translation.debugFormat = options.debugFormat;
+  translation.optimize = options.optimize;
+  add(createTranslateToSpvPass(translation));
+  if (target.isVulkan()) {
+    // The structurizer's selectors would hide which branches are uniform.
+    add(createAnalyzeUniformityPass({/*requestReconvergence=*/target.allows(
+        Extension::SPV_KHR_maximal_reconvergence)}));
+    add(createStructurizePass());
+  }
+  add(createInferRequirementsPass());
+}
+
+static DebugFormat chooseDebugFormat(const TargetEnv &target) {
+  if (!target.isVulkan())
+    return DebugFormat::OpenCL;
+  bool isAllowed = target.getMaxVersion() >= Version::V1_6 ||
+                   target.allows(Extension::SPV_KHR_non_semantic_info);
+  return isAllowed ? DebugFormat::NonSemantic : DebugFormat::Lines;
+}
+
+LogicalResult detail::addKernelLowering(OpPassManager &manager,
+                                        mlir::ModuleOp module,
+                                        LLVMToSpvOptions options) {
+  const FrontEnd &frontEnd =
+      *llvm::find_if(kFrontEnds, [&](const FrontEnd &each) {
+        return each.recognizes(module);
+      });
+  spvk::TargetAttr stated =
+      findTarget(module, options.targetEnv,
+                 frontEnd.isOnlyForVulkan ? "vulkan" : "opencl");
+  if (!stated || failed(checkBufferMode(options.buffers, module.getLoc())))
+    return failure();
+  const TargetEnv &target = stated.getValue();
+  if (options.debugFormat == DebugFormat::Auto)
+    options.debugFormat = chooseDebugFormat(target);
+  if (options.debugFormat == DebugFormat::OpenCL && target.isVulkan())
+    return emitError(
+        module.getLoc(),
+        "Vulkan has no OpenCL.DebugInfo.100; use debug-info=nonsemantic");
+  if (frontEnd.isOnlyForVulkan && !target.isVulkan())
+    return emitError(module.getLoc(), "the module's triple is for Vulkan, so "
+                                      "it cannot be compiled for '")
+           << target.getSpelling() << "'; choose a vulkan target";
+  module->setAttr(spvk::kTarget.name, stated);
+
+  PipelineBuilder builder = {manager, frontEnd, target, options};
+  frontEnd.addFirst(manager);
+  builder.addCommon();
+  if (target.isVulkan()) {
+    builder.addVulkanBuiltins();
+    builder.addVulkanMemory();
+    builder.addVulkanValues();
+  } else {
+    builder.addOpenCL();
+  }
+  builder.addTranslation();
+  return success();
+}
+
+void detail::registerLoweringDialects(DialectRegistry &registry) {
+  registry.insert<SpvDialect, spvk::SpvkDialect>();
+  registerLibraryDependencies(registry);
+}
+
+} // namespace mlir::spv

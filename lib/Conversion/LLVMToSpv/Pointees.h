@@ -1,0 +1,31 @@
+//===- Pointees.h - Chooses a pointee for each opaque pointer ---*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_POINTEES_H
+#define SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_POINTEES_H
+
+#include "SpvDialect/Kernel/Analysis/PointerCopies.h"
+
+namespace mlir::spv {
+
+/// Any choice is correct, because the translation casts a pointer wherever it
+/// is used as another type. A good choice spares casts, and gives kernels the
+/// signatures of their source.
+class Pointees {
+public:
+  explicit Pointees(mlir::ModuleOp module);
+
+  /// An LLVM type; `i8` where nothing says more.
+  Type get(PointerSite site) const { return types.lookup_or(site, byte); }
+
+private:
+  Type byte;
+  DenseMap<PointerSite, Type> types;
+};
+
+} // namespace mlir::spv
+
+#endif // SPVDIALECT_LIB_CONVERSION_LLVMTOSPV_POINTEES_H

@@ -1,0 +1,64 @@
+//===- RefuseQueues.cpp - Reports pipes and device enqueue ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lowering.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_REFUSEQUEUESPASS
+#include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
+} // namespace mlir::spv
+
+namespace mlir::spv::shader {
+
+static constexpr StringLiteral kNoPipes =
+    "Vulkan has no pipes; use a buffer with an atomic counter, or "
+    "--target-env=opencl";
+static constexpr StringLiteral kNoEnqueue =
+    "Vulkan has no device enqueue; launch the kernel from the host, or use "
+    "--target-env=opencl";
+
+static StringRef getRefusal(const InstInfo &info) {
+  for (uint32_t capability : info.availability.capabilities) {
+    StringRef name = getInfo(OperandKind::Capability).lookup(capability)->name;
+    if (name.contains("Pipe"))
+      return kNoPipes;
+    if (name == "DeviceEnqueue" || name == "SubgroupDispatch")
+      return kNoEnqueue;
+  }
+  return {};
+}
+
+static StringRef getRefusal(Operation *op) {
+  if (auto instruction = dyn_cast<spvk::InstOp>(op))
+    return getRefusal(instruction.getInfo());
+  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+      function && !function.isExternal()) {
+    for (Type type : function.getArgumentTypes()) {
+      if (isHandle(type, "Pipe"))
+        return kNoPipes;
+      if (isHandle(type, "Queue"))
+        return kNoEnqueue;
+    }
+  }
+  return {};
+}
+
+namespace {
+struct RefuseQueues : impl::RefuseQueuesPassBase<RefuseQueues> {
+  LogicalResult run(ModuleOp module) override {
+    // A call comes before its function, and has the better location.
+    WalkResult walk = module.walk([&](Operation *op) -> WalkResult {
+      StringRef refusal = getRefusal(op);
+      return refusal.empty() ? success() : emitError(op->getLoc(), refusal);
+    });
+    markAllAnalysesPreserved();
+    return failure(walk.wasInterrupted());
+  }
+};
+} // namespace
+
+} // namespace mlir::spv::shader

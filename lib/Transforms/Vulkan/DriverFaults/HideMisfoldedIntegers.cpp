@@ -1,0 +1,280 @@
+//===- HideMisfoldedIntegers.cpp - Hides patterns from drivers ------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// NVIDIA's driver folds these patterns wrongly:
+//
+//   (x << k) < C, signed, on i64    It masks x instead, and loses the sign.
+//   x & 1 on i8, i16 and i64        It uses a wrong mask.
+//   sext(x) << 31, from i32         It multiplies by -2^31.
+//   trunc(fptoui x to i64)          It converts to 32 bits, which saturates.
+//   sext(-x) on i8 and i16          It negates after extending.
+//   min(min(a, -x), b) on i32       It drops the negation.
+//   for (; i < C; i += LARGE)       It unrolls as if C - i could not overflow.
+//
+// The driver also finds them after inlining, and after moving operations past
+// each other. So the searches here follow a value back to where it may start.
+//
+// Most of the remedies pass a value through `extractBits`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ExtractBits.h"
+
+#include "mlir/IR/Matchers.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "SpvDialect/Kernel/Analysis/ValueFlow.h"
+#include "SpvDialect/Transforms/Legalize/Steps.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_HIDEMISFOLDEDINTEGERSPASS
+#include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
+
+using legalize::IntegerWidths;
+
+static bool hasWidth(Value value, unsigned width) {
+  return getElementTypeOrSelf(value.getType()).isInteger(width);
+}
+
+/// The operand of a binary `op` whose partner is `number`, or null.
+static Value getOperandBeside(Operation *op, int64_t number) {
+  for (unsigned index : {0, 1})
+    if (std::optional<APInt> known = getConstant(op->getOperand(index));
+        known && known->trySExtValue() == number)
+      return op->getOperand(1 - index);
+  return {};
+}
+
+static bool onlyMovesValues(Operation *op) {
+  return isa<LLVM::SelectOp, LLVM::ExtractElementOp, LLVM::InsertElementOp,
+             LLVM::ShuffleVectorOp>(op);
+}
+
+/// Whether a driver may merge `op` into a comparison of its result.
+static bool mergesIntoComparison(Operation *op) {
+  if (!isa<LLVM::AddOp, LLVM::SubOp, LLVM::AndOp, LLVM::OrOp, LLVM::XOrOp,
+           LLVM::AShrOp>(op))
+    return onlyMovesValues(op);
+  return llvm::any_of(op->getOperands(), [](Value operand) {
+    return matchPattern(operand, m_Constant());
+  });
+}
+
+/// Adds to `found` the ops that satisfy `isWanted` and whose results a driver
+/// may end up comparing in place of the given `values`.
+static void findCompared(SetVector<Value> values,
+                         function_ref<bool(Operation *)> isWanted,
+                         DenseSet<Operation *> &found) {
+  for (size_t next = 0; next < values.size(); ++next) {
+    Value value = values[next];
+    if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())))
+      continue;
+    if (isa<BlockArgument>(value)) {
+ for (OpOperand *incoming : getIncoming(value))
+ values.insert(incoming->get());
+ continue;
+    }
+    Operation *op = value.getDefiningOp();
+    if (isWanted(op))
+      found.insert(op);
+    if (mergesIntoComparison(op))
+      values.insert_range(op->getOperands());
+  }
+}
+
+/// Whether a driver may turn `op` into a left shift of i64.
+static bool isLongShift(Operation *op) {
+  if (!isa<LLVM::ShlOp, LLVM::MulOp, LLVM::AddOp>(op) ||
+      !hasWidth(op->getResult(0), 64))
+    return false;
+  if (isa<LLVM::AddOp>(op))
+    return op->getOperand(0) == op->getOperand(1);
+  return isa<LLVM::ShlOp>(op) ||
+         llvm::any_of(op->getOperands(), [](Value factor) {
+           std::optional<APInt> known = getConstant(factor);
+           return known ? known->isPowerOf2()
+                        : matchPattern(factor, m_Constant());
+         });
+}
+
+/// Whether `op` advances a counter so fast that a loop of a plausible length
+/// covers half of the type's range.
+static bool isLargeStep(Operation *op) {
+  if (!isa<LLVM::AddOp, LLVM::SubOp>(op) ||
+      !isa<BlockArgument>(op->getOperand(0)))
+    return false;
+  std::optional<APInt> step = getConstant(op->getOperand(1));
+  return step &&
+         step->getSignificantBits() > (step->getBitWidth() == 64 ? 32U : 24U);
+}
+
+/// The operand that `op` negates, or null.
+static Value getNegated(Operation *op) {
+  if (isa<LLVM::MulOp>(op))
+    return getOperandBeside(op, -1);
+  return isa<LLVM::SubOp>(op) && getOperandBeside(op, 0) == op->getOperand(1)
+             ? op->getOperand(1)
+             : Value();
+}
+
+static bool isMisfoldedNegation(Operation *op, IntegerWidths widths) {
+  if (!isa<LLVM::SubOp, LLVM::MulOp>(op) ||
+      widths.lacks(op->getResultTypes()[0]))
+    return false;
+  Value negated = getNegated(op);
+  // A driver also makes a negation of `a - (a + x)` and the like.
+  auto mayCancel = [](Value term) {
+    return isa_and_present<LLVM::AddOp, LLVM::SubOp>(term.getDefiningOp());
+  };
+  if (getWidth(op->getResult(0)) < 32)
+    return negated ||
+           (isa<LLVM::SubOp>(op) && llvm::any_of(op->getOperands(), mayCancel));
+  if (!negated || !hasWidth(negated, 32))
+    return false;
+  // Minima and maxima are intrinsics, or selects. An absolute value is safe.
+  return llvm::any_of(op->getUsers(), [&](Operation *user) {
+    return isa<spvk::InstOp>(user) ||
+           (isa<LLVM::SelectOp>(user) &&
+            !llvm::is_contained(user->getOperands(), negated));
+  });
+}
+
+/// Whether the lowest bit of `value` may come from a native integer other than
+/// i32. It may, if a search of `depth` ops does not tell.
+static bool mayComeFromOtherWidth(Value value, IntegerWidths widths,
+                                  unsigned depth = 5) {
+  Operation *op = value.getDefiningOp();
+  if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())) || hasWidth(value, 1) ||
+      widths.lacks(value.getType()) || matchPattern(value, m_Constant()))
+    return false;
+  if (!hasWidth(value, 32) || !op || isa<LLVM::CallOp>(op) || depth == 0)
+    return true;
+  return (onlyMovesValues(op) ||
+          isa<LLVM::AddOp, LLVM::SubOp, LLVM::MulOp, LLVM::AndOp, LLVM::OrOp,
+              LLVM::XOrOp, LLVM::TruncOp, LLVM::ZExtOp, LLVM::SExtOp,
+              LLVM::BitcastOp>(op)) &&
+         llvm::any_of(op->getOperands(), [&](Value operand) {
+           return mayComeFromOtherWidth(operand, widths, depth - 1);
+         });
+}
+
+/// The operand of which `op` uses only the lowest bit, or null.
+static Value getSourceOfLowestBit(Operation *op) {
+  if (isa<LLVM::AndOp>(op))
+    return getOperandBeside(op, 1);
+  if (isa<LLVM::TruncOp>(op) && hasWidth(op->getResult(0), 1))
+    return op->getOperand(0);
+  if (isa<LLVM::ExtractElementOp, LLVM::InsertElementOp>(op) &&
+      getMemberCount(op->getOperand(0).getType()) == 2)
+    return op->getOperands().back();
+  return {};
+}
+
+/// The i64 that `op` multiplies by 2^31, or null.
+static Value getScaledBySignBit(Operation *op) {
+  if (!isa<LLVM::ShlOp, LLVM::MulOp>(op) || !hasWidth(op->getResult(0), 64))
+    return {};
+  return getOperandBeside(op, isa<LLVM::ShlOp>(op) ? 31 : INT64_C(1) << 31);
+}
+
+/// A half is too small to saturate 32 bits.
+static bool convertsToUnsignedLong(Operation *op) {
+  return isa<LLVM::FPToUIOp>(op) && hasWidth(op->getResult(0), 64) &&
+         getWidth(op->getOperand(0)) > 16;
+}
+
+static DenseSet<Operation *> findMisfolded(ModuleOp module,
+                                           IntegerWidths widths) {
+  bool hasLongs = widths.getLimbWidth() == 64;
+  DenseSet<Operation *> found;
+  SetVector<Value> compared, comparedWithSign;
+  module.walk([&](Operation *op) {
+    if (isa<LLVM::ICmpOp>(op))
+      compared.insert_range(op->getOperands());
+    // Another function may compare what this one passes or returns.
+    if ((isa<LLVM::ICmpOp>(op) && readsSigned(op)) ||
+        isa<LLVM::CallOp, LLVM::ReturnOp>(op))
+      comparedWithSign.insert_range(op->getOperands());
+    Value source = getSourceOfLowestBit(op);
+    if ((source && mayComeFromOtherWidth(source, widths)) ||
+        isMisfoldedNegation(op, widths) ||
+        (hasLongs && (convertsToUnsignedLong(op) || getScaledBySignBit(op))))
+      found.insert(op);
+  });
+  findCompared(std::move(compared), isLargeStep, found);
+  if (hasLongs)
+    findCompared(std::move(comparedWithSign), isLongShift, found);
+  return found;
+}
+
+/// Gives the same i64, or vector of them, put together from words.
+static Value rebuildFromWords(Emitter &emit, Value value) {
+  Type type = value.getType();
+  if (isa<VectorType>(type))
+    return emit.compose(
+        type, llvm::map_to_vector(emit.members(value), [&](Value lane) {
+          return rebuildFromWords(emit, lane);
+        }));
+  Value low = extractBits(emit, value, 0, 32);
+  Value high = emit.resize(emit.lshr(value, 32), 32);
+  return emit.bitcast(
+      emit.compose(VectorType::get(2, low.getType()), {low, high}), type);
+}
+
+/// Does the work of an `fptoui` to i64 with an `fptosi`.
+static Value convertThroughSigned(Emitter &emit, Value number, Type type) {
+  Value topBit = emit.floatConstant(number.getType(), 0x1p63);
+  Value isLarge = emit.compare(FloatPredicate::oge, number, topBit);
+  Value rest = emit.create<LLVM::FSubOp>(number, topBit);
+  Value result =
+      emit.create<LLVM::FPToSIOp>(type, emit.select(isLarge, rest, number));
+  return emit.select(isLarge, emit.bitOr(result, INT64_MIN), result);
+}
+
+/// Rewrites an op that `findMisfolded` has picked.
+static Rewrite respell(Emitter &emit, Operation *op) {
+  Type type = op->getResult(0).getType();
+  if (Value source = getSourceOfLowestBit(op)) {
+    Value bit = extractBits(emit, source, 0, 1);
+    if (isa<LLVM::AndOp, LLVM::TruncOp>(op))
+      return emit.resize(bit, getWidth(type));
+    op->setOperand(op->getNumOperands() - 1, bit);
+    return Rewrite::keep();
+  }
+  if (isa<LLVM::FPToUIOp>(op))
+    return convertThroughSigned(emit, op->getOperand(0), type);
+
+  unsigned width = getWidth(type);
+  if (Value negated = getNegated(op); negated && width == 32)
+    return emit.bitNot(extractBits(emit, emit.sub(negated, 1), 0, 32));
+  SmallVector<Value> operands(op->getOperands());
+  if (Value scaled = getScaledBySignBit(op))
+    llvm::replace(operands, scaled, rebuildFromWords(emit, scaled));
+  Value result = emit.recreate(op, type, operands);
+  if (isLargeStep(op)) {
+    // No word has 64 bits set, but the driver does not know that this is zero.
+    Value word = emit.resize(result, 32);
+    Value count = emit.instruction(Inst::BitCount, word.getType(), word);
+    return emit.bitXor(result,
+                       emit.resize(extractBits(emit, count, 6, 1), width));
+  }
+  if (width == 64)
+    return rebuildFromWords(emit, result);
+  return emit.resize(extractBits(emit, result, 0, width), width);
+}
+
+namespace {
+struct HideMisfoldedIntegers : RewritingPass<impl::HideMisfoldedIntegersPassBase<HideMisfoldedIntegers>> {
+using RewritingPass::RewritingPass;
+
+Outcome rewrite(ModuleOp module) override {
+IntegerWidths widths(missingWidths);
+  DenseSet<Operation *> misfolded = findMisfolded(module, widths);
+  return expandOps(
+      module, [&](Operation *op) { return misfolded.contains(op); }, respell);
+}
+};
+} // namespace
+} // namespace mlir::spv

@@ -1,0 +1,257 @@
+//===- Exact.h - The functions that are correctly rounded -------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//
+// They compute in integers, and so give the same bits on every device, whatever
+// it does with denormals. Division and the square root start from the device's
+// estimate. Its residual is small, so wrapping arithmetic gives it exactly.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_TRANSFORMS_VULKAN_MATH_DEVICE_EXACT_H
+#define SPVDIALECT_LIB_TRANSFORMS_VULKAN_MATH_DEVICE_EXACT_H
+
+#include "Float.h"
+
+namespace spvlib {
+
+/// Shifts right by any amount, and sets the last bit if a one was lost.
+template <typename Integer>
+SPV_INLINE Integer shiftSticky(Integer bits, int amount) {
+  amount = atMost(amount, int(8 * sizeof(Integer)) - 1);
+  Integer kept = bits >> amount;
+  return kept | Integer(kept << amount != bits);
+}
+
+/// The hidden bit, and any carry from rounding, add themselves to the exponent.
+template <typename T>
+SPV_INLINE T packNormal(int exponent, Bits<T> significand) {
+  return fromBits<T>(Bits<T>(exponent + kBias<T> - 1) * kHiddenBit<T> +
+                     significand);
+}
+
+/// Rounds to nearest even. `extended` is a significand as in `Unpacked`,
+/// followed by a rounding bit and a sticky bit.
+template <typename T>
+SPV_INLINE T pack(bool negative, int exponent, Bits<T> extended) {
+  int raised = atLeast(exponent, 1 - kBias<T>);
+  extended = shiftSticky(extended, raised - exponent);
+  Bits<T> rounded = (extended + 1 + ((extended >> 2) & 1)) >> 2;
+  Bits<T> bits = toBits(packNormal<T>(atMost(raised, kBias<T> + 1), rounded));
+  return negateIf(negative, fromBits<T>(atMost(bits, kInfinityBits<T>)));
+}
+
+template <typename T>
+SPV_INLINE T ldexp(T x, int exponent) {
+  Unpacked<T> parts(x);
+  exponent = atMost(atLeast(exponent, -4 * kBias<T>), 4 * kBias<T>);
+  T scaled =
+      pack<T>(hasSign(x), parts.exponent + exponent, parts.significand << 2);
+  return select(isRegular(x), scaled, x);
+}
+
+template <typename T>
+SPV_INLINE int ilogb(T x) {
+  int special = select(isZero(x), -__INT_MAX__ - 1, __INT_MAX__);
+  return select(isRegular(x), Unpacked<T>(x).exponent, special);
+}
+
+template <typename T>
+SPV_INLINE T logb(T x) {
+  T special = select(isZero(x), -kInfinity<T>, absolute(x));
+  return select(isRegular(x), T(Unpacked<T>(x).exponent), special);
+}
+
+/// The quotient of two magnitudes, cut off after the rounding bit.
+template <typename T>
+struct Quotient {
+  SPV_INLINE Quotient(Unpacked<T> a, Unpacked<T> b) {
+    using Signed = SignedBits<T>;
+    bool isLess = a.significand < b.significand;
+    exponent = a.exponent - b.exponent - isLess;
+    Bits<T> dividend = a.significand << isLess;
+    T inverse = roughQuotient(T(2), b.getMantissa());
+    bits = Signed(T(Signed(dividend)) * inverse);
+
+    auto getRest = [&] {
+      return Signed(dividend * 2 * kHiddenBit<T> - bits * b.significand);
+    };
+    // Rounding this step to nearest leaves the quotient at most one too high.
+    bits +=
+        NearestInteger(T(getRest()), inverse / T(2 * kHiddenBit<T>)).integer;
+    Signed rest = getRest();
+    bits -= rest < 0;
+    isInexact = rest != 0;
+  }
+
+  int exponent;
+  Bits<T> bits;
+  bool isInexact;
+};
+
+template <typename T>
+SPV_SHARED T divideAnything(T x, T y) {
+  bool negative = hasSign(x) != hasSign(y);
+  Quotient<T> quotient{Unpacked(x), Unpacked(y)};
+  T result = pack<T>(negative, quotient.exponent,
+                     quotient.bits << 1 | quotient.isInexact);
+  bool tooLarge = !isFinite(x) || isZero(y);
+  bool tooSmall = isZero(x) || !isFinite(y);
+  T special = negateIf(negative, select(tooLarge, kInfinity<T>, T(0)));
+  special =
+      select((tooLarge && tooSmall) || isNaN(x) || isNaN(y), kNaN<T>, special);
+  return select(tooLarge || tooSmall, special, result);
+}
+
+template <typename T>
+SPV_SHARED T divide(T x, T y) {
+  Unpacked<T> a(x, /*isNormal=*/true), b(y, /*isNormal=*/true);
+  auto isModerate = [](int exponent) {
+    return unsigned(exponent + kBias<T> / 2) < kBias<T> - 1;
+  };
+  if (!isModerate(a.exponent) || !isModerate(b.exponent))
+    return divideAnything(x, y);
+  // The quotient is normal, and so never a tie.
+  Quotient<T> quotient(a, b);
+  return negateIf(hasSign(x) != hasSign(y),
+                  packNormal<T>(quotient.exponent, (quotient.bits + 1) >> 1));
+}
+
+/// A positive number as `mantissa * 4^exponent`, with a mantissa from 1 to 4.
+template <typename T>
+struct Radicand {
+  SPV_INLINE explicit Radicand(T x) {
+    Unpacked<T> parts(x);
+    int odd = parts.exponent & 1;
+    significand = parts.significand << odd;
+    mantissa = parts.getMantissa() * select(odd, T(2), T(1));
+    exponent = parts.exponent >> 1;
+  }
+
+  Bits<T> significand;
+  T mantissa;
+  int exponent;
+};
+
+template <typename T>
+SPV_SHARED T sqrt(T x) {
+  using Signed = SignedBits<T>;
+  Radicand<T> parts(x);
+  T inverse = roughInverseRoot(parts.mantissa);
+  Bits<T> root = Signed(parts.mantissa * inverse * T(kHiddenBit<T>));
+  auto getRest = [&] {
+    return Signed(parts.significand * kHiddenBit<T> - root * root);
+  };
+  root += int(roundDown(T(getRest()) * (inverse / T(2 * kHiddenBit<T>))));
+  // The square of root + 1/2 is no integer, so there is no tie.
+  root += getRest() > Signed(root);
+
+  T result = packNormal<T>(parts.exponent, root);
+  T special = select(hasSign(x) && !isZero(x), kNaN<T>, x);
+  return select(isPositiveRegular(x), result, special);
+}
+
+/// The fma where a factor is zero or an operand is not finite.
+template <typename T>
+SPV_INLINE T fmaOfSpecialValues(T x, T y, T z) {
+  bool negative = hasSign(x) != hasSign(y);
+  bool isHuge = !isFinite(x) || !isFinite(y);
+  bool isInvalid = isNaN(x) || isNaN(y) || isNaN(z) || isZero(x) || isZero(y) ||
+                   (isInfinite(z) && hasSign(z) != negative);
+  T huge = select(isInvalid, kNaN<T>, negateIf(negative, kInfinity<T>));
+  T zero = negateIf(negative && hasSign(z), T(0));
+  return select(isHuge, huge, select(isZero(z), zero, z));
+}
+
+template <typename T>
+SPV_INLINE T fma(T x, T y, T z) {
+  using Wide = typename Format<T>::DoubleBits;
+  if (!isRegular(x) || !isRegular(y) || !isFinite(z))
+    return fmaOfSpecialValues(x, y, z);
+
+  // Both terms get their units at bit kPoint, with room above for the sum. A
+  // shift that loses bits leaves too small a term to cancel the other.
+  constexpr int kPoint = 2 * kWidth<T> - 4;
+  Unpacked<T> a(x), b(y), c(z);
+  Wide product = Wide(a.significand) * b.significand
+                 << (kPoint - 2 * kFraction<T>);
+  Wide addend = Wide(select<Bits<T>>(isZero(z), 0, c.significand))
+                << (kPoint - kFraction<T>);
+  int exponent = a.exponent + b.exponent;
+  int excess = select(isZero(z), 0, c.exponent - exponent);
+  bool productIsNegative = hasSign(x) != hasSign(y);
+
+  bool addendLeads = excess > 0;
+  Wide first = select(addendLeads, addend, product);
+  Wide second =
+      shiftSticky(select(addendLeads, product, addend), __builtin_abs(excess));
+  bool subtracts = productIsNegative != hasSign(z);
+  bool flips = subtracts && (first < second);
+  Wide sum = first + select(subtracts, -second, second);
+  sum = select(flips, -sum, sum);
+  bool negative = select(addendLeads, hasSign(z), productIsNegative) != flips;
+
+  int zeros = __builtin_clzg(sum | 1);
+  Wide extended = shiftSticky(sum << zeros, 2 * kWidth<T> - kPrecision<T> - 2);
+  exponent += atLeast(excess, 0) + (2 * kWidth<T> - 1 - zeros) - kPoint;
+  return select(sum == 0, T(0), pack<T>(negative, exponent, Bits<T>(extended)));
+}
+
+/// |x| = quotient * |y| + rest, by long division.
+template <typename T>
+struct LongDivision {
+  SPV_INLINE LongDivision(T x, T y, bool toNearest) {
+    Unpacked<T> a(x), b(y);
+    if (!isRegular(x) || !isRegular(y) || a.exponent < b.exponent - 1) {
+      rest = select(!isFinite(x) || isNaN(y) || isZero(y), kNaN<T>, x);
+      return;
+    }
+
+    // Counting in half units of y takes in an x from |y| / 2 to |y|.
+    Bits<T> remainder = a.significand, divisor = 2 * b.significand;
+    constexpr int kStep = kWidth<T> - kPrecision<T> - 1;
+#pragma clang loop unroll(disable)
+    for (int left = a.exponent - b.exponent + 1; left > 0; left -= kStep) {
+      int step = atMost(left, kStep);
+      remainder <<= step;
+      Bits<T> digit = remainder / divisor;
+      remainder -= digit * divisor;
+      quotient = (quotient << step) + unsigned(digit);
+    }
+    bool roundsUp = toNearest && (2 * remainder + (quotient & 1) > divisor);
+    quotient += roundsUp;
+    T count =
+        T(SignedBits<T>(select(roundsUp, divisor - remainder, remainder)));
+    rest = negateIf(hasSign(x) != (roundsUp && !isZero(count)),
+                    ldexp(count, b.exponent - kPrecision<T>));
+  }
+
+  /// With the sign that it has for x.
+  T rest;
+  /// Only its low bits.
+  unsigned quotient = 0;
+};
+
+template <typename T>
+SPV_INLINE T fmod(T x, T y) {
+  return LongDivision(x, y, /*toNearest=*/false).rest;
+}
+
+template <typename T>
+SPV_INLINE T remainder(T x, T y) {
+  return LongDivision(x, y, /*toNearest=*/true).rest;
+}
+
+/// The second result of remquo.
+template <typename T>
+SPV_INLINE int remquo(T x, T y) {
+  int low = int(LongDivision(x, y, /*toNearest=*/true).quotient & 127);
+  return select(hasSign(x) != hasSign(y), -low, low);
+}
+
+} // namespace spvlib
+
+#endif // SPVDIALECT_LIB_TRANSFORMS_VULKAN_MATH_DEVICE_EXACT_H

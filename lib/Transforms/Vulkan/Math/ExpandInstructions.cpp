@@ -1,0 +1,90 @@
+//===- ExpandInstructions.cpp - Expands instructions by table -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Instructions.h"
+
+#include "SpvDialect/Kernel/Builtins/Signature.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_EXPANDINSTRUCTIONSPASS
+#include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
+} // namespace mlir::spv
+
+namespace mlir::spv::library {
+
+InFlightDiagnostic refuseOperands(const Instruction &call) {
+  return emitError(call.op->getLoc())
+         << "'" << call.name << "' cannot take these operands: ("
+         << call.op->getOperandTypes() << ") -> (" << call.op->getResultTypes()
+         << ")";
+}
+
+Value requestFunction(Emitter &emit, StringRef name, Type type,
+                      ValueRange operands, LLVM::FastmathFlags flags) {
+  return emit.mapLanes(type, operands, [&](Type scalar, ValueRange lane) {
+    return emit.create<spvk::LibraryCallOp>(scalar, name, lane, flags)
+        .getResult();
+  });
+}
+
+static const Rule *findRule(StringRef name) {
+  static const auto byName = [] {
+    DenseMap<StringRef, const Rule *> map;
+    for (ArrayRef<Rule> table : {getConversionRules(), getFloatRules(),
+                                 getIntegerRules(), getVectorRules()})
+      for (const Rule &rule : table)
+        for (StringRef each : llvm::split(rule.names, ' '))
+          map[each] = &rule;
+    return map;
+  }();
+  return byName.lookup(name);
+}
+
+static bool hasShape(Operation *op, StringRef shape) {
+  Type result = op->getNumResults() != 0
+                    ? op->getResult(0).getType()
+                    : LLVM::LLVMVoidType::get(op->getContext());
+  auto type = LLVM::LLVMFunctionType::get(
+      result, llvm::to_vector(op->getOperandTypes()));
+  return shape.empty() || builtins::Signature("", type).matches(shape);
+}
+
+namespace {
+struct ExpandInstructions
+    : RewritingPass<impl::ExpandInstructionsPassBase<ExpandInstructions>> {
+  using RewritingPass::RewritingPass;
+
+  bool needsExpansion(Operation *op) {
+    auto call = dyn_cast<spvk::InstOp>(op);
+    const InstInfo *info = call ? &call.getInfo() : nullptr;
+    const Rule *rule = info ? findRule(info->name) : nullptr;
+    if (!rule)
+      return false;
+    // Core instructions also take matrices and the like, which stay.
+    if (info->set == InstructionSet::Core && !hasShape(op, rule->shape))
+      return false;
+
+    return !(info->is(InstInfo::IntegerDot) && nativeIntegerDot &&
+             getLaneCount(op->getOperand(0).getType()) <= 4);
+  }
+
+  Outcome rewrite(ModuleOp module) override {
+    auto expand = [](Emitter &emit, Operation *op) -> Rewrite {
+      Instruction call{op, getDisplayName(op)};
+      const Rule *rule = findRule(call.name);
+      if (!hasShape(op, rule->shape))
+        return refuseOperands(call);
+      return rule->expand(emit, call);
+    };
+    return expandOps(
+        module, [&](Operation *op) { return needsExpansion(op); }, expand);
+  }
+};
+} // namespace
+
+} // namespace mlir::spv::library

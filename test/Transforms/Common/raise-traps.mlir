@@ -1,0 +1,59 @@
+// RUN: spv-opt %s --split-input-file --spv-raise-traps | FileCheck %s
+
+// CHECK-LABEL: llvm.func internal @inner(
+// CHECK-SAME:      %[[FLAG:[^:]*]]: !llvm.ptr) -> i32 {
+// CHECK:         llvm.store %{{.*}}, %[[FLAG]]
+// CHECK-NOT:     trap
+llvm.func internal @inner() -> i32 {
+  llvm.intr.trap
+  llvm.unreachable
+}
+
+// An export keeps its signature.
+// CHECK-LABEL: llvm.func internal spir_funccc @exported.body(
+// CHECK-SAME:      %[[FLAG:[^:]*]]: !llvm.ptr)
+// CHECK:         llvm.call @inner(%[[FLAG]])
+// CHECK-NOT:     trap
+// CHECK-LABEL: llvm.func @exported() -> i32
+// CHECK:         llvm.intr.trap
+llvm.func @exported() -> i32 {
+  %0 = llvm.call @inner() : () -> i32
+  llvm.return %0 : i32
+}
+
+llvm.func internal @wait(%0: i32) {
+  spvk.inst ControlBarrier(%0, %0, %0) : (i32, i32, i32) -> ()
+  llvm.return
+}
+
+// CHECK-NOT:   @wait
+// CHECK-LABEL: @kernel
+// CHECK:         %[[FLAG:.*]] = llvm.alloca
+// CHECK:         llvm.call spir_funccc @exported.body(%[[FLAG]])
+// CHECK-NEXT:    llvm.load %[[FLAG]]
+// CHECK:         llvm.intr.trap
+// CHECK:         ControlBarrier
+llvm.func spir_kernelcc @kernel() {
+  %0 = llvm.call @exported() : () -> i32
+  llvm.call @wait(%0) : (i32) -> ()
+  llvm.return
+}
+
+// -----
+
+llvm.func internal @wait(%0: i32) {
+  spvk.inst ControlBarrier(%0, %0, %0) : (i32, i32, i32) -> ()
+  llvm.return
+}
+
+// CHECK-LABEL: @never_traps
+// CHECK-NEXT:    llvm.call @wait
+llvm.func spir_kernelcc @never_traps(%0: i32) {
+  llvm.call @wait(%0) : (i32) -> ()
+  llvm.return
+}
+
+llvm.func spir_kernelcc @traps() {
+  llvm.intr.trap
+  llvm.unreachable
+}

@@ -1,0 +1,12 @@
+// RUN: spv-opt %s --spv-hide-merged-values | FileCheck %s
+
+// CHECK-LABEL: @negative_zero
+// CHECK: spvk.inst BitFieldUExtract
+// CHECK: %[[ZERO:.*]] = llvm.bitcast
+// CHECK: llvm.cond_br %{{.*}}, ^{{.*}}(%[[ZERO]] : f32)
+llvm.func @negative_zero(%condition: i1, %x: f32) -> f32 {
+  %zero = llvm.mlir.constant(-0.0 : f32) : f32
+  llvm.cond_br %condition, ^merge(%zero : f32), ^merge(%x : f32)
+^merge(%0: f32):
+  llvm.return %0 : f32
+}

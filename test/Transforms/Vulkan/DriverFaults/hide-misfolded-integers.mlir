@@ -1,0 +1,40 @@
+// RUN: spv-opt %s --spv-hide-misfolded-integers | FileCheck %s
+
+// Ordinary index arithmetic and loop counters stay as they are.
+// CHECK-LABEL: @ordinary
+// CHECK-NOT: spvk.inst
+// CHECK-NOT: llvm.bitcast
+// CHECK: llvm.return
+llvm.func @ordinary(%group: i64, %item: i64, %bound: i64) {
+  %eight = llvm.mlir.constant(8 : i64) : i64
+  %base = llvm.shl %group, %eight : i64
+  %first = llvm.add %base, %item : i64
+  llvm.br ^loop(%first : i64)
+^loop(%i: i64):
+  %next = llvm.add %i, %eight : i64
+  %more = llvm.icmp "slt" %next, %bound : i64
+  llvm.cond_br %more, ^loop(%next : i64), ^exit
+^exit:
+  llvm.return
+}
+
+// CHECK-LABEL: @compared_shift
+// CHECK: spvk.inst BitFieldUExtract
+// CHECK: %[[REBUILT:.*]] = llvm.bitcast {{.*}} : vector<2xi32> to i64
+// CHECK: llvm.icmp "slt" %[[REBUILT]]
+llvm.func @compared_shift(%x: i64) -> i1 {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %twice = llvm.shl %x, %one : i64
+  %0 = llvm.icmp "slt" %twice, %one : i64
+  llvm.return %0 : i1
+}
+
+// CHECK-LABEL: @lowest_bit
+// CHECK: spvk.inst BitFieldUExtract
+// CHECK-NOT: llvm.and
+// CHECK: llvm.return
+llvm.func @lowest_bit(%x: i64) -> i64 {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %0 = llvm.and %x, %one : i64
+  llvm.return %0 : i64
+}
