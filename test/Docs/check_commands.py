@@ -1,4 +1,4 @@
-"""Checks the commands in README.md and docs/, or runs them.
+"""Checks the commands and links in the Markdown pages, or runs the commands.
 
     check_commands.py ROOT audit
     check_commands.py ROOT run BUILD SCRATCH [--only PAGE] [--but PAGE]
@@ -40,6 +40,7 @@ class Page:
     commands: list = field(default_factory=list)
     spans: list = field(default_factory=list)
     strays: list = field(default_factory=list)
+    links: list = field(default_factory=list)
     files: dict = field(default_factory=dict)
 
 
@@ -78,6 +79,8 @@ def read_page(root, path):
     prose = FENCE.sub(lambda fence: "\n" * fence[0].count("\n"), text)
     for span in re.finditer(r"`([^`]+)`", prose):
         page.spans.append((prose.count("\n", 0, span.start()) + 1, span[1]))
+    for link in re.finditer(r"\]\(([^):]+)\)", prose):
+        page.links.append((prose.count("\n", 0, link.start()) + 1, link[1]))
     return page
 
 
@@ -115,6 +118,21 @@ def check_options(span):
                 yield f"{tool} has no option --{option[1]}"
 
 
+def get_anchors(path):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", path.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+def check_link(source, link):
+    name, _, anchor = link.partition("#")
+    target = source.parent / name if name else source
+    if not target.exists():
+        yield f"'{name}' does not exist"
+    elif anchor and anchor not in get_anchors(target):
+        yield f"{target.name} has no heading '{anchor}'"
+
+
 def audit(root, pages, exemptions):
     makefile = (root / "Makefile").read_text()
     used = []
@@ -128,6 +146,8 @@ def audit(root, pages, exemptions):
                 problems += [(line, each) for each in check_make(text, makefile)]
         for line, text in page.spans:
             problems += [(line, each) for each in check_options(text)]
+        for line, link in page.links:
+            problems += [(line, each) for each in check_link(root / page.name, link)]
         used += [find_exemption(text, exemptions) for _, text in page.commands]
         yield from (f"{page.name}:{line}: {each}" for line, each in sorted(problems))
 
@@ -202,7 +222,7 @@ def main():
     options = parser.parse_args()
 
     root = options.root.resolve()
-    paths = [root / "README.md", *sorted(root.glob("docs/**/*.md"))]
+    paths = [*sorted(root.glob("*.md")), *sorted(root.glob("docs/**/*.md"))]
     pages = [read_page(root, path) for path in paths]
     listed = tomllib.loads((root / "test/Docs/not-run.toml").read_text())
     exemptions = listed.get("not-run", [])

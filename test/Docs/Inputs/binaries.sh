@@ -1,1 +1,0 @@
-spv-compile examples/gpu/softmax.mlir --target-env=vulkan -o shader.spv
