@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Only kernels may decorate a conversion with a rounding mode or saturation.
 //
 //===----------------------------------------------------------------------===//
@@ -20,7 +19,7 @@ using llvm::RoundingMode;
 namespace {
 struct Rounding {
   RoundingMode mode;
-  /// The intrinsic that rounds so to a whole number.
+  /// The intrinsic that rounds to a whole number in this mode.
   StringLiteral intrinsic;
 };
 
@@ -28,17 +27,23 @@ struct Modifiers {
   explicit Modifiers(Operation *op);
 
   bool saturates = false;
-  /// An index into kRoundings.
-  std::optional<uint64_t> rounding;
+  std::optional<FPRoundingMode> rounding;
 };
 } // namespace
 
-/// By SPIR-V's FPRoundingMode.
-static constexpr Rounding kRoundings[] = {
-    {RoundingMode::NearestTiesToEven, "rint"},
-    {RoundingMode::TowardZero, "trunc"},
-    {RoundingMode::TowardPositive, "ceil"},
-    {RoundingMode::TowardNegative, "floor"}};
+static Rounding getRounding(FPRoundingMode mode) {
+  switch (mode) {
+  case FPRoundingMode::RTE:
+    return {RoundingMode::NearestTiesToEven, "rint"};
+  case FPRoundingMode::RTZ:
+    return {RoundingMode::TowardZero, "trunc"};
+  case FPRoundingMode::RTP:
+    return {RoundingMode::TowardPositive, "ceil"};
+  case FPRoundingMode::RTN:
+    return {RoundingMode::TowardNegative, "floor"};
+  }
+  llvm_unreachable("unknown rounding mode");
+}
 
 Modifiers::Modifiers(Operation *op) {
   ArrayAttr decorations = getMetadata(op, kDecorationsMetadata);
@@ -54,19 +59,20 @@ Modifiers::Modifiers(Operation *op) {
                  Decoration(words[0]) == Decoration::SaturatedConversion;
     if (words.size() == 2 &&
         Decoration(words[0]) == Decoration::FPRoundingMode &&
-        words[1] < std::size(kRoundings))
-      rounding = words[1];
+        words[1] <= getMaxEnumValForFPRoundingMode())
+      rounding = FPRoundingMode(words[1]);
   }
 }
 
 Value roundToBits(Emitter &emit, Value value, Type type, uint64_t mode) {
+  Rounding rounding = getRounding(FPRoundingMode(mode));
   auto define = [&](Emitter &inner, ValueRange arguments) {
     return narrowFloat(inner, inner.toBits(arguments[0]),
                        FloatFormat(value.getType()), FloatFormat(type),
-                       kRoundings[mode].mode);
+                       rounding.mode);
   };
   StringRef format = getElementTypeOrSelf(type).isBF16() ? "bfloat_" : "";
-  return emit.callHelper("narrow_" + format + kRoundings[mode].intrinsic,
+  return emit.callHelper("narrow_" + format + rounding.intrinsic,
                          withIntegerWidth(value.getType(), getWidth(type)),
                          value, define);
 }
@@ -79,20 +85,22 @@ static Rewrite expandBetweenFloats(Emitter &emit, const Instruction &call) {
     return Rewrite::keep();
   if (getWidth(type) > getWidth(call[0]))
     return emit.createNamed("fpext", type, call[0]);
-  if (uint64_t mode = Modifiers(call.op).rounding.value_or(0))
-    return emit.bitcast(roundToBits(emit, call[0], type, mode), type);
+  auto mode = Modifiers(call.op).rounding.value_or(FPRoundingMode::RTE);
+  if (mode != FPRoundingMode::RTE)
+    return emit.bitcast(
+        roundToBits(emit, call[0], type, llvm::to_underlying(mode)), type);
   return emit.createNamed("fptrunc", type, call[0]);
 }
 
 static Rewrite expandToFloat(Emitter &emit, const Instruction &call) {
   Type type = call.getType();
-  bool isSigned = call.name == "ConvertSToF";
-  uint64_t mode = Modifiers(call.op).rounding.value_or(0);
+  bool isSigned = call.inst == Inst::ConvertSToF;
+  auto mode = Modifiers(call.op).rounding.value_or(FPRoundingMode::RTE);
   FloatFormat format(type);
-  if (mode == 0 || getWidth(call[0]) <= format.fraction)
+  if (mode == FPRoundingMode::RTE || getWidth(call[0]) <= format.fraction)
     return emit.createNamed(isSigned ? "sitofp" : "uitofp", type, call[0]);
   return emit.bitcast(
-      integerToFloat(emit, call[0], isSigned, format, kRoundings[mode].mode),
+      integerToFloat(emit, call[0], isSigned, format, getRounding(mode).mode),
       type);
 }
 
@@ -100,8 +108,8 @@ static Rewrite expandFromFloat(Emitter &emit, const Instruction &call) {
   Modifiers modifiers(call.op);
   Value value = call[0];
   if (modifiers.rounding)
-    value = emit.intrinsic(kRoundings[*modifiers.rounding].intrinsic, value);
-  StringRef name = call.name == "ConvertFToS" ? "fptosi" : "fptoui";
+    value = emit.intrinsic(getRounding(*modifiers.rounding).intrinsic, value);
+  StringRef name = call.inst == Inst::ConvertFToS ? "fptosi" : "fptoui";
   if (!modifiers.saturates)
     return emit.createNamed(name, call.getType(), value);
   return emit
@@ -111,8 +119,8 @@ static Rewrite expandFromFloat(Emitter &emit, const Instruction &call) {
 }
 
 static Rewrite expandBetweenIntegers(Emitter &emit, const Instruction &call) {
-  bool fromSigned = call.name == "SConvert" || call.name == "SatConvertSToU";
-  bool changesSign = call.name.starts_with("Sat");
+  bool fromSigned = call.isAnyOf({Inst::SConvert, Inst::SatConvertSToU});
+  bool changesSign = call.isAnyOf({Inst::SatConvertSToU, Inst::SatConvertUToS});
   unsigned width = getWidth(call.getType());
   if (!changesSign && !Modifiers(call.op).saturates)
     return emit.resize(call[0], width, fromSigned);
@@ -121,10 +129,12 @@ static Rewrite expandBetweenIntegers(Emitter &emit, const Instruction &call) {
 
 ArrayRef<Rule> getConversionRules() {
   static constexpr Rule kTable[] = {
-      {"FConvert", "FF", expandBetweenFloats},
-      {"ConvertSToF ConvertUToF", "fm", expandToFloat},
-      {"ConvertFToS ConvertFToU", "mf", expandFromFloat},
-      {"SConvert UConvert SatConvertSToU SatConvertUToS", "mi",
+      {{Inst::FConvert}, "FF", expandBetweenFloats},
+      {{Inst::ConvertSToF, Inst::ConvertUToF}, "fm", expandToFloat},
+      {{Inst::ConvertFToS, Inst::ConvertFToU}, "mf", expandFromFloat},
+      {{Inst::SConvert, Inst::UConvert, Inst::SatConvertSToU,
+        Inst::SatConvertUToS},
+       "mi",
        expandBetweenIntegers},
   };
   return kTable;

@@ -8,7 +8,6 @@
 
 #include "SpvDialect/Kernel/Builtins/Signature.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_EXPANDINSTRUCTIONSPASS
@@ -19,7 +18,7 @@ namespace mlir::spv::library {
 
 InFlightDiagnostic refuseOperands(const Instruction &call) {
   return emitError(call.op->getLoc())
-         << "'" << call.name << "' cannot take these operands: ("
+         << "'" << getDisplayName(call.op) << "' cannot take these operands: ("
          << call.op->getOperandTypes() << ") -> (" << call.op->getResultTypes()
          << ")";
 }
@@ -32,17 +31,17 @@ Value requestFunction(Emitter &emit, StringRef name, Type type,
   });
 }
 
-static const Rule *findRule(StringRef name) {
-  static const auto byName = [] {
-    DenseMap<StringRef, const Rule *> map;
+static const Rule *findRule(Inst inst) {
+  static const auto byInstruction = [] {
+    DenseMap<Inst, const Rule *> map;
     for (ArrayRef<Rule> table : {getConversionRules(), getFloatRules(),
                                  getIntegerRules(), getVectorRules()})
       for (const Rule &rule : table)
-        for (StringRef each : llvm::split(rule.names, ' '))
+        for (Inst each : rule.instructions)
           map[each] = &rule;
     return map;
   }();
-  return byName.lookup(name);
+  return byInstruction.lookup(inst);
 }
 
 static bool hasShape(Operation *op, StringRef shape) {
@@ -62,7 +61,7 @@ struct ExpandInstructions
   bool needsExpansion(Operation *op) {
     auto call = dyn_cast<spvk::InstOp>(op);
     const InstInfo *info = call ? &call.getInfo() : nullptr;
-    const Rule *rule = info ? findRule(info->name) : nullptr;
+    const Rule *rule = info ? findRule(info->inst) : nullptr;
     if (!rule)
       return false;
     // Core instructions also take matrices and the like, which stay.
@@ -75,8 +74,11 @@ struct ExpandInstructions
 
   Outcome rewrite(ModuleOp module) override {
     auto expand = [](Emitter &emit, Operation *op) -> Rewrite {
-      Instruction call{op, getDisplayName(op)};
-      const Rule *rule = findRule(call.name);
+      Inst inst = cast<spvk::InstOp>(op).getInst();
+      const Rule *rule = findRule(inst);
+      Instruction call{
+          {op, rule->function.empty() ? getInfo(inst).name : rule->function},
+          inst};
       if (!hasShape(op, rule->shape))
         return refuseOperands(call);
       return rule->expand(emit, call);

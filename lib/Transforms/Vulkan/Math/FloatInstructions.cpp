@@ -8,7 +8,6 @@
 
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
-#include "llvm/ADT/StringSwitch.h"
 
 namespace mlir::spv::library {
 
@@ -26,16 +25,12 @@ static Value withFlags(Value result, FastmathFlags flags) {
 }
 
 static Rewrite expandToIntrinsic(Emitter &emit, const Instruction &call) {
-  StringRef name = llvm::StringSwitch<StringRef>(call.name)
-                       .StartsWith("fmax", "maxnum")
-                       .StartsWith("fmin", "minnum")
-                       .Case("mad", "fmuladd")
-                       .Default(call.name);
-  return withFlags(emit.intrinsic(name, call.getOperands()),
+  return withFlags(emit.intrinsic(call.name, call.getOperands()),
                    call.getFastmathFlags());
 }
 
-/// The library's integers are i32, at whose ends all results have saturated.
+/// The library takes an exponent as an i32. Clamping a wider one changes
+/// nothing, because every result has overflowed or underflowed by then.
 static Value narrowExponent(Emitter &emit, Value exponent) {
   if (getWidth(exponent) > 32) {
     exponent = emit.pick(Predicate::slt, exponent, INT32_MAX);
@@ -44,19 +39,17 @@ static Value narrowExponent(Emitter &emit, Value exponent) {
   return emit.resize(exponent, 32, /*isSigned=*/true);
 }
 
+template <FastmathFlags AddedFlags = FastmathFlags::none>
 static Rewrite expandToLibrary(Emitter &emit, const Instruction &call) {
-  StringRef name = call.name;
-  FastmathFlags flags = call.getFastmathFlags();
-  // The other native instructions miss even the bounds of the half_ functions.
-  if (name.consume_front("native_") ||
-      (name.consume_front("half_") &&
-       (name.starts_with("exp") || name.ends_with("sqrt"))))
-    flags = flags | FastmathFlags::afn;
   SmallVector<Value> operands(call.getOperands());
   if (isa<IntegerType>(getElementTypeOrSelf(operands.back().getType())))
     operands.back() = narrowExponent(emit, operands.back());
-  return requestFunction(emit, name, call.getType(), operands, flags);
+  return requestFunction(emit, call.name, call.getType(), operands,
+                         call.getFastmathFlags() | AddedFlags);
 }
+
+/// Allows the library to use the driver's own, less accurate instruction.
+static constexpr auto expandToNative = expandToLibrary<FastmathFlags::afn>;
 
 static Value requestInteger(Emitter &emit, StringRef name,
                             ValueRange operands) {
@@ -70,11 +63,11 @@ static Rewrite expandIlogb(Emitter &emit, const Instruction &call) {
 }
 
 static Rewrite expandFastDivision(Emitter &emit, const Instruction &call) {
-  Value dividend = call.name.ends_with("recip")
+  Value dividend = call.isAnyOf({Inst::CL_half_recip, Inst::CL_native_recip})
                        ? emit.floatConstant(call.getType(), 1)
                        : call[0];
   auto division = emit.create<FDivOp>(dividend, call.getOperands().back());
-  if (call.name.starts_with("native_"))
+  if (call.isAnyOf({Inst::CL_native_recip, Inst::CL_native_divide}))
     return withFlags(division, FastmathFlags::arcp);
   appendMetadata(division, "fpmath", emit.getF32FloatAttr(2.5));
   return division.getResult();
@@ -83,7 +76,7 @@ static Rewrite expandFastDivision(Emitter &emit, const Instruction &call) {
 /// The remainder with the sign of the dividend, or for FMod of the divisor.
 static Rewrite expandRemainder(Emitter &emit, const Instruction &call) {
   Value rest = emit.create<LLVM::FRemOp>(call[0], call[1]);
-  if (call.name != "FMod")
+  if (call.inst != Inst::FMod)
     return rest;
   Value wraps = emit.bitAnd(
       emit.isNegative(emit.bitXor(emit.toBits(rest), emit.toBits(call[1]))),
@@ -105,7 +98,7 @@ static Rewrite expandFrexpOrModf(Emitter &emit, const Instruction &call) {
   Type type = call.getType();
   auto pair = LLVM::LLVMStructType::getLiteral(
       type.getContext(),
-      {type, call.name == "frexp" ? withIntegerWidth(type, 32) : type});
+      {type, call.inst == Inst::CL_frexp ? withIntegerWidth(type, 32) : type});
   Value both = emit.create<LLVM::CallIntrinsicOp>(
                        pair, emit.getStringAttr("llvm." + call.name), call[0])
                    .getResult(0);
@@ -123,7 +116,7 @@ static Rewrite expandSincos(Emitter &emit, const Instruction &call) {
 }
 
 static Rewrite expandWithInteger(Emitter &emit, const Instruction &call) {
-  bool isGamma = call.name == "lgamma_r";
+  bool isGamma = call.inst == Inst::CL_lgamma_r;
   ValueRange operands = call.getOperands().drop_back();
   storeSecondResult(
       emit, call,
@@ -192,7 +185,7 @@ static Rewrite expandFdim(Emitter &emit, const Instruction &call) {
 }
 
 static Rewrite expandByMagnitude(Emitter &emit, const Instruction &call) {
-  bool isMax = call.name == "maxmag";
+  bool isMax = call.inst == Inst::CL_maxmag;
   FloatPredicate wins = isMax ? FloatPredicate::ogt : FloatPredicate::olt;
   Value first = emit.intrinsic("fabs", call[0]);
   Value second = emit.intrinsic("fabs", call[1]);
@@ -212,7 +205,7 @@ static Rewrite expandClamp(Emitter &emit, const Instruction &call) {
 
 static Rewrite expandAngle(Emitter &emit, const Instruction &call) {
   constexpr double kDegree = llvm::numbers::pi / 180;
-  double factor = call.name == "radians" ? kDegree : 1 / kDegree;
+  double factor = call.inst == Inst::CL_radians ? kDegree : 1 / kDegree;
   return emit
       .create<FMulOp>(call[0], emit.floatConstant(call.getType(), factor))
       .getResult();
@@ -257,61 +250,117 @@ static Rewrite expandRelation(Emitter &emit, const Instruction &call) {
   if (getWidth(call.getType()) != 1)
     return refuseOperands(call);
   if (call.op->getNumOperands() == 2)
-    return emit.compare(call.name == "Ordered"     ? FloatPredicate::ord
-                        : call.name == "Unordered" ? FloatPredicate::uno
-                                                   : FloatPredicate::one,
+    return emit.compare(call.inst == Inst::Ordered     ? FloatPredicate::ord
+                        : call.inst == Inst::Unordered ? FloatPredicate::uno
+                                                       : FloatPredicate::one,
                         call[0], call[1]);
-  if (call.name == "SignBitSet")
+  if (call.inst == Inst::SignBitSet)
     return emit.isNegative(emit.toBits(call[0]));
 
   FloatFormat format(call[0].getType());
   Value size = getMagnitudeBits(emit, call[0]);
-  if (call.name == "IsNormal")
+  if (call.inst == Inst::IsNormal)
     return emit.ult(emit.sub(size, format.getHiddenBit()),
                     format.getInfinity() - format.getHiddenBit());
-  return emit.compare(call.name == "IsNan"   ? Predicate::ugt
-                      : call.name == "IsInf" ? Predicate::eq
-                                             : Predicate::ult,
+  return emit.compare(call.inst == Inst::IsNan   ? Predicate::ugt
+                      : call.inst == Inst::IsInf ? Predicate::eq
+                                                 : Predicate::ult,
                       size, format.getInfinity());
 }
 
 ArrayRef<Rule> getFloatRules() {
   static constexpr Rule kTable[] = {
-      {"ceil fabs floor rint round trunc", "ff", expandToIntrinsic},
-      {"copysign fmax fmin fmax_common fmin_common", "fff", expandToIntrinsic},
-      {"fma mad", "ffff", expandToIntrinsic},
-      {"acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh "
-       "cospi erf erfc exp exp2 exp10 expm1 lgamma log log2 log10 log1p logb "
-       "rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma half_cos half_exp "
-       "half_exp2 half_exp10 half_log half_log2 half_log10 half_rsqrt half_sin "
-       "half_sqrt half_tan native_cos native_exp native_exp2 native_exp10 "
-       "native_log native_log2 native_log10 native_rsqrt native_sin "
-       "native_sqrt native_tan",
-       "ff", expandToLibrary},
-      {"atan2 atan2pi hypot pow powr remainder half_powr native_powr", "fff",
+      {{Inst::CL_ceil, Inst::CL_fabs, Inst::CL_floor, Inst::CL_rint,
+        Inst::CL_round, Inst::CL_trunc},
+       "ff",
+       expandToIntrinsic},
+      {{Inst::CL_copysign}, "fff", expandToIntrinsic},
+      {{Inst::CL_fmax, Inst::CL_fmax_common},
+       "fff",
+       expandToIntrinsic,
+       "maxnum"},
+      {{Inst::CL_fmin, Inst::CL_fmin_common},
+       "fff",
+       expandToIntrinsic,
+       "minnum"},
+      {{Inst::CL_fma}, "ffff", expandToIntrinsic},
+      {{Inst::CL_mad}, "ffff", expandToIntrinsic, "fmuladd"},
+      {{Inst::CL_acos,   Inst::CL_acosh,  Inst::CL_acospi, Inst::CL_asin,
+        Inst::CL_asinh,  Inst::CL_asinpi, Inst::CL_atan,   Inst::CL_atanh,
+        Inst::CL_atanpi, Inst::CL_cbrt,   Inst::CL_cos,    Inst::CL_cosh,
+        Inst::CL_cospi,  Inst::CL_erf,    Inst::CL_erfc,   Inst::CL_exp,
+        Inst::CL_exp2,   Inst::CL_exp10,  Inst::CL_expm1,  Inst::CL_lgamma,
+        Inst::CL_log,    Inst::CL_log2,   Inst::CL_log10,  Inst::CL_log1p,
+        Inst::CL_logb,   Inst::CL_rsqrt,  Inst::CL_sin,    Inst::CL_sinh,
+        Inst::CL_sinpi,  Inst::CL_sqrt,   Inst::CL_tan,    Inst::CL_tanh,
+        Inst::CL_tanpi,  Inst::CL_tgamma},
+       "ff",
        expandToLibrary},
-      {"ldexp pown rootn", "ffn", expandToLibrary},
-      {"ilogb", "mf", expandIlogb},
-      {"half_recip native_recip", "ff", expandFastDivision},
-      {"half_divide native_divide", "fff", expandFastDivision},
-      {"fmod FRem FMod", "fff", expandRemainder},
-      {"frexp modf", "ffp", expandFrexpOrModf},
-      {"sincos", "ffp", expandSincos},
-      {"lgamma_r", "ffp", expandWithInteger},
-      {"remquo", "fffp", expandWithInteger},
-      {"fract", "ffp", expandFract},
-      {"nan", "fm", expandNan},
-      {"nextafter", "fff", expandNextafter},
-      {"fdim", "fff", expandFdim},
-      {"maxmag minmag", "fff", expandByMagnitude},
-      {"fclamp", "ffff", expandClamp},
-      {"degrees radians", "ff", expandAngle},
-      {"mix", "ffff", expandMix},
-      {"step", "fff", expandStep},
-      {"smoothstep", "ffff", expandSmoothstep},
-      {"sign", "ff", expandSign},
-      {"IsNan IsInf IsFinite IsNormal SignBitSet", "mf", expandRelation},
-      {"Ordered Unordered LessOrGreater", "mff", expandRelation},
+      {{Inst::CL_atan2, Inst::CL_atan2pi, Inst::CL_hypot, Inst::CL_pow,
+        Inst::CL_powr, Inst::CL_remainder},
+       "fff",
+       expandToLibrary},
+      {{Inst::CL_native_exp, Inst::CL_half_exp}, "ff", expandToNative, "exp"},
+      {{Inst::CL_native_exp2, Inst::CL_half_exp2},
+       "ff",
+       expandToNative,
+       "exp2"},
+      {{Inst::CL_native_exp10, Inst::CL_half_exp10},
+       "ff",
+       expandToNative,
+       "exp10"},
+      {{Inst::CL_native_rsqrt, Inst::CL_half_rsqrt},
+       "ff",
+       expandToNative,
+       "rsqrt"},
+      {{Inst::CL_native_sqrt, Inst::CL_half_sqrt},
+       "ff",
+       expandToNative,
+       "sqrt"},
+      {{Inst::CL_native_cos}, "ff", expandToNative, "cos"},
+      {{Inst::CL_native_sin}, "ff", expandToNative, "sin"},
+      {{Inst::CL_native_tan}, "ff", expandToNative, "tan"},
+      {{Inst::CL_native_log}, "ff", expandToNative, "log"},
+      {{Inst::CL_native_log2}, "ff", expandToNative, "log2"},
+      {{Inst::CL_native_log10}, "ff", expandToNative, "log10"},
+      {{Inst::CL_native_powr}, "fff", expandToNative, "powr"},
+      // For these, drivers' instructions miss even the half_ functions' bounds.
+      {{Inst::CL_half_cos}, "ff", expandToLibrary, "cos"},
+      {{Inst::CL_half_sin}, "ff", expandToLibrary, "sin"},
+      {{Inst::CL_half_tan}, "ff", expandToLibrary, "tan"},
+      {{Inst::CL_half_log}, "ff", expandToLibrary, "log"},
+      {{Inst::CL_half_log2}, "ff", expandToLibrary, "log2"},
+      {{Inst::CL_half_log10}, "ff", expandToLibrary, "log10"},
+      {{Inst::CL_half_powr}, "fff", expandToLibrary, "powr"},
+      {{Inst::CL_ldexp, Inst::CL_pown, Inst::CL_rootn}, "ffn", expandToLibrary},
+      {{Inst::CL_ilogb}, "mf", expandIlogb},
+      {{Inst::CL_half_recip, Inst::CL_native_recip}, "ff", expandFastDivision},
+      {{Inst::CL_half_divide, Inst::CL_native_divide},
+       "fff",
+       expandFastDivision},
+      {{Inst::CL_fmod, Inst::FRem, Inst::FMod}, "fff", expandRemainder},
+      {{Inst::CL_frexp, Inst::CL_modf}, "ffp", expandFrexpOrModf},
+      {{Inst::CL_sincos}, "ffp", expandSincos},
+      {{Inst::CL_lgamma_r}, "ffp", expandWithInteger},
+      {{Inst::CL_remquo}, "fffp", expandWithInteger},
+      {{Inst::CL_fract}, "ffp", expandFract},
+      {{Inst::CL_nan}, "fm", expandNan},
+      {{Inst::CL_nextafter}, "fff", expandNextafter},
+      {{Inst::CL_fdim}, "fff", expandFdim},
+      {{Inst::CL_maxmag, Inst::CL_minmag}, "fff", expandByMagnitude},
+      {{Inst::CL_fclamp}, "ffff", expandClamp},
+      {{Inst::CL_degrees, Inst::CL_radians}, "ff", expandAngle},
+      {{Inst::CL_mix}, "ffff", expandMix},
+      {{Inst::CL_step}, "fff", expandStep},
+      {{Inst::CL_smoothstep}, "ffff", expandSmoothstep},
+      {{Inst::CL_sign}, "ff", expandSign},
+      {{Inst::IsNan, Inst::IsInf, Inst::IsFinite, Inst::IsNormal,
+        Inst::SignBitSet},
+       "mf",
+       expandRelation},
+      {{Inst::Ordered, Inst::Unordered, Inst::LessOrGreater},
+       "mff",
+       expandRelation},
   };
   return kTable;
 }

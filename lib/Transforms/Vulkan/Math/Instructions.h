@@ -12,16 +12,25 @@
 
 namespace mlir::spv::library {
 
-/// An instruction's call, with the Khronos name as its `name`.
-using Instruction = Intrinsic;
+/// An instruction to expand. Its `name` is the `function` of its rule, or the
+/// Khronos name if the rule has none.
+struct Instruction : Intrinsic {
+  bool isAnyOf(std::initializer_list<Inst> candidates) const {
+    return llvm::is_contained(candidates, inst);
+  }
+
+  Inst inst;
+};
 
 struct Rule {
-  /// The instructions that share this rule, separated by spaces.
-  StringLiteral names;
-  /// The types that it takes, as for `builtins::Signature::matches`. Empty if
+  std::initializer_list<Inst> instructions;
+  /// The types that they take, as for `builtins::Signature::matches`. Empty if
   /// `expand` checks them itself.
   StringLiteral shape;
   Rewrite (*expand)(Emitter &, const Instruction &);
+  /// The intrinsic or library function that `expand` calls, where its name is
+  /// not the instruction's.
+  StringLiteral function = "";
 };
 
 ArrayRef<Rule> getConversionRules();

@@ -6,50 +6,38 @@
 
 #include "Instructions.h"
 
-#include "llvm/ADT/StringSwitch.h"
-
 namespace mlir::spv::library {
 
-static bool isSigned(const Instruction &call) {
-  return call.name.starts_with("s_");
-}
+/// The argument of the templates below.
+static constexpr bool kSigned = true, kUnsigned = false;
 
 static Rewrite expandToIntrinsic(Emitter &emit, const Instruction &call) {
-  if (call.name == "u_abs")
+  if (call.inst == Inst::CL_u_abs)
     return call[0];
-  if (call.name == "rotate")
+  if (call.inst == Inst::CL_rotate)
     return emit.intrinsic("fshl", {call[0], call[0], call[1]});
-  // s_add_sat is sadd.sat, and so on.
-  std::string name = (call.name.take_front() + call.name.drop_front(2)).str();
-  llvm::replace(name, '_', '.');
-  Value result = emit.intrinsic(llvm::StringSwitch<StringRef>(call.name)
-                                    .Case("s_abs", "abs")
-                                    .Case("clz", "ctlz")
-                                    .Case("ctz", "cttz")
-                                    .Cases({"popcount", "BitCount"}, "ctpop")
-                                    .Case("BitReverse", "bitreverse")
-                                    .Default(name),
-                                call.getOperands());
+  Value result = emit.intrinsic(call.name, call.getOperands());
   return emit.resize(result, getWidth(call.getType()));
 }
 
+template <bool IsSigned>
 static Rewrite expandClamp(Emitter &emit, const Instruction &call) {
-  Value raised =
-      emit.intrinsic(isSigned(call) ? "smax" : "umax", {call[0], call[1]});
-  return emit.intrinsic(isSigned(call) ? "smin" : "umin", {raised, call[2]});
+  Value raised = emit.intrinsic(IsSigned ? "smax" : "umax", {call[0], call[1]});
+  return emit.intrinsic(IsSigned ? "smin" : "umin", {raised, call[2]});
 }
 
+template <bool IsSigned>
 static Rewrite expandAbsDiff(Emitter &emit, const Instruction &call) {
-  Predicate less = isSigned(call) ? Predicate::slt : Predicate::ult;
+  Predicate less = IsSigned ? Predicate::slt : Predicate::ult;
   Value difference = emit.sub(call[0], call[1]);
   return emit.negateIf(emit.compare(less, call[0], call[1]), difference);
 }
 
+template <bool IsSigned>
 static Rewrite expandHalvingAdd(Emitter &emit, const Instruction &call) {
   Value differing = emit.bitXor(call[0], call[1]);
-  Value half =
-      isSigned(call) ? emit.ashr(differing, 1) : emit.lshr(differing, 1);
-  if (call.name.ends_with("rhadd"))
+  Value half = IsSigned ? emit.ashr(differing, 1) : emit.lshr(differing, 1);
+  if (call.isAnyOf({Inst::CL_s_rhadd, Inst::CL_u_rhadd}))
     return emit.sub(emit.bitOr(call[0], call[1]), half);
   return emit.add(emit.bitAnd(call[0], call[1]), half);
 }
@@ -67,20 +55,23 @@ Value saturate(Emitter &emit, Value value, bool fromSigned, unsigned width,
   return emit.resize(value, width, fromSigned);
 }
 
+template <bool IsSigned>
 static Rewrite expandProduct(Emitter &emit, const Instruction &call) {
   unsigned width = getWidth(call.getType());
+  bool takes24Bits = call.isAnyOf(
+      {Inst::CL_s_mul24, Inst::CL_u_mul24, Inst::CL_s_mad24, Inst::CL_u_mad24});
   auto widen = [&](Value value) {
-    return emit.resize(value, call.name.ends_with("24") ? width : 2 * width,
-                       isSigned(call));
+    return emit.resize(value, takes24Bits ? width : 2 * width, IsSigned);
   };
   Value first = widen(call[0]);
   Value product = emit.mul(first, widen(call[1]));
-  if (call.name.ends_with("sat"))
-    return saturate(emit, emit.add(product, widen(call[2])), isSigned(call),
-                    width, isSigned(call));
-  if (call.name.ends_with("hi"))
+  if (call.isAnyOf({Inst::CL_s_mad_sat, Inst::CL_u_mad_sat}))
+    return saturate(emit, emit.add(product, widen(call[2])), IsSigned, width,
+                    IsSigned);
+  if (!takes24Bits)
     product = emit.resize(emit.lshr(product, width), width);
-  return call.name.contains("mad") ? emit.add(product, call[2]) : product;
+  bool hasAddend = call.getOperands().size() == 3;
+  return hasAddend ? emit.add(product, call[2]) : product;
 }
 
 static Rewrite expandUpsample(Emitter &emit, const Instruction &call) {
@@ -92,7 +83,7 @@ static Rewrite expandUpsample(Emitter &emit, const Instruction &call) {
 /// Vulkan's remainders are undefined for negative operands.
 static Rewrite expandRemainder(Emitter &emit, const Instruction &call) {
   Value rest = emit.create<LLVM::SRemOp>(call[0], call[1]);
-  if (call.name == "SRem")
+  if (call.inst == Inst::SRem)
     return rest;
   Value opposes = emit.isNegative(emit.bitXor(rest, call[1]));
   return emit.add(
@@ -112,7 +103,7 @@ static Rewrite expandBitField(Emitter &emit, const Instruction &call) {
   Value others = emit.sub(emit.constant(type, width), count);
   Value isEmpty = emit.eq(count, 0);
 
-  if (call.name == "BitFieldInsert") {
+  if (call.inst == Inst::BitFieldInsert) {
     Value mask = emit.shl(emit.lshr(emit.constant(type, -1), others), offset);
     Value changes = emit.bitXor(call[0], emit.shl(call[1], offset));
     return emit.select(isEmpty, call[0],
@@ -120,8 +111,9 @@ static Rewrite expandBitField(Emitter &emit, const Instruction &call) {
   }
   Value top = emit.shl(call[0], emit.sub(others, offset));
   return emit.select(isEmpty, 0,
-                     call.name == "BitFieldSExtract" ? emit.ashr(top, others)
-                                                     : emit.lshr(top, others));
+                     call.inst == Inst::BitFieldSExtract
+                         ? emit.ashr(top, others)
+                         : emit.lshr(top, others));
 }
 
 static Rewrite expandBitselect(Emitter &emit, const Instruction &call) {
@@ -139,9 +131,10 @@ static Rewrite expandSelect(Emitter &emit, const Instruction &call) {
 
 /// A scalar operand is four packed bytes.
 static Rewrite expandDot(Emitter &emit, const Instruction &call) {
-  bool accumulates = call.name.ends_with("Sat");
-  bool firstSigned = call.name[0] == 'S';
-  bool secondSigned = call.name.starts_with("SDot");
+  bool accumulates =
+      call.isAnyOf({Inst::SDotAccSat, Inst::UDotAccSat, Inst::SUDotAccSat});
+  bool firstSigned = !call.isAnyOf({Inst::UDot, Inst::UDotAccSat});
+  bool secondSigned = call.isAnyOf({Inst::SDot, Inst::SDotAccSat});
   unsigned width = getWidth(call.getType());
   auto unpack = [&](Value value, bool withSign) {
     SmallVector<Value> lanes = emit.lanes(value);
@@ -169,23 +162,46 @@ static Rewrite expandDot(Emitter &emit, const Instruction &call) {
 
 ArrayRef<Rule> getIntegerRules() {
   static constexpr Rule kTable[] = {
-      {"s_abs u_abs clz ctz popcount BitReverse", "ii", expandToIntrinsic},
-      {"BitCount", "mi", expandToIntrinsic},
-      {"s_min u_min s_max u_max s_add_sat u_add_sat s_sub_sat u_sub_sat rotate",
-       "iii", expandToIntrinsic},
-      {"s_clamp u_clamp", "iiii", expandClamp},
-      {"s_abs_diff u_abs_diff", "iii", expandAbsDiff},
-      {"s_hadd u_hadd s_rhadd u_rhadd", "iii", expandHalvingAdd},
-      {"s_mul_hi u_mul_hi s_mul24 u_mul24", "iii", expandProduct},
-      {"s_mad_hi u_mad_hi s_mad24 u_mad24 s_mad_sat u_mad_sat", "iiii",
-       expandProduct},
-      {"s_upsample u_upsample", "mii", expandUpsample},
-      {"SRem SMod", "iii", expandRemainder},
-      {"BitFieldInsert", "iiiww", expandBitField},
-      {"BitFieldSExtract BitFieldUExtract", "iiww", expandBitField},
-      {"bitselect", "xxxx", expandBitselect},
-      {"select", "xxxm", expandSelect},
-      {"SDot UDot SUDot SDotAccSat UDotAccSat SUDotAccSat", "wii|w|w",
+      {{Inst::CL_s_abs, Inst::CL_u_abs}, "ii", expandToIntrinsic, "abs"},
+      {{Inst::CL_clz}, "ii", expandToIntrinsic, "ctlz"},
+      {{Inst::CL_ctz}, "ii", expandToIntrinsic, "cttz"},
+      {{Inst::CL_popcount}, "ii", expandToIntrinsic, "ctpop"},
+      {{Inst::BitCount}, "mi", expandToIntrinsic, "ctpop"},
+      {{Inst::BitReverse}, "ii", expandToIntrinsic, "bitreverse"},
+      {{Inst::CL_s_min}, "iii", expandToIntrinsic, "smin"},
+      {{Inst::CL_u_min}, "iii", expandToIntrinsic, "umin"},
+      {{Inst::CL_s_max}, "iii", expandToIntrinsic, "smax"},
+      {{Inst::CL_u_max}, "iii", expandToIntrinsic, "umax"},
+      {{Inst::CL_s_add_sat}, "iii", expandToIntrinsic, "sadd.sat"},
+      {{Inst::CL_u_add_sat}, "iii", expandToIntrinsic, "uadd.sat"},
+      {{Inst::CL_s_sub_sat}, "iii", expandToIntrinsic, "ssub.sat"},
+      {{Inst::CL_u_sub_sat}, "iii", expandToIntrinsic, "usub.sat"},
+      {{Inst::CL_rotate}, "iii", expandToIntrinsic},
+      {{Inst::CL_s_clamp}, "iiii", expandClamp<kSigned>},
+      {{Inst::CL_u_clamp}, "iiii", expandClamp<kUnsigned>},
+      {{Inst::CL_s_abs_diff}, "iii", expandAbsDiff<kSigned>},
+      {{Inst::CL_u_abs_diff}, "iii", expandAbsDiff<kUnsigned>},
+      {{Inst::CL_s_hadd, Inst::CL_s_rhadd}, "iii", expandHalvingAdd<kSigned>},
+      {{Inst::CL_u_hadd, Inst::CL_u_rhadd}, "iii", expandHalvingAdd<kUnsigned>},
+      {{Inst::CL_s_mul_hi, Inst::CL_s_mul24}, "iii", expandProduct<kSigned>},
+      {{Inst::CL_u_mul_hi, Inst::CL_u_mul24}, "iii", expandProduct<kUnsigned>},
+      {{Inst::CL_s_mad_hi, Inst::CL_s_mad24, Inst::CL_s_mad_sat},
+       "iiii",
+       expandProduct<kSigned>},
+      {{Inst::CL_u_mad_hi, Inst::CL_u_mad24, Inst::CL_u_mad_sat},
+       "iiii",
+       expandProduct<kUnsigned>},
+      {{Inst::CL_s_upsample, Inst::CL_u_upsample}, "mii", expandUpsample},
+      {{Inst::SRem, Inst::SMod}, "iii", expandRemainder},
+      {{Inst::BitFieldInsert}, "iiiww", expandBitField},
+      {{Inst::BitFieldSExtract, Inst::BitFieldUExtract},
+       "iiww",
+       expandBitField},
+      {{Inst::CL_bitselect}, "xxxx", expandBitselect},
+      {{Inst::CL_select}, "xxxm", expandSelect},
+      {{Inst::SDot, Inst::UDot, Inst::SUDot, Inst::SDotAccSat, Inst::UDotAccSat,
+        Inst::SUDotAccSat},
+       "wii|w|w",
        expandDot},
   };
   return kTable;

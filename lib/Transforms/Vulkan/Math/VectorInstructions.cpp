@@ -71,7 +71,8 @@ ScaledVector::ScaledVector(Emitter &emit, const Instruction &call, Value vector)
     for (Value &lane : lanes)
       lane = emit.createNamed("fpext", type, lane);
   }
-  if (call.name.starts_with("fast_"))
+  if (call.isAnyOf({Inst::CL_fast_length, Inst::CL_fast_distance,
+                    Inst::CL_fast_normalize}))
     flags = flags | LLVM::FastmathFlags::afn;
   if (bitEnumContainsAll(flags, LLVM::FastmathFlags::afn))
     return;
@@ -95,7 +96,7 @@ ScaledVector::ScaledVector(Emitter &emit, const Instruction &call, Value vector)
 
 static Rewrite expandLength(Emitter &emit, const Instruction &call) {
   ScaledVector vector(emit, call,
-                      call.name.ends_with("distance")
+                      call.isAnyOf({Inst::CL_distance, Inst::CL_fast_distance})
                           ? emit.create<LLVM::FSubOp>(call[0], call[1])
                           : call[0]);
   Value length =
@@ -106,7 +107,8 @@ static Rewrite expandLength(Emitter &emit, const Instruction &call) {
   return vector.finish(length);
 }
 
-/// Zero stays zero, and infinities count as ones beside zeros.
+/// A zero vector stays as it is. In a vector with infinite lanes, those count
+/// as one and all others as zero.
 static Rewrite expandNormalize(Emitter &emit, const Instruction &call) {
   ScaledVector vector(emit, call, call[0]);
   Value zero = emit.zero(vector.type), one = emit.floatConstant(vector.type, 1);
@@ -139,7 +141,7 @@ static Rewrite expandNormalize(Emitter &emit, const Instruction &call) {
 static Rewrite expandAnyOrAll(Emitter &emit, const Instruction &call) {
   if (getElementTypeOrSelf(call[0].getType()) != call.getType())
     return refuseOperands(call);
-  bool isAll = call.name == "All";
+  bool isAll = call.inst == Inst::All;
   Value result = emit.constant(call.getType(), isAll);
   for (Value lane : emit.lanes(call[0]))
     result = isAll ? emit.bitAnd(result, lane) : emit.bitOr(result, lane);
@@ -163,7 +165,8 @@ static Rewrite expandConstruction(Emitter &emit, const Instruction &call) {
   return emit.compose(type, lanes);
 }
 
-/// Chooses among halves by each bit of the index.
+/// Computes `lanes[index]` with selects: each bit of the index halves the
+/// choice.
 static Value chooseLane(Emitter &emit, ArrayRef<Value> lanes, Value index) {
   SmallVector<Value> left(lanes);
   for (int64_t bit = 1; left.size() > 1; bit *= 2) {
@@ -198,7 +201,8 @@ static SmallVector<Value> getAddresses(Emitter &emit, const Instruction &call,
                                        Type type, Type element, Value offset,
                                        Value pointer) {
   unsigned lanes = getLaneCount(type);
-  bool isAligned = call.name.contains("a_half");
+  bool isAligned = call.isAnyOf({Inst::CL_vloada_halfn, Inst::CL_vstorea_halfn,
+                                 Inst::CL_vstorea_halfn_r});
   Value first = emit.mul(offset, isAligned ? llvm::bit_ceil(lanes) : lanes);
   SmallVector<Value> addresses;
   for (unsigned lane = 0; lane < lanes; ++lane)
@@ -209,8 +213,9 @@ static SmallVector<Value> getAddresses(Emitter &emit, const Instruction &call,
 
 /// Halves move as bits, so they need no Float16, and keep their denormals.
 static Type getElementInMemory(const Instruction &call, Type type) {
-  return call.name.contains("_half") ? IntegerType::get(type.getContext(), 16)
-                                     : getElementTypeOrSelf(type);
+  return call.isAnyOf({Inst::CL_vloadn, Inst::CL_vstoren})
+             ? getElementTypeOrSelf(type)
+             : IntegerType::get(type.getContext(), 16);
 }
 
 static Rewrite expandLoad(Emitter &emit, const Instruction &call) {
@@ -219,7 +224,7 @@ static Rewrite expandLoad(Emitter &emit, const Instruction &call) {
       getAddresses(emit, call, type, element, call[0], call[1]);
   for (Value &lane : lanes) {
     lane = emit.create<LLVM::LoadOp>(element, lane);
-    if (!call.name.contains("_half"))
+    if (call.inst == Inst::CL_vloadn)
       continue;
     lane = legalize::extendBitsToFloat(emit, lane, emit.getF16Type());
     if (getWidth(type) != 32)
@@ -231,10 +236,12 @@ static Rewrite expandLoad(Emitter &emit, const Instruction &call) {
 
 static Rewrite expandStore(Emitter &emit, const Instruction &call) {
   Type type = call[0].getType(), element = getElementInMemory(call, type);
-  std::optional<APInt> mode = APInt::getZero(32);
-  if (call.name.ends_with("_r"))
+  std::optional<APInt> mode =
+      APInt(32, llvm::to_underlying(FPRoundingMode::RTE));
+  if (call.isAnyOf({Inst::CL_vstore_half_r, Inst::CL_vstore_halfn_r,
+                    Inst::CL_vstorea_halfn_r}))
     mode = getConstant(call[3]);
-  if (!mode || mode->ugt(3))
+  if (!mode || mode->ugt(getMaxEnumValForFPRoundingMode()))
     return refuseOperands(call);
 
   SmallVector<Value> lanes = emit.lanes(call[0]);
@@ -253,21 +260,28 @@ static Rewrite dropHint(Emitter &, const Instruction &) {
 
 ArrayRef<Rule> getVectorRules() {
   static constexpr Rule kTable[] = {
-      {"Dot", "sff", expandDot},
-      {"cross", "fff", expandCross},
-      {"length fast_length", "sf", expandLength},
-      {"distance fast_distance", "sff", expandLength},
-      {"normalize fast_normalize", "ff", expandNormalize},
-      {"Any All", "wI", expandAnyOrAll},
-      {"CompositeConstruct", "", expandConstruction},
-      {"shuffle", "xXm", expandShuffle},
-      {"shuffle2", "xXXm", expandShuffle},
-      {"vloadn", "Xwpw", expandLoad},
-      {"vload_half vload_halfn vloada_halfn", "Fwp|w", expandLoad},
-      {"vstoren", "vXwp", expandStore},
-      {"vstore_half vstore_halfn vstorea_halfn", "vFwp", expandStore},
-      {"vstore_half_r vstore_halfn_r vstorea_halfn_r", "vFwpw", expandStore},
-      {"prefetch", "vpw", dropHint},
+      {{Inst::Dot}, "sff", expandDot},
+      {{Inst::CL_cross}, "fff", expandCross},
+      {{Inst::CL_length, Inst::CL_fast_length}, "sf", expandLength},
+      {{Inst::CL_distance, Inst::CL_fast_distance}, "sff", expandLength},
+      {{Inst::CL_normalize, Inst::CL_fast_normalize}, "ff", expandNormalize},
+      {{Inst::Any, Inst::All}, "wI", expandAnyOrAll},
+      {{Inst::CompositeConstruct}, "", expandConstruction},
+      {{Inst::CL_shuffle}, "xXm", expandShuffle},
+      {{Inst::CL_shuffle2}, "xXXm", expandShuffle},
+      {{Inst::CL_vloadn}, "Xwpw", expandLoad},
+      {{Inst::CL_vload_half, Inst::CL_vload_halfn, Inst::CL_vloada_halfn},
+       "Fwp|w",
+       expandLoad},
+      {{Inst::CL_vstoren}, "vXwp", expandStore},
+      {{Inst::CL_vstore_half, Inst::CL_vstore_halfn, Inst::CL_vstorea_halfn},
+       "vFwp",
+       expandStore},
+      {{Inst::CL_vstore_half_r, Inst::CL_vstore_halfn_r,
+        Inst::CL_vstorea_halfn_r},
+       "vFwpw",
+       expandStore},
+      {{Inst::CL_prefetch}, "vpw", dropHint},
   };
   return kTable;
 }
