@@ -152,7 +152,7 @@ clean:
 help:
 	@echo 'make        install what is missing and build into $(BUILD)/bin'
 	@echo 'make demo   compile an example kernel, run it on OpenCL and Vulkan and check the numbers'
-	@echo 'make test   run every test'
+	@echo 'make test   run the tests'
 	@echo "make test-debian-lavapipe  run the subgroup tests on Debian's Vulkan driver"
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)] [API=opencl or vulkan]'
 	@echo 'make differential-cfg  run random control-flow graphs on Vulkan [GRAPHS=$(GRAPHS)] [SEED=$(SEED)]'
@@ -162,7 +162,7 @@ help:
 	@echo 'make package  write a tarball and a .deb into $(BUILD)/packages'
 	@echo 'make test-package  build the downstream example against both packages'
 	@echo 'make test-fetch  build the downstream example with FetchContent'
-	@echo 'make sanitize  run every test under ASan and UBSan'
+	@echo 'make sanitize  run the tests under ASan and UBSan'
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make bench  time spv-compile beside llc, the Khronos translator and spirv-opt'
 	@echo 'make scaling  measure what ten times the input costs'

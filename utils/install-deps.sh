@@ -40,7 +40,7 @@ has_opencl() {
 fail_missing() {
   fail "$1 These are missing:" "${missing_things[@]}" \
     "Install them and try again. If LLVM and MLIR 22 are elsewhere, pass" \
-    "LLVM_PREFIX=<folder> to make. docs/building.md also covers plain CMake."
+    "LLVM_PREFIX=<folder> to make. docs/guides/building.md also covers plain CMake."
 }
 
 install_debian_packages() {

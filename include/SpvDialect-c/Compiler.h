@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // libSpvDialectC.so exports these functions, and MLIR's own for contexts, IR,
-// diagnostics and passes. docs/embedding.md is the guide.
+// diagnostics and passes. docs/guides/embedding.md is the guide.
 //
 // `options` are settings such as "target-env=vulkan reflect". No argument needs
 // to end in a null character, or to outlive the call.

@@ -64,9 +64,10 @@ static FailureOr<CompiledModule> emit(ModuleOp root,
 static bool needsOnlyCommonOps(ModuleOp module, const CompileOptions &options) {
   if (options.debugFormat != spv::DebugFormat::None)
     return false;
-  return llvm::none_of(module.getOps<LLVM::LLVMFuncOp>(), [](LLVM::LLVMFuncOp function) {
-    return function.getSymName().contains("__spirv_");
-  });
+  return llvm::none_of(module.getOps<LLVM::LLVMFuncOp>(),
+                       [](LLVM::LLVMFuncOp function) {
+                         return function.getSymName().contains("__spirv_");
+                       });
 }
 
 FailureOr<CompiledModule> spv::compile(mlir::ModuleOp module,

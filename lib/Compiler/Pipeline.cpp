@@ -264,7 +264,7 @@ void PipelineBuilder::addVulkanValues() {
   if (!llvm::is_contained(missing, 64))
     add(createLowerLongDivisionPass());
   add(createHideMisfoldedIntegersPass({missing}));
-  add(createHideMergedValuesPass());
+  add(createHideOperandsPass());
   // Every pass before the emulation may emit integers of any legal width.
   if (!missing.empty())
     add(createEmulateIntegersPass({missing}));

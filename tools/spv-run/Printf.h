@@ -12,7 +12,7 @@
 
 namespace mlir::spv::run {
 
-/// Prints the records of a printf buffer, whose layout docs/shader-builtins.md
+/// Prints the records of a printf buffer, whose layout docs/reference/abi.md
 /// gives. `strings` are those of its reflection.
 llvm::Error printRecords(llvm::ArrayRef<uint32_t> buffer,
                          llvm::ArrayRef<std::string> strings,

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The interface for other compilers; docs/embedding.md is its guide.
+// The interface for other compilers; docs/guides/embedding.md is its guide.
 //
 // Failures are reported through the context's diagnostic handlers. Threads may
 // call these functions at the same time, each with a context of its own. They
@@ -56,10 +56,10 @@ struct CompileOptions : LLVMToSpvOptions {
   /// May add instrumentation to the pass manager of `compile`, or have it
   /// verify the IR after each stage, and not only the last.
   std::function<LogicalResult(PassManager &)> configurePasses;
-  /// Turns a crash in the reader of bitcode or bytecode into an error. For that,
-  /// the process's crash handlers are replaced while such input is read. It does
-  /// not stop a reader that loops or writes astray, so compile hostile input
-  /// with spv-compile.
+  /// Turns a crash in the reader of bitcode or bytecode into an error. For
+  /// that, the process's crash handlers are replaced while such input is read.
+  /// It does not stop a reader that loops or writes astray, so compile hostile
+  /// input with spv-compile.
   bool isolate = true;
   /// Promises that the context serves nothing but this one `compile` from
   /// bytes, in a process that then exits. The IR is leaked, and rare ops may

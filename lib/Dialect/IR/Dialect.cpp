@@ -167,7 +167,8 @@ LogicalResult SpvDialect::verifyOperationAttribute(Operation *op,
     if ((name == kTargetEnvAttrName && isa<StringAttr>(value)) ||
         (name == kMetadataAttrName && isa<DictionaryAttr>(value)))
       return success();
-    return op->emitOpError() << "has an unknown or malformed attribute " << name;
+    return op->emitOpError()
+           << "has an unknown or malformed attribute " << name;
   }
   if (auto text = dyn_cast<StringAttr>(value);
       text && name == debugInfoImportAttrName && isShaderDebugInfoImport(text))

@@ -29,8 +29,8 @@ spv_add_library(SpvVulkanTransforms
   Builtins/LowerPrintf.cpp
   Builtins/Lowering.cpp
   Builtins/RefuseQueues.cpp
-  DriverFaults/HideMergedValues.cpp
   DriverFaults/HideMisfoldedIntegers.cpp
+  DriverFaults/HideOperands.cpp
   DriverFaults/HoistLoopFences.cpp
   DriverFaults/LowerLongDivision.cpp
   DriverFaults/RespellConstantSums.cpp

@@ -14,7 +14,7 @@ llvm.func @abs(i32) -> i32
 // CHECK: llvm.fpext
 // CHECK-NEXT: spvk.inst CL.cos({{.*}}) : (f32) -> f32
 // CHECK-NEXT: llvm.fptrunc
-// CHECK: spvk.inst AtomicLoad({{.*}}) : (!llvm.ptr<1> {llvm.elementtype = i32}
+// CHECK: spvk.inst AtomicLoad({{.*}}) {pointees = [i32, unit, unit]}
 // CHECK: llvm.call @_Z3maxPiS_
 // CHECK: llvm.call @abs
 // CHECK: spvk.builtin WorkgroupId : vector<3xi64>

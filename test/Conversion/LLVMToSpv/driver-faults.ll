@@ -1,4 +1,4 @@
-; The forms that docs/vulkan.md says drivers get wrong do not occur.
+; The forms that docs/reference/vulkan.md says drivers get wrong do not occur.
 ; RUN: spv-translate --import-llvm %s | spv-opt --convert-llvm-to-spv=target-env=vulkan | FileCheck %s --implicit-check-not NonWritable
 ; With names, the kernels do not share their variables.
 ; RUN: spv-translate --import-llvm %s | spv-opt --convert-llvm-to-spv='target-env=vulkan debug-info=lines' | FileCheck %s --implicit-check-not NonWritable

@@ -18,7 +18,7 @@ target triple = "spirv64"
 ; A wide access stays wide.
 ; CHECK: = OpFunction
 ; OPENCL: OpLoad %v8float {{.*}} Aligned 32
-; OPENCL: OpStore {{.*}} Aligned 16
+; OPENCL: OpStore {{.*}} Aligned 32
 ; VULKAN-COUNT-2: OpLoad %v4float
 ; VULKAN-NOT: OpLoad
 ; VULKAN-COUNT-2: OpStore

@@ -36,7 +36,7 @@ llvm.func spir_kernelcc @after_last_barrier(%fails: i1) {
 // APART:         llvm.intr.trap
 // MEET:          %[[MOST:.*]] = llvm.mlir.constant(2147483647 : i32)
 // MEET-NEXT:     %[[GIVEN:.*]] = llvm.select %{{.*}}, %arg1, %[[MOST]]
-// MEET-NEXT:     GroupSMin"(%{{.*}}, %{{.*}}, %[[GIVEN]])
+// MEET-NEXT:     spvk.inst GroupSMin(%{{.*}}, %{{.*}}, %[[GIVEN]])
 llvm.func spir_kernelcc @before_subgroup(%fails: i1, %x: i32) {
   %subgroup = llvm.mlir.constant(3 : i32) : i32
   %reduce = llvm.mlir.constant(0 : i32) : i32

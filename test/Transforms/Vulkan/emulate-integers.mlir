@@ -40,7 +40,7 @@ llvm.func @shuffle(%scope: i32, %x: vector<2xi64>, %lane: i8) -> vector<2xi64> {
 // -----
 
 llvm.func @atomic(%p: !llvm.ptr<1>, %x: i64) {
-  // expected-error @below {{'atomicrmw' on 'i64' needs the capability Int64, which the target lacks; add +Int64}}
+  // expected-error @below {{'llvm.atomicrmw' on 'i64' needs the capability Int64, which the target lacks; add +Int64}}
   %0 = llvm.atomicrmw add %p, %x monotonic : !llvm.ptr<1>, i64
   llvm.return
 }

@@ -280,12 +280,11 @@ def HideMisfoldedIntegersPass : KernelPass<"spv-hide-misfolded-integers",
   let options = [MissingWidths];
 }
 
-def HideMergedValuesPass : KernelPass<"spv-hide-merged-values",
+def HideOperandsPass : KernelPass<"spv-hide-operands",
     needs = Legal> {
-  let summary = "Hides the values that NVIDIA's driver mishandles in a phi";
+  let summary = "Hides the operands that NVIDIA's driver mishandles";
   let details = [{
-    Those are a constant -0.0, and a boolean that a loop passes back without
-    having computed it. No result changes.
+    HideOperands.cpp lists them. No result changes.
   }];
 }
 

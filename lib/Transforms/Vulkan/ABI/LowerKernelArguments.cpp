@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 //
-// docs/abi.md states the result. Each argument becomes a global of its own, or
-// a place in the kernel's argument block.
+// docs/reference/abi.md states the result. Each argument becomes a global of
+// its own, or a place in the kernel's argument block.
 //
 //===----------------------------------------------------------------------===//
 

@@ -23,10 +23,10 @@
 
 #include "ExtractBits.h"
 
-#include "mlir/IR/Matchers.h"
-#include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Transforms/Legalize/Steps.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_HIDEMISFOLDEDINTEGERSPASS
@@ -72,9 +72,9 @@ static void findCompared(SetVector<Value> values,
     if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())))
       continue;
     if (isa<BlockArgument>(value)) {
- for (OpOperand *incoming : getIncoming(value))
- values.insert(incoming->get());
- continue;
+      for (OpOperand *incoming : getIncoming(value))
+        values.insert(incoming->get());
+      continue;
     }
     Operation *op = value.getDefiningOp();
     if (isWanted(op))
@@ -146,8 +146,9 @@ static bool isMisfoldedNegation(Operation *op, IntegerWidths widths) {
 static bool mayComeFromOtherWidth(Value value, IntegerWidths widths,
                                   unsigned depth = 5) {
   Operation *op = value.getDefiningOp();
-  if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())) || hasWidth(value, 1) ||
-      widths.lacks(value.getType()) || matchPattern(value, m_Constant()))
+  if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())) ||
+      hasWidth(value, 1) || widths.lacks(value.getType()) ||
+      matchPattern(value, m_Constant()))
     return false;
   if (!hasWidth(value, 32) || !op || isa<LLVM::CallOp>(op) || depth == 0)
     return true;
@@ -266,15 +267,17 @@ static Rewrite respell(Emitter &emit, Operation *op) {
 }
 
 namespace {
-struct HideMisfoldedIntegers : RewritingPass<impl::HideMisfoldedIntegersPassBase<HideMisfoldedIntegers>> {
-using RewritingPass::RewritingPass;
+struct HideMisfoldedIntegers
+    : RewritingPass<
+          impl::HideMisfoldedIntegersPassBase<HideMisfoldedIntegers>> {
+  using RewritingPass::RewritingPass;
 
-Outcome rewrite(ModuleOp module) override {
-IntegerWidths widths(missingWidths);
-  DenseSet<Operation *> misfolded = findMisfolded(module, widths);
-  return expandOps(
-      module, [&](Operation *op) { return misfolded.contains(op); }, respell);
-}
+  Outcome rewrite(ModuleOp module) override {
+    IntegerWidths widths(missingWidths);
+    DenseSet<Operation *> misfolded = findMisfolded(module, widths);
+    return expandOps(
+        module, [&](Operation *op) { return misfolded.contains(op); }, respell);
+  }
 };
 } // namespace
 } // namespace mlir::spv

@@ -11,8 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_HOISTLOOPFENCESPASS
@@ -41,35 +41,36 @@ static bool isAloneInLoop(Operation *op) {
 }
 
 namespace {
-struct HoistLoopFences : RewritingPass<impl::HoistLoopFencesPassBase<HoistLoopFences>> {
-Outcome rewrite(ModuleOp module) override {
-  return expandOps(module, isAloneInLoop, [](Emitter &emit, Operation *op) {
-    auto exchange = cast<LLVM::AtomicCmpXchgOp>(op);
-    auto fence = [&](AtomicOrdering ordering) {
-      emit.create<LLVM::FenceOp>(ordering, exchange.getSyncscopeAttr());
-    };
-    Block *loop = op->getBlock();
-    AtomicOrdering success = exchange.getSuccessOrdering();
-    bool releases = success >= AtomicOrdering::release;
-    bool acquires =
-        exchange.getFailureOrdering() != AtomicOrdering::monotonic ||
-        (success != AtomicOrdering::monotonic &&
-         success != AtomicOrdering::release);
-    for (Block *before : loop->getPredecessors()) {
-      emit.setInsertionPoint(before->getTerminator());
-      if (releases && before != loop)
-        fence(AtomicOrdering::release);
-    }
-    for (Block *after : loop->getSuccessors()) {
-      emit.setInsertionPointToStart(after);
-      if (acquires && after != loop)
-        fence(AtomicOrdering::acquire);
-    }
-    exchange.setSuccessOrdering(AtomicOrdering::monotonic);
-    exchange.setFailureOrdering(AtomicOrdering::monotonic);
-    return Rewrite::keep();
-  });
-}
+struct HoistLoopFences
+    : RewritingPass<impl::HoistLoopFencesPassBase<HoistLoopFences>> {
+  Outcome rewrite(ModuleOp module) override {
+    return expandOps(module, isAloneInLoop, [](Emitter &emit, Operation *op) {
+      auto exchange = cast<LLVM::AtomicCmpXchgOp>(op);
+      auto fence = [&](AtomicOrdering ordering) {
+        emit.create<LLVM::FenceOp>(ordering, exchange.getSyncscopeAttr());
+      };
+      Block *loop = op->getBlock();
+      AtomicOrdering success = exchange.getSuccessOrdering();
+      bool releases = success >= AtomicOrdering::release;
+      bool acquires =
+          exchange.getFailureOrdering() != AtomicOrdering::monotonic ||
+          (success != AtomicOrdering::monotonic &&
+           success != AtomicOrdering::release);
+      for (Block *before : loop->getPredecessors()) {
+        emit.setInsertionPoint(before->getTerminator());
+        if (releases && before != loop)
+          fence(AtomicOrdering::release);
+      }
+      for (Block *after : loop->getSuccessors()) {
+        emit.setInsertionPointToStart(after);
+        if (acquires && after != loop)
+          fence(AtomicOrdering::acquire);
+      }
+      exchange.setSuccessOrdering(AtomicOrdering::monotonic);
+      exchange.setFailureOrdering(AtomicOrdering::monotonic);
+      return Rewrite::keep();
+    });
+  }
 };
 } // namespace
 } // namespace mlir::spv

@@ -13,8 +13,8 @@
 
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
-#include "llvm/Support/DivisionByConstantInfo.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
+#include "llvm/Support/DivisionByConstantInfo.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_LOWERLONGDIVISIONPASS
@@ -97,22 +97,23 @@ static Value divideScalars(Emitter &emit, Operation *op, Value dividend,
 }
 
 namespace {
-struct LowerLongDivision : RewritingPass<impl::LowerLongDivisionPassBase<LowerLongDivision>> {
-Outcome rewrite(ModuleOp module) override {
-  auto isLongDivision = [](Operation *op) {
-    return isa<LLVM::UDivOp, LLVM::SDivOp, LLVM::URemOp>(op) &&
-           getWidth(op->getResult(0)) == 64;
-  };
-  return expandOps(module, isLongDivision, [](Emitter &emit, Operation *op) {
-    Value dividend = op->getOperand(0), divisor = op->getOperand(1);
-    if (!isa<VectorType>(dividend.getType()))
-      return Rewrite(divideScalars(emit, op, dividend, divisor));
-    SmallVector<Value> lanes = emit.members(dividend);
-    for (auto [lane, by] : llvm::zip_equal(lanes, emit.members(divisor)))
-      lane = divideScalars(emit, op, lane, by);
-    return Rewrite(emit.compose(dividend.getType(), lanes));
-  });
-}
+struct LowerLongDivision
+    : RewritingPass<impl::LowerLongDivisionPassBase<LowerLongDivision>> {
+  Outcome rewrite(ModuleOp module) override {
+    auto isLongDivision = [](Operation *op) {
+      return isa<LLVM::UDivOp, LLVM::SDivOp, LLVM::URemOp>(op) &&
+             getWidth(op->getResult(0)) == 64;
+    };
+    return expandOps(module, isLongDivision, [](Emitter &emit, Operation *op) {
+      Value dividend = op->getOperand(0), divisor = op->getOperand(1);
+      if (!isa<VectorType>(dividend.getType()))
+        return Rewrite(divideScalars(emit, op, dividend, divisor));
+      SmallVector<Value> lanes = emit.members(dividend);
+      for (auto [lane, by] : llvm::zip_equal(lanes, emit.members(divisor)))
+        lane = divideScalars(emit, op, lane, by);
+      return Rewrite(emit.compose(dividend.getType(), lanes));
+    });
+  }
 };
 } // namespace
 } // namespace mlir::spv

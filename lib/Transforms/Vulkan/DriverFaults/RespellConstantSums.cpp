@@ -13,8 +13,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_RESPELLCONSTANTSUMSPASS
@@ -66,22 +66,24 @@ static SetVector<Value> findPossibleConstants(ModuleOp module) {
 }
 
 namespace {
-struct RespellConstantSums : RewritingPass<impl::RespellConstantSumsPassBase<RespellConstantSums>> {
-Outcome rewrite(ModuleOp module) override {
-  SetVector<Value> known = findPossibleConstants(module);
-  auto isConstantSum = [&](Operation *op) {
-    return isa<LLVM::FAddOp, LLVM::FSubOp>(op) &&
-           getWidth(op->getResult(0)) == 32 && known.contains(op->getResult(0));
-  };
-  return expandOps(module, isConstantSum, [](Emitter &emit, Operation *op) {
-    Value lhs = op->getOperand(0), rhs = op->getOperand(1);
-    Value sign =
-        emit.floatConstant(lhs.getType(), isa<LLVM::FAddOp>(op) ? 1.0 : -1.0);
-    auto flags = cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr();
-    return Rewrite(
-        emit.create<LLVM::FMulAddOp>(rhs, sign, lhs, flags.getValue()));
-  });
-}
+struct RespellConstantSums
+    : RewritingPass<impl::RespellConstantSumsPassBase<RespellConstantSums>> {
+  Outcome rewrite(ModuleOp module) override {
+    SetVector<Value> known = findPossibleConstants(module);
+    auto isConstantSum = [&](Operation *op) {
+      return isa<LLVM::FAddOp, LLVM::FSubOp>(op) &&
+             getWidth(op->getResult(0)) == 32 &&
+             known.contains(op->getResult(0));
+    };
+    return expandOps(module, isConstantSum, [](Emitter &emit, Operation *op) {
+      Value lhs = op->getOperand(0), rhs = op->getOperand(1);
+      Value sign =
+          emit.floatConstant(lhs.getType(), isa<LLVM::FAddOp>(op) ? 1.0 : -1.0);
+      auto flags = cast<LLVM::FastmathFlagsInterface>(op).getFastmathAttr();
+      return Rewrite(
+          emit.create<LLVM::FMulAddOp>(rhs, sign, lhs, flags.getValue()));
+    });
+  }
 };
 } // namespace
 } // namespace mlir::spv

@@ -21,7 +21,7 @@
 namespace mlir::spv {
 
 void registerLibraryDependencies(DialectRegistry &registry) {
-  registry.insert<DLTIDialect, LLVM::LLVMDialect>();
+  registry.insert<DLTIDialect, LLVM::LLVMDialect, spvk::SpvkDialect>();
   registerLLVMDialectImport(registry);
 }
 

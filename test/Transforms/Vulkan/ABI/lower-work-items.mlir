@@ -1,7 +1,7 @@
 // RUN: spv-opt %s --spv-describe-kernels --spv-lower-work-items | FileCheck %s
 
 // The source has taken the id 4.
-// CHECK: global_offset_ids\22:[5,6,7]
+// CHECK: global_offset_ids = [5, 6, 7]
 
 // CHECK-LABEL: @kernel
 // CHECK: %[[IDS:.*]] = spvk.builtin GlobalInvocationId : vector<3xi32>

@@ -12,11 +12,11 @@ llvm.func @proven(%base: !llvm.ptr<1> {llvm.align = 16 : i64}, %n: i32) {
   %eight = llvm.mlir.constant(8 : i32) : i32
   %eights = llvm.mul %n, %eight : i32
   %from = llvm.getelementptr %base[%eights] : (!llvm.ptr<1>, i32) -> !llvm.ptr<1>, f16
-  %m = spvk.inst CooperativeMatrixLoadKHR(%from, %by_rows, %eights)
-    : (!llvm.ptr<1> {llvm.elementtype = f16}, i32, i32) -> !matrix
+  %m = spvk.inst CooperativeMatrixLoadKHR(%from, %by_rows, %eights) {pointees = [f16, unit, unit]}
+    : (!llvm.ptr<1>, i32, i32) -> !matrix
   %to = llvm.getelementptr %base[4] : (!llvm.ptr<1>) -> !llvm.ptr<1>, f16
-  spvk.inst CooperativeMatrixStoreKHR(%to, %m, %by_columns, %four)
-    : (!llvm.ptr<1> {llvm.elementtype = f16}, !matrix, i32, i32) -> ()
+  spvk.inst CooperativeMatrixStoreKHR(%to, %m, %by_columns, %four) {pointees = [f16, unit, unit, unit]}
+    : (!llvm.ptr<1>, !matrix, i32, i32) -> ()
   llvm.return
 }
 
@@ -34,10 +34,10 @@ llvm.func @unproven(%base: !llvm.ptr<1> {llvm.align = 16 : i64}, %n: i32) {
   %by_rows = llvm.mlir.constant(0 : i32) : i32
   %stride = llvm.mlir.constant(16 : i32) : i32
   %from = llvm.getelementptr %base[%n] : (!llvm.ptr<1>, i32) -> !llvm.ptr<1>, f16
-  %m = spvk.inst CooperativeMatrixLoadKHR(%from, %by_rows, %stride)
-    : (!llvm.ptr<1> {llvm.elementtype = f16}, i32, i32) -> !matrix
-  spvk.inst CooperativeMatrixStoreKHR(%base, %m, %by_rows, %n)
-    : (!llvm.ptr<1> {llvm.elementtype = f16}, !matrix, i32, i32) -> ()
+  %m = spvk.inst CooperativeMatrixLoadKHR(%from, %by_rows, %stride) {pointees = [f16, unit, unit]}
+    : (!llvm.ptr<1>, i32, i32) -> !matrix
+  spvk.inst CooperativeMatrixStoreKHR(%base, %m, %by_rows, %n) {pointees = [f16, unit, unit, unit]}
+    : (!llvm.ptr<1>, !matrix, i32, i32) -> ()
   llvm.return
 }
 
@@ -47,7 +47,7 @@ llvm.func @constant_stride(%base: !llvm.ptr<1>) {
   %by_rows = llvm.mlir.constant(0 : i32) : i32
   %stride = llvm.mlir.constant(20 : i32) : i32
   // expected-error @+1 {{must start at a multiple of 16 bytes, but they are 40 apart}}
-  %m = spvk.inst CooperativeMatrixLoadKHR(%base, %by_rows, %stride)
-    : (!llvm.ptr<1> {llvm.elementtype = f16}, i32, i32) -> !llvm.target<"spirv.CooperativeMatrixKHR", f16, 3, 16, 16, 2>
+  %m = spvk.inst CooperativeMatrixLoadKHR(%base, %by_rows, %stride) {pointees = [f16, unit, unit]}
+    : (!llvm.ptr<1>, i32, i32) -> !llvm.target<"spirv.CooperativeMatrixKHR", f16, 3, 16, 16, 2>
   llvm.return
 }

@@ -14,8 +14,8 @@ llvm.func spir_kernelcc @copy(%to: !llvm.ptr<3>, %from: !llvm.ptr<1>, %n: i64) {
   %scope = llvm.mlir.constant(2 : i32) : i32
   %slot = llvm.alloca %one x !event : (i32) -> !llvm.ptr
   %none = llvm.mlir.zero : !event
-  %event = spvk.inst GroupAsyncCopy(%scope, %to, %from, %n, %n, %none)
-      : (i32, !llvm.ptr<3> {llvm.elementtype = vector<3xf32>}, !llvm.ptr<1>, i64, i64, !event) -> !event
+  %event = spvk.inst GroupAsyncCopy(%scope, %to, %from, %n, %n, %none) {pointees = [unit, vector<3xf32>, unit, unit, unit, unit]}
+      : (i32, !llvm.ptr<3>, !llvm.ptr<1>, i64, i64, !event) -> !event
   llvm.store %event, %slot : !event, !llvm.ptr
   spvk.inst GroupWaitEvents(%scope, %one, %slot) : (i32, i32, !llvm.ptr) -> ()
   llvm.return

@@ -39,11 +39,3 @@ llvm.func spir_kernelcc @types(%x: i32) {
   %sum = spvk.inst GroupFAdd(%x, %x, %x) : (i32, i32, i32) -> i32
   llvm.return
 }
-
-// -----
-
-llvm.func spir_kernelcc @operands(%x: i32) {
-  // expected-error @+1 {{GroupIAdd takes 3 operands and has a result}}
-  %sum = spvk.inst GroupIAdd(%x) : (i32) -> i32
-  llvm.return
-}

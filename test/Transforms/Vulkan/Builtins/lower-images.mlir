@@ -17,8 +17,10 @@
 llvm.func spir_kernelcc @views(%in: !read, %out: !write) {
   %x = spvk.inst ImageQueryOrder(%out) : (!write) -> i32
   %real = spvk.inst ImageRead(%in, %x) : (!read, i32) -> vector<4xf32>
-  %whole = spvk.inst ImageRead(%in, %x) {spv.metadata = {signed_texels = []}} : (!read, i32) -> vector<4xi32>
+  %whole = spvk.inst ImageRead(%in, %x) {signed_texels} : (!read, i32) -> vector<4xi32>
   spvk.inst ImageWrite(%out, %x, %real) : (!write, i32, vector<4xf32>) -> ()
+  %bits = llvm.bitcast %whole : vector<4xi32> to vector<4xf32>
+  spvk.inst ImageWrite(%out, %x, %bits) : (!write, i32, vector<4xf32>) -> ()
   llvm.return
 }
 

@@ -41,7 +41,8 @@ module {
 // -----
 
 llvm.func @again() {
-  // expected-error @below {{this call of 'again' is recursive}}
+  // expected-error @below {{needs the form 'direct_calls', but this 'llvm.call' is recursive}}
+  // expected-note @below {{--spv-resolve-calls leaves that form}}
   llvm.call @again() : () -> ()
   llvm.return
 }

@@ -1,0 +1,100 @@
+//===- HideOperands.cpp - Hides single operands from drivers --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// NVIDIA's driver mishandles these operands:
+//
+//   A constant -0.0 in a phi or a select       It may become +0.0.
+//   A boolean that a loop passes back, but     The driver crashes.
+//   that the loop's body did not compute
+//   A negative constant compared with |x|      It overlooks that x may be NaN.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ExtractBits.h"
+
+#include "SpvDialect/Kernel/Rewrite/Rewriting.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::spv {
+#define GEN_PASS_DEF_HIDEOPERANDSPASS
+#include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
+
+static bool isNegativeZero(Value value) {
+  return getElementTypeOrSelf(value.getType()).isF32() &&
+         matchPattern(value, m_NegZeroFloat());
+}
+
+/// Whether the edge `from` -> `to` closes a loop, and `value` is a boolean that
+/// was there before the iteration began.
+static bool passesBackOldBoolean(Value value, Block *from, Block *to,
+                                 DominanceInfo &dominance) {
+  if (!getElementTypeOrSelf(value.getType()).isInteger(1) ||
+      getConstant(value) || !dominance.dominates(to, from))
+    return false;
+  Block *home = value.getParentBlock();
+  return home == to ? isa<BlockArgument>(value) : dominance.dominates(home, to);
+}
+
+/// Whether `bound` is a constant that no `magnitude` can be below.
+static bool isBelowMagnitude(Value bound, Value magnitude) {
+  APFloat number(0.0);
+  Operation *source = magnitude.getDefiningOp();
+  return source && getWidth(bound) == 32 &&
+         (isa<LLVM::FAbsOp>(source) || getInst(source) == Inst::GL_FAbs) &&
+         matchPattern(bound, m_ConstantFloat(&number)) && number.isNegative();
+}
+
+static SmallVector<OpOperand *> findMishandled(Operation *op,
+                                               DominanceInfo &dominance) {
+  SmallVector<OpOperand *> found;
+  if (auto branch = dyn_cast<BranchOpInterface>(op)) {
+    for (auto [index, successor] : llvm::enumerate(op->getSuccessors()))
+      for (OpOperand &operand :
+           branch.getSuccessorOperands(index).getMutableForwardedOperands())
+        if (isNegativeZero(operand.get()) ||
+            passesBackOldBoolean(operand.get(), op->getBlock(), successor,
+                                 dominance))
+          found.push_back(&operand);
+  } else if (isa<LLVM::SelectOp>(op)) {
+    for (OpOperand &operand : op->getOpOperands())
+      if (isNegativeZero(operand.get()))
+        found.push_back(&operand);
+  } else if (isa<LLVM::FCmpOp>(op)) {
+    for (unsigned side : {0, 1})
+      if (isBelowMagnitude(op->getOperand(side), op->getOperand(1 - side)))
+        found.push_back(&op->getOpOperand(side));
+  }
+  return found;
+}
+
+namespace {
+struct HideOperands : RewritingPass<impl::HideOperandsPassBase<HideOperands>> {
+  Outcome rewrite(ModuleOp module) override {
+    DominanceInfo dominance;
+    DenseMap<Operation *, SmallVector<OpOperand *>> found;
+    module.walk([&](Operation *op) {
+      if (auto operands = findMishandled(op, dominance); !operands.empty())
+        found[op] = std::move(operands);
+    });
+    auto hide = [&](Emitter &emit, Operation *op) {
+      for (OpOperand *operand : found[op]) {
+        Value value = operand->get();
+        if (getWidth(value) == 1)
+          operand->set(emit.ne(extractBits(emit, value, 0, 1), 0));
+        else
+          operand->set(emit.bitcast(
+              extractBits(emit, emit.toBits(value), 0, 32), value.getType()));
+      }
+      return Rewrite::keep();
+    };
+    return expandOps(
+        module, [&](Operation *op) { return found.contains(op); }, hide);
+  }
+};
+} // namespace
+} // namespace mlir::spv
