@@ -7,6 +7,7 @@ spv_add_library(SpvKernel
   Analysis/MemoryUse.cpp
   Analysis/PointerCopies.cpp
   Analysis/ValueFlow.cpp
+  Builtins/Names.cpp
   Builtins/Signature.cpp
   Builtins/Variables.cpp
   IR/ABI.cpp

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
-#include "SpvDialect/Conversion/Builtins/Names.h"
+#include "SpvDialect/Kernel/Builtins/Ordering.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -14,7 +14,8 @@ using namespace mlir::spv::builtins;
 using Semantics = MemorySemantics;
 using Mapping = ArrayRef<Semantics>;
 
-constexpr Semantics kRelaxed = {}, kAcquire = Semantics::Acquire,
+constexpr Semantics kRelaxed = Semantics::Relaxed,
+                    kAcquire = Semantics::Acquire,
                     kRelease = Semantics::Release,
                     kAcquireRelease = Semantics::AcquireRelease,
                     kSequential = Semantics::SequentiallyConsistent;
@@ -23,21 +24,14 @@ constexpr Semantics kLocal = Semantics::WorkgroupMemory,
                     kImage = Semantics::ImageMemory;
 constexpr Semantics kLocalAndGlobalMemory = kLocal | kGlobal;
 
-/// By memory_scope.
-static constexpr Scope kScopes[] = {Scope::Invocation, Scope::Workgroup,
-                                    Scope::Device, Scope::CrossDevice,
-                                    Scope::Subgroup};
-
-/// By memory_order. A load cannot release, and a store cannot acquire.
-static constexpr Semantics kOrders[] = {kRelaxed, kAcquire,        kAcquire,
-                                        kRelease, kAcquireRelease, kSequential};
+/// kOrderSemantics for a load, which cannot release, and for a store, which
+/// cannot acquire.
 static constexpr Semantics kLoadOrders[] = {kRelaxed, kAcquire, kAcquire,
                                             kRelaxed, kAcquire, kSequential};
 static constexpr Semantics kStoreOrders[] = {kRelaxed, kRelaxed, kRelaxed,
                                              kRelease, kRelease, kSequential};
-static constexpr int kSequentialOrder = 5;
 
-/// By cl_mem_fence_flags, whose bits are local, global and image memory.
+/// The memory that each value of cl_mem_fence_flags names.
 static constexpr Semantics kFencedMemory[] = {
     {},     kLocal,          kGlobal,          kLocal | kGlobal,
     kImage, kImage | kLocal, kImage | kGlobal, kImage | kLocal | kGlobal};
@@ -59,7 +53,7 @@ static Value map(BuiltinCall &call, Value key, const Table &table) {
 }
 
 static Value getScope(BuiltinCall &call, unsigned argument, Scope otherwise) {
-  return argument < call.size() ? map(call, call[argument], kScopes)
+  return argument < call.size() ? map(call, call[argument], kMemoryScopes)
                                 : call.word(otherwise);
 }
 
@@ -71,7 +65,8 @@ static Value getFenceSemantics(BuiltinCall &call, Value order) {
   std::optional<uint64_t> flags = getNumber(call[0]);
   std::optional<uint64_t> knownOrder = getNumber(order);
   if (flags && knownOrder)
-    return call.word(kFencedMemory[*flags % std::size(kFencedMemory)] | Semantics(*knownOrder));
+    return call.word(kFencedMemory[*flags % std::size(kFencedMemory)] |
+                     Semantics(*knownOrder));
   return call.create<LLVM::OrOp>(map(call, call[0], kFencedMemory), order);
 }
 
@@ -85,7 +80,7 @@ static Value lowerBarrier(BuiltinCall &call, Inst inst) {
 template <Semantics Order>
 static Value lowerFence(BuiltinCall &call, Inst inst) {
   Value order =
-      call.size() > 1 ? map(call, call[1], kOrders) : call.word(Order);
+      call.size() > 1 ? map(call, call[1], kOrderSemantics) : call.word(Order);
   return call.emit(
       inst, nullptr,
       {getScope(call, 2, Scope::Workgroup), getFenceSemantics(call, order)});
@@ -120,20 +115,6 @@ static Value lowerRelaxed(BuiltinCall &call, Inst inst) {
   return result;
 }
 
-static constexpr Builtin kRelaxedAtomics[] = {
-    {"add", "ipi", lowerRelaxed, Inst::AtomicIAdd},
-    {"sub", "ipi", lowerRelaxed, Inst::AtomicISub},
-    {"and", "ipi", lowerRelaxed, Inst::AtomicAnd},
-    {"or", "ipi", lowerRelaxed, Inst::AtomicOr},
-    {"xor", "ipi", lowerRelaxed, Inst::AtomicXor},
-    {"min", "ipi", lowerRelaxed, Inst::AtomicSMin, Inst::AtomicUMin},
-    {"max", "ipi", lowerRelaxed, Inst::AtomicSMax, Inst::AtomicUMax},
-    {"inc", "ip", lowerRelaxed, Inst::AtomicIIncrement},
-    {"dec", "ip", lowerRelaxed, Inst::AtomicIDecrement},
-    {"xchg", "xpx", lowerRelaxed, Inst::AtomicExchange},
-    {"cmpxchg", "ipii", lowerRelaxed, Inst::AtomicCompareExchange},
-};
-
 //===----------------------------------------------------------------------===//
 // C11's atomics
 //===----------------------------------------------------------------------===//
@@ -145,7 +126,7 @@ static Value getSemantics(BuiltinCall &call, unsigned argument,
     if (value != kRelaxed)
       value = value | kLocalAndGlobalMemory;
   return argument < call.size() ? map(call, call[argument], semantics)
-                                : call.word(semantics[kSequentialOrder]);
+                                : call.word(semantics[kOrderSequential]);
 }
 
 /// No instruction takes 16 bits; the legalization emulates LLVM's operations.
@@ -164,7 +145,7 @@ template <LLVM::AtomicBinOp Operation>
 static Value lowerFloatUpdate(BuiltinCall &call, Inst) {
   Value result = emitFloatAtomic(call, Operation, call[0], call[1]);
   auto update = result.getDefiningOp<LLVM::AtomicRMWOp>();
-  if (call.size() > 2 && getNumber(call[2]) == 0U)
+  if (call.size() > 2 && getNumber(call[2]) == uint64_t(kOrderRelaxed))
     update.setOrdering(LLVM::AtomicOrdering::monotonic);
   if (call.size() > 3 &&
       Scope(getNumber(getScope(call, 3, Scope::Device))
@@ -172,37 +153,6 @@ static Value lowerFloatUpdate(BuiltinCall &call, Inst) {
           Scope::CrossDevice)
     update.removeSyncscopeAttr();
   return result;
-}
-
-/// For an atomic that takes one value or none.
-static Value lowerOrdered(BuiltinCall &call, Inst inst) {
-  bool isFlag =
-      inst == Inst::AtomicFlagClear || inst == Inst::AtomicFlagTestAndSet;
-  bool hasValue = !isFlag && inst != Inst::AtomicLoad;
-  Type type = isFlag     ? call.getI32Type()
-              : hasValue ? call[1].getType()
-                         : call.resultType;
-  if (isNarrow(type) && isa<FloatType>(type)) {
-    if (!hasValue)
-      return call.create<LLVM::LoadOp>(type, call[0], kNarrowAlignment, false,
-                                       false, false, false, kStrongest);
-    return emitFloatAtomic(call, LLVM::AtomicBinOp::xchg, call[0], call[1]);
-  }
-
-  Mapping orders = inst == Inst::AtomicLoad ? Mapping(kLoadOrders)
-                   : call.resultType        ? Mapping(kOrders)
-                                            : Mapping(kStoreOrders);
-  unsigned order = hasValue ? 2 : 1;
-  SmallVector<Value> operands = {call[0],
-                                 getScope(call, order + 1, Scope::Device),
-                                 getSemantics(call, order, orders)};
-  if (hasValue)
-    operands.push_back(call[1]);
-  bool givesBool = inst == Inst::AtomicFlagTestAndSet;
-  Value result = call.emitExact(
-      inst, givesBool ? call.getI1Type() : call.resultType, operands);
-  call.requirePointee(0, type);
-  return givesBool ? call.fromBool(result, call.resultType) : result;
 }
 
 static Value lowerCompareExchange(BuiltinCall &call, Inst inst) {
@@ -219,7 +169,7 @@ static Value lowerCompareExchange(BuiltinCall &call, Inst inst) {
     found =
         call.emitExact(inst, type,
                        {call[0], getScope(call, 5, Scope::Device),
-                        getSemantics(call, 3, kOrders),
+                        getSemantics(call, 3, kOrderSemantics),
                         getSemantics(call, 4, kLoadOrders), desired, expected});
     call.requirePointee(0, type);
   }
@@ -229,29 +179,46 @@ static Value lowerCompareExchange(BuiltinCall &call, Inst inst) {
       call.resultType);
 }
 
+static Value lowerOrdered(BuiltinCall &call, Inst inst) {
+  if (inst == Inst::AtomicCompareExchange)
+    return lowerCompareExchange(call, inst);
+  bool isFlag =
+      inst == Inst::AtomicFlagClear || inst == Inst::AtomicFlagTestAndSet;
+  bool hasValue = !isFlag && inst != Inst::AtomicLoad;
+  Type type = isFlag     ? call.getI32Type()
+              : hasValue ? call[1].getType()
+                         : call.resultType;
+  if (isNarrow(type) && isa<FloatType>(type)) {
+    if (!hasValue)
+      return call.create<LLVM::LoadOp>(type, call[0], kNarrowAlignment, false,
+                                       false, false, false, kStrongest);
+    return emitFloatAtomic(call, LLVM::AtomicBinOp::xchg, call[0], call[1]);
+  }
+
+  Mapping orders = inst == Inst::AtomicLoad ? Mapping(kLoadOrders)
+                   : call.resultType        ? Mapping(kOrderSemantics)
+                                            : Mapping(kStoreOrders);
+  unsigned order = hasValue ? 2 : 1;
+  SmallVector<Value> operands = {call[0],
+                                 getScope(call, order + 1, Scope::Device),
+                                 getSemantics(call, order, orders)};
+  if (hasValue)
+    operands.push_back(call[1]);
+  bool givesBool = inst == Inst::AtomicFlagTestAndSet;
+  Value result = call.emitExact(
+      inst, givesBool ? call.getI1Type() : call.resultType, operands);
+  call.requirePointee(0, type);
+  return givesBool ? call.fromBool(result, call.resultType) : result;
+}
+
 static Value lowerInit(BuiltinCall &call, Inst) {
   call.create<LLVM::StoreOp>(call[1], call[0]);
   return nullptr;
 }
 
-static constexpr Builtin kOrderedAtomics[] = {
+/// These become operations of the LLVM dialect.
+static constexpr Builtin kOtherAtomics[] = {
     {"init", "vpx", lowerInit},
-    {"load", "xp|w|w", lowerOrdered, Inst::AtomicLoad},
-    {"store", "vpx|w|w", lowerOrdered, Inst::AtomicStore},
-    {"exchange", "xpx|w|w", lowerOrdered, Inst::AtomicExchange},
-    {"compare_exchange_strong", "wppx|ww|w", lowerCompareExchange,
-     Inst::AtomicCompareExchange},
-    {"compare_exchange_weak", "wppx|ww|w", lowerCompareExchange,
-     Inst::AtomicCompareExchange},
-    {"flag_test_and_set", "wp|w|w", lowerOrdered, Inst::AtomicFlagTestAndSet},
-    {"flag_clear", "vp|w|w", lowerOrdered, Inst::AtomicFlagClear},
-    {"fetch_add", "ipi|w|w", lowerOrdered, Inst::AtomicIAdd},
-    {"fetch_sub", "ipi|w|w", lowerOrdered, Inst::AtomicISub},
-    {"fetch_and", "ipi|w|w", lowerOrdered, Inst::AtomicAnd},
-    {"fetch_or", "ipi|w|w", lowerOrdered, Inst::AtomicOr},
-    {"fetch_xor", "ipi|w|w", lowerOrdered, Inst::AtomicXor},
-    {"fetch_min", "ipi|w|w", lowerOrdered, Inst::AtomicSMin, Inst::AtomicUMin},
-    {"fetch_max", "ipi|w|w", lowerOrdered, Inst::AtomicSMax, Inst::AtomicUMax},
     {"fetch_add", "fpf|w|w", lowerFloatUpdate<LLVM::AtomicBinOp::fadd>},
     {"fetch_sub", "fpf|w|w", lowerFloatUpdate<LLVM::AtomicBinOp::fsub>},
     {"fetch_min", "fpf|w|w", lowerFloatUpdate<LLVM::AtomicBinOp::fmin>},
@@ -267,16 +234,12 @@ Lowering builtins::findAtomic(const Signature &signature) {
       isa<VectorType>(type.getReturnType()) ||
       llvm::any_of(type.getParams(), llvm::IsaPred<VectorType>))
     return nullptr;
-  if (Lowering found = findInTable(kRelaxedAtomics, name, signature))
+  if (Lowering found =
+          findInFamily(Family::RelaxedAtomic, name, signature, lowerRelaxed))
     return found;
   name.consume_back("_explicit");
-  return findInTable(kOrderedAtomics, name, signature);
-}
-
-StringRef builtins::getRelaxedAtomicName(Inst inst) {
-  return findName(kRelaxedAtomics, inst);
-}
-
-StringRef builtins::getOrderedAtomicName(Inst inst) {
-  return findName(kOrderedAtomics, inst);
+  if (Lowering found =
+          findInFamily(Family::OrderedAtomic, name, signature, lowerOrdered))
+    return found;
+  return findInTable(kOtherAtomics, name, signature);
 }

@@ -26,7 +26,8 @@ InFlightDiagnostic BuiltinCall::refuse() {
   return emitError("'") << signature.getName() << "' ";
 }
 
-/// Only the builtin's name, or a mangled texel, tells.
+/// LLVM's integers have no sign, so the sign of a texel comes from the
+/// builtin's name or from its mangled parameters.
 static bool hasSignedTexels(const Signature &signature, Inst inst) {
   StringRef name = signature.getName();
   if (inst == Inst::ImageWrite && name.starts_with("__spirv_"))
@@ -78,9 +79,10 @@ void BuiltinCall::requirePointee(unsigned operand, Type pointee) {
 }
 
 void BuiltinCall::decorate(Decoration decoration,
-                           ArrayRef<int32_t> parameters) {
+                           std::optional<FPRoundingMode> rounding) {
   SmallVector<int32_t> words = {static_cast<int32_t>(decoration)};
-  llvm::append_range(words, parameters);
+  if (rounding)
+    words.push_back(static_cast<int32_t>(*rounding));
   appendMetadata(last, kDecorationsMetadata, getI32ArrayAttr(words));
 }
 
@@ -134,16 +136,17 @@ std::optional<uint64_t> builtins::getNumber(Value value) {
 
 Lowering builtins::findInTable(ArrayRef<Builtin> table, StringRef name,
                                const Signature &signature) {
-  for (const Builtin &row : table) {
-    if (row.name != name || !signature.matches(row.shape))
-      continue;
-    bool isUnsigned = row.unsignedInst != Inst::Nop && signature.isUnsigned(0);
-    Inst inst = isUnsigned ? row.unsignedInst : row.inst;
-    return [inst, lower = row.lower](BuiltinCall &call) {
-      return lower ? lower(call, inst)
-                   : call.emit(inst, call.resultType, call.arguments);
-    };
-  }
+  for (const Builtin &row : table)
+    if (row.name == name && signature.matches(row.shape))
+      return [&row](BuiltinCall &call) { return row.lower(call, row.inst); };
+  return nullptr;
+}
+
+Lowering builtins::findInFamily(Family family, StringRef name,
+                                const Signature &signature,
+                                Value (*lower)(BuiltinCall &, Inst)) {
+  if (std::optional<Inst> inst = findInstruction(family, name, signature))
+    return [=](BuiltinCall &call) { return lower(call, *inst); };
   return nullptr;
 }
 

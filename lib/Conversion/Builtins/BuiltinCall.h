@@ -8,7 +8,7 @@
 #define SPVDIALECT_LIB_CONVERSION_BUILTINS_BUILTINCALL_H
 
 #include "SpvDialect/Kernel/Analysis/Layout.h"
-#include "SpvDialect/Kernel/Builtins/Signature.h"
+#include "SpvDialect/Kernel/Builtins/Names.h"
 #include "SpvDialect/Kernel/Rewrite/Emitter.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -53,9 +53,10 @@ public:
   /// only moves bits.
   Value emitOnBits(Inst inst, Type type, ValueRange operands);
 
-  /// These add to the instruction that was emitted last.
+  /// These three annotate the instruction that was emitted last.
   void requirePointee(unsigned operand, Type pointee);
-  void decorate(Decoration decoration, ArrayRef<int32_t> parameters = {});
+  void decorate(Decoration decoration,
+                std::optional<FPRoundingMode> rounding = {});
   void setFloat8Format(Type format);
 
   /// Repeats a scalar in as many lanes as `shape` has. Leaves a vector alone.
@@ -83,20 +84,23 @@ std::optional<uint64_t> getNumber(Value value);
 /// Returns the value that replaces a call, or null if it has none.
 using Lowering = std::function<Value(BuiltinCall &)>;
 
-/// A row of a table of builtins. See Signature::matches for the shape.
+/// A builtin that is in no Family, because only this direction needs it. See
+/// Signature::matches for the shape.
 struct Builtin {
   StringLiteral name;
   StringLiteral shape;
-  /// Null where the arguments are the operands of `inst`.
   Value (*lower)(BuiltinCall &, Inst);
   Inst inst = Inst::Nop;
-  /// Takes the place of `inst` if the first parameter is unsigned.
-  Inst unsignedInst = Inst::Nop;
 };
 
 /// The lowering of the first row called `name` that fits `signature`, or null.
 Lowering findInTable(ArrayRef<Builtin> table, StringRef name,
                      const Signature &signature);
+
+/// Gives `lower` the instruction that `family` has for `name` and `signature`.
+/// Null if it has none.
+Lowering findInFamily(Family family, StringRef name, const Signature &signature,
+                      Value (*lower)(BuiltinCall &, Inst));
 
 /// Each returns null for a function that is not of its family.
 Lowering findAtomic(const Signature &signature);
@@ -133,8 +137,7 @@ struct ConversionModes {
   static ConversionModes consume(StringRef &suffixes);
 
   bool saturates = false;
-  /// SPIR-V's FPRoundingMode.
-  std::optional<int32_t> rounding;
+  std::optional<FPRoundingMode> rounding;
 };
 
 /// Emits a conversion instruction on the call's first argument.

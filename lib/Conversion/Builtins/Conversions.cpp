@@ -6,6 +6,7 @@
 
 #include "BuiltinCall.h"
 
+#include "SpvDialect/Kernel/Builtins/Ordering.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -13,19 +14,16 @@ using namespace mlir::spv;
 using namespace mlir::spv::builtins;
 
 ConversionModes ConversionModes::consume(StringRef &suffixes) {
-  static constexpr StringLiteral kRoundings[] = {"_rte", "_rtz", "_rtp",
-                                                 "_rtn"};
   ConversionModes modes;
   modes.saturates = suffixes.consume_front("_sat");
-  for (auto [mode, suffix] : llvm::enumerate(kRoundings))
-    if (!modes.rounding && suffixes.consume_front(suffix))
-      modes.rounding = mode;
+  modes.rounding = consumeSpelling(kRoundingSuffixes, suffixes);
   modes.saturates |= suffixes.consume_front("_sat");
   return modes;
 }
 
 /// Rounds to half by storing it, which every device can do in any mode.
-static Value roundToHalf(BuiltinCall &call, Value value, int32_t rounding) {
+static Value roundToHalf(BuiltinCall &call, Value value,
+                         FPRoundingMode rounding) {
   Value temporary = call.allocate(call.resultType);
   bool isVector = isa<VectorType>(call.resultType);
   call.emitExact(isVector ? Inst::CL_vstore_halfn_r : Inst::CL_vstore_half_r,
@@ -37,12 +35,13 @@ static Value roundToHalf(BuiltinCall &call, Value value, int32_t rounding) {
 }
 
 /// Converts to a float format that the target lacks.
-static Value convertToEmulated(BuiltinCall &call, Inst inst, int32_t rounding) {
+static Value convertToEmulated(BuiltinCall &call, Inst inst,
+                               FPRoundingMode rounding) {
   Type type = call.resultType;
   Value value = call[0];
-  if (rounding == 0 && inst == Inst::ConvertSToF)
+  if (rounding == FPRoundingMode::RTE && inst == Inst::ConvertSToF)
     return call.create<LLVM::SIToFPOp>(type, value);
-  if (rounding == 0 && inst == Inst::ConvertUToF)
+  if (rounding == FPRoundingMode::RTE && inst == Inst::ConvertUToF)
     return call.create<LLVM::UIToFPOp>(type, value);
 
   Type wide = withElement(type, call.getF32Type());
@@ -53,7 +52,7 @@ static Value convertToEmulated(BuiltinCall &call, Inst inst, int32_t rounding) {
   } else if (getElementTypeOrSelf(value).getIntOrFloatBitWidth() < 32) {
     value = call.create<LLVM::FPExtOp>(wide, value);
   }
-  if (rounding == 0)
+  if (rounding == FPRoundingMode::RTE)
     return call.create<LLVM::FPTruncOp>(type, value);
   if (getElementTypeOrSelf(type).isF16())
     return roundToHalf(call, value, rounding);
@@ -72,7 +71,8 @@ Value builtins::emitConversion(BuiltinCall &call, Inst inst,
           getElementTypeOrSelf(call[0]).getIntOrFloatBitWidth())
     return call.create<LLVM::FPExtOp>(type, call[0]);
   if (call.isEmulated(type))
-    return convertToEmulated(call, inst, modes.rounding.value_or(0));
+    return convertToEmulated(call, inst,
+                             modes.rounding.value_or(FPRoundingMode::RTE));
 
   Value result = call.emit(inst, type, call[0]);
   StringRef name = getInfo(inst).name;
@@ -81,7 +81,7 @@ Value builtins::emitConversion(BuiltinCall &call, Inst inst,
   if (modes.saturates && !toFloat && !name.starts_with("Sat"))
     call.decorate(Decoration::SaturatedConversion);
   if (modes.rounding && (fromFloat || toFloat))
-    call.decorate(Decoration::FPRoundingMode, *modes.rounding);
+    call.decorate(Decoration::FPRoundingMode, modes.rounding);
   return result;
 }
 
@@ -141,7 +141,8 @@ static Lowering findVectorAccess(const Signature &signature) {
       return nullptr;
     instruction += 'n';
   }
-  std::optional<int32_t> rounding = ConversionModes::consume(name).rounding;
+  std::optional<FPRoundingMode> rounding =
+      ConversionModes::consume(name).rounding;
   if (rounding)
     instruction += "_r";
   const InstInfo *info = lookupInstruction(InstructionSet::OpenCL, instruction);
@@ -160,20 +161,17 @@ static Lowering findVectorAccess(const Signature &signature) {
 }
 
 static Value lowerCheckedCast(BuiltinCall &call, Inst inst) {
-  // SPIR-V's StorageClass.
-  constexpr int kWorkgroupClass = 4, kCrossWorkgroupClass = 5,
-                kFunctionClass = 7;
   unsigned space =
       cast<LLVM::LLVMPointerType>(call.resultType).getAddressSpace();
-  int storage = space == kGlobalSpace  ? kCrossWorkgroupClass
-                : space == kLocalSpace ? kWorkgroupClass
-                                       : kFunctionClass;
+  StorageClass storage = space == kGlobalSpace  ? StorageClass::CrossWorkgroup
+                         : space == kLocalSpace ? StorageClass::Workgroup
+                                                : StorageClass::Function;
   return call.emit(inst, call.resultType, {call[0], call.word(storage)});
 }
 
 static Value lowerGetFence(BuiltinCall &call, Inst inst) {
   Value semantics = call.emit(inst, call.getI32Type(), call[0]);
-  Value flags = call.create<LLVM::LShrOp>(semantics, call.word(8));
+  Value flags = call.create<LLVM::LShrOp>(semantics, call.word(kFenceShift));
   return call.resize(flags, getWidth(call.resultType));
 }
 

@@ -5,16 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
-#include "SpvDialect/Conversion/Builtins/Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::builtins;
-
-static Value lowerTest(BuiltinCall &call, Inst inst) {
-  return call.fromBool(call.emit(inst, call.getI1Type(), call.arguments),
-                       call.resultType);
-}
 
 /// For an instruction whose pointers are to bytes.
 static Value lowerOnBytes(BuiltinCall &call, Inst inst) {
@@ -22,12 +16,6 @@ static Value lowerOnBytes(BuiltinCall &call, Inst inst) {
   for (unsigned index = 0; index < call.size(); ++index)
     call.requirePointee(index, call.getI8Type());
   return result;
-}
-
-template <Scope Execution>
-static Value lowerInScope(BuiltinCall &call, Inst inst) {
-  call.arguments.insert(call.arguments.begin(), call.word(Execution));
-  return call.emit(inst, call.resultType, call.arguments);
 }
 
 static void requireEvents(BuiltinCall &call, unsigned waitList) {
@@ -134,71 +122,45 @@ static Value lowerEnqueue(BuiltinCall &call, Inst inst) {
   return result;
 }
 
-/// The names that start with two underscores are those that clang calls.
-static constexpr Builtin kBuiltins[] = {
-    {"__read_pipe_2", "whpww", lowerOnBytes, Inst::ReadPipe},
-    {"__write_pipe_2", "whpww", lowerOnBytes, Inst::WritePipe},
-    {"__read_pipe_4", "whhwpww", lowerOnBytes, Inst::ReservedReadPipe},
-    {"__write_pipe_4", "whhwpww", lowerOnBytes, Inst::ReservedWritePipe},
-    {"__reserve_read_pipe", "hhwww", nullptr, Inst::ReserveReadPipePackets},
-    {"__reserve_write_pipe", "hhwww", nullptr, Inst::ReserveWritePipePackets},
-    {"__commit_read_pipe", "vhhww", nullptr, Inst::CommitReadPipe},
-    {"__commit_write_pipe", "vhhww", nullptr, Inst::CommitWritePipe},
-    {"__work_group_reserve_read_pipe", "hhwww", lowerInScope<Scope::Workgroup>,
-     Inst::GroupReserveReadPipePackets},
-    {"__work_group_reserve_write_pipe", "hhwww", lowerInScope<Scope::Workgroup>,
-     Inst::GroupReserveWritePipePackets},
-    {"__work_group_commit_read_pipe", "vhhww", lowerInScope<Scope::Workgroup>,
-     Inst::GroupCommitReadPipe},
-    {"__work_group_commit_write_pipe", "vhhww", lowerInScope<Scope::Workgroup>,
-     Inst::GroupCommitWritePipe},
-    {"__sub_group_reserve_read_pipe", "hhwww", lowerInScope<Scope::Subgroup>,
-     Inst::GroupReserveReadPipePackets},
-    {"__sub_group_reserve_write_pipe", "hhwww", lowerInScope<Scope::Subgroup>,
-     Inst::GroupReserveWritePipePackets},
-    {"__sub_group_commit_read_pipe", "vhhww", lowerInScope<Scope::Subgroup>,
-     Inst::GroupCommitReadPipe},
-    {"__sub_group_commit_write_pipe", "vhhww", lowerInScope<Scope::Subgroup>,
-     Inst::GroupCommitWritePipe},
-    {"__get_pipe_num_packets_ro", "whww", nullptr, Inst::GetNumPipePackets},
-    {"__get_pipe_num_packets_wo", "whww", nullptr, Inst::GetNumPipePackets},
-    {"__get_pipe_max_packets_ro", "whww", nullptr, Inst::GetMaxPipePackets},
-    {"__get_pipe_max_packets_wo", "whww", nullptr, Inst::GetMaxPipePackets},
-    {"is_valid_reserve_id", "wh", lowerTest, Inst::IsValidReserveId},
-
-    {"get_default_queue", "h", nullptr, Inst::GetDefaultQueue},
-    {"create_user_event", "h", nullptr, Inst::CreateUserEvent},
-    {"retain_event", "vh", nullptr, Inst::RetainEvent},
-    {"release_event", "vh", nullptr, Inst::ReleaseEvent},
-    {"is_valid_event", "wh", lowerTest, Inst::IsValidEvent},
-    {"set_user_event_status", "vhw", nullptr, Inst::SetUserEventStatus},
-    {"capture_event_profiling_info", "vhwp", lowerOnBytes,
-     Inst::CaptureEventProfilingInfo},
-    {"enqueue_marker", "whwpp", lowerMarker, Inst::EnqueueMarker},
-    {"ndrange_1D", "?w|w|w", lowerRange, Inst::BuildNDRange},
-    {"ndrange_2D", "?p|p|p", lowerRange, Inst::BuildNDRange},
-    {"ndrange_3D", "?p|p|p", lowerRange, Inst::BuildNDRange},
-
-    {"__enqueue_kernel_basic", "whwppp", lowerEnqueue, Inst::EnqueueKernel},
-    {"__enqueue_kernel_varargs", "whwpppwp", lowerEnqueue, Inst::EnqueueKernel},
-    {"__enqueue_kernel_basic_events", "whwpwpppp", lowerEnqueue,
-     Inst::EnqueueKernel},
-    {"__enqueue_kernel_events_varargs", "whwpwppppwp", lowerEnqueue,
-     Inst::EnqueueKernel},
-    {"__get_kernel_work_group_size_impl", "wpp", lowerKernelQuery,
-     Inst::GetKernelWorkGroupSize},
-    {"__get_kernel_preferred_work_group_size_multiple_impl", "wpp",
-     lowerKernelQuery, Inst::GetKernelPreferredWorkGroupSizeMultiple},
-    {"__get_kernel_max_sub_group_size_for_ndrange_impl", "wppp",
-     lowerKernelQuery, Inst::GetKernelNDrangeMaxSubGroupSize},
-    {"__get_kernel_sub_group_count_for_ndrange_impl", "wppp", lowerKernelQuery,
-     Inst::GetKernelNDrangeSubGroupCount},
-};
-
-Lowering builtins::findEnqueue(const Signature &signature) {
-  return findInTable(kBuiltins, signature.getName(), signature);
+static Value lowerInstruction(BuiltinCall &call, Inst inst) {
+  switch (inst) {
+  case Inst::ReadPipe:
+  case Inst::WritePipe:
+  case Inst::ReservedReadPipe:
+  case Inst::ReservedWritePipe:
+  case Inst::CaptureEventProfilingInfo:
+    return lowerOnBytes(call, inst);
+  case Inst::IsValidReserveId:
+  case Inst::IsValidEvent:
+    return call.fromBool(call.emit(inst, call.getI1Type(), call.arguments),
+                         call.resultType);
+  case Inst::EnqueueMarker:
+    return lowerMarker(call, inst);
+  case Inst::BuildNDRange:
+    return lowerRange(call, inst);
+  case Inst::EnqueueKernel:
+    return lowerEnqueue(call, inst);
+  case Inst::GetKernelWorkGroupSize:
+  case Inst::GetKernelPreferredWorkGroupSizeMultiple:
+  case Inst::GetKernelNDrangeMaxSubGroupSize:
+  case Inst::GetKernelNDrangeSubGroupCount:
+    return lowerKernelQuery(call, inst);
+  case Inst::GroupReserveReadPipePackets:
+  case Inst::GroupReserveWritePipePackets:
+  case Inst::GroupCommitReadPipe:
+  case Inst::GroupCommitWritePipe: {
+    bool isSubgroup = call.signature.getName().starts_with("__sub_group_");
+    call.arguments.insert(
+        call.arguments.begin(),
+        call.word(isSubgroup ? Scope::Subgroup : Scope::Workgroup));
+    [[fallthrough]];
+  }
+  default:
+    return call.emit(inst, call.resultType, call.arguments);
+  }
 }
 
-StringRef builtins::getEnqueueName(Inst inst) {
-  return findName(kBuiltins, inst);
+Lowering builtins::findEnqueue(const Signature &signature) {
+  return findInFamily(Family::Enqueue, signature.getName(), signature,
+                      lowerInstruction);
 }

@@ -6,8 +6,6 @@
 
 #include "BuiltinCall.h"
 
-#include "SpvDialect/Conversion/Builtins/Names.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "SpvDialect/Kernel/Rewrite/Reductions.h"
 
 using namespace mlir;
@@ -25,115 +23,72 @@ static Value lowerInScope(BuiltinCall &call, Inst inst) {
   return call.emit(inst, call.resultType, call.arguments);
 }
 
-/// The same, for one that gives a bool.
+/// Like lowerInScope, for an instruction whose bool the builtin returns as an
+/// int.
 static Value lowerTest(BuiltinCall &call, Inst inst) {
   Type type = std::exchange(call.resultType, call.getI1Type());
   return call.fromBool(lowerInScope(call, inst), type);
 }
 
-static Value lowerVote(BuiltinCall &call, Inst inst) {
-  call.arguments[0] = call.isNonZero(call[0]);
-  return inst == Inst::GroupNonUniformBallot ? lowerInScope(call, inst)
-                                             : lowerTest(call, inst);
+static Value lowerCollective(BuiltinCall &call, Inst inst) {
+  switch (inst) {
+  case Inst::GroupAll:
+  case Inst::GroupAny:
+  case Inst::GroupNonUniformAll:
+  case Inst::GroupNonUniformAny:
+    call.arguments[0] = call.isNonZero(call[0]);
+    return lowerTest(call, inst);
+  case Inst::GroupNonUniformElect:
+  case Inst::GroupNonUniformAllEqual:
+  case Inst::GroupNonUniformInverseBallot:
+  case Inst::GroupNonUniformBallotBitExtract:
+    return lowerTest(call, inst);
+  case Inst::GroupNonUniformBallot:
+    call.arguments[0] = call.isNonZero(call[0]);
+    return lowerInScope(call, inst);
+  case Inst::GroupBroadcast: {
+    Value id = call.join(ArrayRef(call.arguments).drop_front());
+    return call.emit(inst, call.resultType, {getScope(call), call[0], id});
+  }
+  default:
+    return lowerInScope(call, inst);
+  }
 }
 
-static Value lowerBroadcast(BuiltinCall &call, Inst inst) {
-  Value id = call.join(ArrayRef(call.arguments).drop_front());
-  return call.emit(inst, call.resultType, {getScope(call), call[0], id});
+static Lowering findBallotCount(StringRef name, const Signature &signature) {
+  std::optional<GroupOperation> operation =
+      consumeSpelling(kBallotCounts, name);
+  if (!operation || !name.empty() || !signature.matches("wI"))
+    return nullptr;
+  return [=](BuiltinCall &call) {
+    return call.emit(Inst::GroupNonUniformBallotBitCount, call.resultType,
+                     {getScope(call), call.word(*operation), call[0]});
+  };
 }
-
-template <GroupOperation Operation>
-static Value lowerBitCount(BuiltinCall &call, Inst inst) {
-  return call.emit(inst, call.resultType,
-                   {getScope(call), call.word(Operation), call[0]});
-}
-
-/// Without "work_group_" or "sub_group_".
-static constexpr Builtin kCollectives[] = {
-    {"all", "ww", lowerVote, Inst::GroupAll},
-    {"any", "ww", lowerVote, Inst::GroupAny},
-    {"broadcast", "xxw|w|w", lowerBroadcast, Inst::GroupBroadcast},
-    {"elect", "w", lowerTest, Inst::GroupNonUniformElect},
-    {"non_uniform_all", "ww", lowerVote, Inst::GroupNonUniformAll},
-    {"non_uniform_any", "ww", lowerVote, Inst::GroupNonUniformAny},
-    {"non_uniform_all_equal", "wX", lowerTest, Inst::GroupNonUniformAllEqual},
-    {"non_uniform_broadcast", "xxw", lowerInScope,
-     Inst::GroupNonUniformBroadcast},
-    {"broadcast_first", "xx", lowerInScope,
-     Inst::GroupNonUniformBroadcastFirst},
-    {"ballot", "Iw", lowerVote, Inst::GroupNonUniformBallot},
-    {"inverse_ballot", "wI", lowerTest, Inst::GroupNonUniformInverseBallot},
-    {"ballot_bit_extract", "wIw", lowerTest,
-     Inst::GroupNonUniformBallotBitExtract},
-    {"ballot_bit_count", "wI", lowerBitCount<GroupOperation::Reduce>,
-     Inst::GroupNonUniformBallotBitCount},
-    {"ballot_inclusive_scan", "wI",
-     lowerBitCount<GroupOperation::InclusiveScan>,
-     Inst::GroupNonUniformBallotBitCount},
-    {"ballot_exclusive_scan", "wI",
-     lowerBitCount<GroupOperation::ExclusiveScan>,
-     Inst::GroupNonUniformBallotBitCount},
-    {"ballot_find_lsb", "wI", lowerInScope, Inst::GroupNonUniformBallotFindLSB},
-    {"ballot_find_msb", "wI", lowerInScope, Inst::GroupNonUniformBallotFindMSB},
-    {"shuffle", "xxw", lowerInScope, Inst::GroupNonUniformShuffle},
-    {"shuffle_xor", "xxw", lowerInScope, Inst::GroupNonUniformShuffleXor},
-    {"shuffle_up", "xxw", lowerInScope, Inst::GroupNonUniformShuffleUp},
-    {"shuffle_down", "xxw", lowerInScope, Inst::GroupNonUniformShuffleDown},
-    {"rotate", "xxw", lowerInScope, Inst::GroupNonUniformRotateKHR},
-    {"clustered_rotate", "xxww", lowerInScope, Inst::GroupNonUniformRotateKHR},
-};
 
 /// Takes [non_uniform_]{reduce,scan_inclusive,scan_exclusive}_OP and
-/// clustered_reduce_OP, and spells the instruction from the same parts.
-static Lowering findReductionOrScan(StringRef name, const Signature &signature) {
+/// clustered_reduce_OP.
+static Lowering findReductionOrScan(StringRef name,
+                                    const Signature &signature) {
   bool isNonUniform = name.consume_front("non_uniform_");
-  GroupOperation operation = GroupOperation::Reduce;
-  if (name.consume_front("clustered_reduce_"))
-    operation = GroupOperation::ClusteredReduce;
-  else if (name.consume_front("scan_inclusive_"))
-    operation = GroupOperation::InclusiveScan;
-  else if (name.consume_front("scan_exclusive_"))
-    operation = GroupOperation::ExclusiveScan;
-  else if (!name.consume_front("reduce_"))
-    return nullptr;
-  isNonUniform |= operation == GroupOperation::ClusteredReduce;
-  if (!signature.matches(operation == GroupOperation::ClusteredReduce ? "xxw"
-                                                                      : "xx"))
+  std::optional<GroupOperation> operation =
+      consumeSpelling(kReductionPrefixes, name);
+  bool isClustered = operation == GroupOperation::ClusteredReduce;
+  std::optional<Inst> nonUniform =
+      findInstruction(Family::Reduction, name, signature);
+  if (!operation || !nonUniform ||
+      !signature.matches(isClustered ? "xxw" : "xx"))
     return nullptr;
 
-  bool isFloat = signature.matches("ff|w");
-  bool isUnsigned = signature.isUnsigned(0);
-  StringRef stem = llvm::StringSwitch<StringRef>(name)
-                       .Case("add", isFloat ? "FAdd" : "IAdd")
-                       .Case("mul", isFloat ? "FMul" : "IMul")
-                       .Case("min", isFloat      ? "FMin"
-                                    : isUnsigned ? "UMin"
-                                                 : "SMin")
-                       .Case("max", isFloat      ? "FMax"
-                                    : isUnsigned ? "UMax"
-                                                 : "SMax")
-                       .Case("and", "BitwiseAnd")
-                       .Case("or", "BitwiseOr")
-                       .Case("xor", "BitwiseXor")
-                       .Case("logical_and", "LogicalAnd")
-                       .Case("logical_or", "LogicalOr")
-                       .Case("logical_xor", "LogicalXor")
-                       .Default("?");
-  std::string spelling =
-      ((isNonUniform ? "GroupNonUniform" : "Group") + stem).str();
-  const InstInfo *info = lookupInstruction(InstructionSet::Core, spelling);
-  if (!info)
-    info = lookupInstruction(InstructionSet::Core, spelling + "KHR");
-  if (!info)
-    return nullptr;
-
-  bool isLogical = stem.starts_with("Logical");
+  Inst inst = isNonUniform || isClustered
+                  ? *nonUniform
+                  : findReduction(*nonUniform)->groupInst;
+  bool isLogical = name.starts_with("logical_");
   return [=](BuiltinCall &call) {
     if (isLogical)
       call.arguments[0] = call.isNonZero(call[0]);
-    call.arguments.insert(call.arguments.begin(), call.word(operation));
-    return isLogical ? lowerTest(call, info->inst)
-                     : lowerInScope(call, info->inst);
+    call.arguments.insert(call.arguments.begin(), call.word(*operation));
+    return isLogical ? lowerTest(call, inst) : lowerInScope(call, inst);
   };
 }
 
@@ -174,11 +129,10 @@ Lowering builtins::findGroup(const Signature &signature) {
   StringRef name = signature.getName();
   if (!name.consume_front("work_group_") && !name.consume_front("sub_group_"))
     return findInTable(kCopies, name, signature);
-  if (Lowering found = findInTable(kCollectives, name, signature))
+  if (Lowering found =
+          findInFamily(Family::Collective, name, signature, lowerCollective))
+    return found;
+  if (Lowering found = findBallotCount(name, signature))
     return found;
   return findReductionOrScan(name, signature);
-}
-
-StringRef builtins::getCollectiveName(Inst inst) {
-  return findName(kCollectives, inst);
 }

@@ -4,42 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Kernel/Builtins/Images.h"
 #include "BuiltinCall.h"
-#include "SpvDialect/Conversion/Builtins/Names.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::builtins;
 
-namespace {
-
-/// SPIR-V's ImageOperands.
-enum ImageOperand : uint8_t { kLod = 0x2, kGrad = 0x4, kSample = 0x40 };
-
-/// The parameters of a `spirv.Image` type.
-struct Image {
-  enum Dim : uint8_t { k1D, k2D, k3D, kBuffer = 5 };
-
-  explicit Image(Value value)
-      : type(cast<LLVM::LLVMTargetExtType>(value.getType())) {}
-
-  static bool classof(Type type) {
-    auto image = dyn_cast<LLVM::LLVMTargetExtType>(type);
-    return image && image.getExtTypeName() == "spirv.Image" &&
-           image.getIntParams().size() >= 6;
-  }
-
-  unsigned getDim() const { return type.getIntParams()[0]; }
-  bool isArray() const { return type.getIntParams()[2]; }
-  bool isMultisampled() const { return type.getIntParams()[3]; }
-  unsigned getRank() const {
-    return getDim() == k3D ? 3 : getDim() == k1D || getDim() == kBuffer ? 1 : 2;
-  }
-
-  LLVM::LLVMTargetExtType type;
-};
-
-} // namespace
+static bool isImage(Type type) {
+  return isHandle(type, "Image") &&
+         Image(type).type.getIntParams().size() > kImageFormat;
+}
 
 static Type getSamplerType(MLIRContext *context) {
   return LLVM::LLVMTargetExtType::get(context, "spirv.Sampler", {}, {});
@@ -48,16 +23,18 @@ static Type getSamplerType(MLIRContext *context) {
 /// Makes a sampler from OpenCL's bit field.
 static Value emitSampler(BuiltinCall &call, Value bits) {
   std::optional<uint64_t> value = getNumber(bits);
-  unsigned addressing = value.value_or(0) >> 1 & 7;
-  constexpr unsigned kLastAddressingMode = 4, kLinearFilter = 0x20;
-  if (!value || addressing > kLastAddressingMode) {
+  unsigned addressing =
+      (value.value_or(0) & kSamplerAddressing) >> kSamplerAddressingShift;
+  if (!value || !symbolizeSamplerAddressingMode(addressing)) {
     call.refuse() << "needs a sampler that is a valid constant or an argument "
                      "of the kernel";
     return nullptr;
   }
-  return call.emit(Inst::ConstantSampler, getSamplerType(call.getContext()),
-                   {call.word(addressing), call.word(*value & 1),
-                    call.word((*value & kLinearFilter) != 0)});
+  return call.emit(
+      Inst::ConstantSampler, getSamplerType(call.getContext()),
+      {call.word(addressing), call.word(*value & kSamplerNormalized),
+       call.word(*value & kSamplerLinear ? SamplerFilterMode::Linear
+                                         : SamplerFilterMode::Nearest)});
 }
 
 /// SPIR 1.2 passes a sampler to a kernel as an integer. Gives such an argument,
@@ -87,14 +64,14 @@ static Value lowerSampledRead(BuiltinCall &call, Inst inst) {
                       : call[1];
   if (!sampler)
     return nullptr;
-  LLVM::LLVMTargetExtType image = Image(call[0]).type;
+  LLVM::LLVMTargetExtType image = Image(call[0].getType()).type;
   Type sampled =
       LLVM::LLVMTargetExtType::get(call.getContext(), "spirv.SampledImage",
                                    image.getTypeParams(), image.getIntParams());
 
   SmallVector<Value> operands = {
       call.emit(Inst::SampledImage, sampled, {call[0], sampler}), call[2],
-      call.word(call.size() == 5 ? kGrad : kLod)};
+      call.word(call.size() == 5 ? ImageOperands::Grad : ImageOperands::Lod)};
   llvm::append_range(operands, llvm::drop_begin(call.arguments, 3));
   if (call.size() == 3)
     operands.push_back(call.floatConstant(call.getF32Type(), 0));
@@ -108,8 +85,10 @@ static Value lowerSampledRead(BuiltinCall &call, Inst inst) {
 /// Appends the level or sample that is the call's third argument.
 static void appendSelector(BuiltinCall &call,
                            SmallVectorImpl<Value> &operands) {
-  operands.append(
-      {call.word(Image(call[0]).isMultisampled() ? kSample : kLod), call[2]});
+  operands.append({call.word(Image(call[0].getType()).isMultisampled()
+                                 ? ImageOperands::Sample
+                                 : ImageOperands::Lod),
+                   call[2]});
 }
 
 static Value lowerRead(BuiltinCall &call, Inst inst) {
@@ -128,10 +107,10 @@ static Value lowerWrite(BuiltinCall &call, Inst inst) {
 
 /// The extent of each dimension, and then the number of layers.
 static Value querySize(BuiltinCall &call) {
-  Image image(call[0]);
+  Image image(call[0].getType());
   Type type =
       getVectorOrScalar(call.getI32Type(), image.getRank() + image.isArray());
-  if (image.getDim() == Image::kBuffer || image.isMultisampled())
+  if (image.isBuffer() || image.isMultisampled())
     return call.emit(Inst::ImageQuerySize, type, call[0]);
   return call.emit(Inst::ImageQuerySizeLod, type, {call[0], call.word(0)});
 }
@@ -140,7 +119,7 @@ static constexpr int kLayers = -1;
 
 template <int Dimension>
 static Value lowerExtent(BuiltinCall &call, Inst) {
-  Image image(call[0]);
+  Image image(call[0].getType());
   int rank = image.getRank();
   if (Dimension == kLayers ? !image.isArray() : Dimension >= rank) {
     call.refuse() << "asks for a dimension that the image lacks";
@@ -155,33 +134,34 @@ static Value lowerExtents(BuiltinCall &call, Inst) {
   Value size = querySize(call);
   SmallVector<Value> lanes;
   for (unsigned lane = 0; lane < getLaneCount(call.resultType); ++lane)
-    lanes.push_back(lane < Image(call[0]).getRank() ? call.getLane(size, lane)
-                                                    : call.word(0));
+    lanes.push_back(lane < Image(call[0].getType()).getRank()
+                        ? call.getLane(size, lane)
+                        : call.word(0));
   return call.resize(call.join(lanes), getWidth(call.resultType));
 }
 
-/// SPIR-V numbers these from zero, and OpenCL from `First`.
-template <int First>
-static Value lowerEnumQuery(BuiltinCall &call, Inst inst) {
-  return call.create<LLVM::AddOp>(call.emit(inst, call.resultType, call[0]),
-                                  call.constant(call.resultType, First));
+static Value lowerImageInstruction(BuiltinCall &call, Inst inst) {
+  if (inst == Inst::ImageSampleExplicitLod)
+    return lowerSampledRead(call, inst);
+  if (inst == Inst::ImageRead)
+    return lowerRead(call, inst);
+  if (inst == Inst::ImageWrite)
+    return lowerWrite(call, inst);
+  Value answer = call.emit(inst, call.resultType, call[0]);
+  if (inst != Inst::ImageQueryOrder && inst != Inst::ImageQueryFormat)
+    return answer;
+  int64_t first =
+      inst == Inst::ImageQueryOrder ? kFirstChannelOrder : kFirstChannelType;
+  return call.create<LLVM::AddOp>(answer,
+                                  call.constant(call.resultType, first));
 }
 
-static constexpr Builtin kImages[] = {
-    {"read_image", "XhhX|F|F", lowerSampledRead, Inst::ImageSampleExplicitLod},
-    {"read_image", "XhI|w", lowerRead, Inst::ImageRead},
-    {"write_image", "vhIX|X", lowerWrite, Inst::ImageWrite},
+static constexpr Builtin kExtents[] = {
     {"get_image_width", "wh", lowerExtent<0>},
     {"get_image_height", "wh", lowerExtent<1>},
     {"get_image_depth", "wh", lowerExtent<2>},
     {"get_image_array_size", "wh", lowerExtent<kLayers>},
     {"get_image_dim", "Ih", lowerExtents},
-    {"get_image_channel_order", "wh", lowerEnumQuery<0x10B0>,
-     Inst::ImageQueryOrder},
-    {"get_image_channel_data_type", "wh", lowerEnumQuery<0x10D0>,
-     Inst::ImageQueryFormat},
-    {"get_image_num_samples", "wh", nullptr, Inst::ImageQuerySamples},
-    {"get_image_num_mip_levels", "wh", nullptr, Inst::ImageQueryLevels},
 };
 
 Lowering builtins::findImage(const Signature &signature) {
@@ -189,7 +169,7 @@ Lowering builtins::findImage(const Signature &signature) {
   if (name == "__translate_sampler_initializer" && signature.matches("hw"))
     return [](BuiltinCall &call) { return emitSampler(call, call[0]); };
   if (signature.getNumParameters() == 0 ||
-      !Image::classof(signature.getType().getParamType(0)))
+      !isImage(signature.getType().getParamType(0)))
     return nullptr;
 
   if (name.starts_with("read_") || name.starts_with("write_")) {
@@ -203,7 +183,7 @@ Lowering builtins::findImage(const Signature &signature) {
         return lowerSampledRead(call, Inst::ImageSampleExplicitLod);
       };
   }
-  return findInTable(kImages, name, signature);
+  if (Lowering found = findInTable(kExtents, name, signature))
+    return found;
+  return findInFamily(Family::Image, name, signature, lowerImageInstruction);
 }
-
-StringRef builtins::getImageName(Inst inst) { return findName(kImages, inst); }

@@ -6,7 +6,6 @@
 
 #include "BuiltinCall.h"
 
-#include "SpvDialect/Conversion/Builtins/Names.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -276,7 +275,8 @@ static Value emitIntegerDot(BuiltinCall &call, bool firstUnsigned,
   else if (firstUnsigned)
     std::swap(call.arguments[0], call.arguments[1]);
   if (!isa<VectorType>(call[0].getType()))
-    call.arguments.push_back(call.word(0)); // PackedVectorFormat4x8Bit
+    call.arguments.push_back(
+        call.word(PackedVectorFormat::PackedVectorFormat4x8Bit));
   return call.emit(inst, call.resultType, call.arguments);
 }
 
@@ -289,45 +289,29 @@ static Value lowerReversal(BuiltinCall &call, Inst) {
   return call.create<LLVM::BitReverseOp>(call[0]);
 }
 
-template <Scope ClockScope>
-static Value lowerClock(BuiltinCall &call, Inst) {
-  return call.emit(Inst::ReadClockKHR, call.resultType, call.word(ClockScope));
+static Value lowerMathInstruction(BuiltinCall &call, Inst inst) {
+  if (getInfo(inst).set == InstructionSet::OpenCL)
+    return lowerSplatted(call, inst);
+  switch (inst) {
+  case Inst::Dot:
+    return lowerFloatDot(call, inst);
+  case Inst::Any:
+  case Inst::All:
+    return lowerAnyOrAll(call, inst);
+  case Inst::IsFinite:
+  case Inst::IsInf:
+  case Inst::IsNan:
+  case Inst::IsNormal:
+  case Inst::SignBitSet:
+    return lowerClassification(call, inst);
+  default:
+    return call.emit(inst, call.resultType, call.arguments);
+  }
 }
 
-static constexpr Builtin kMath[] = {
-    {"fmax", "fft", lowerSplatted, Inst::CL_fmax},
-    {"fmin", "fft", lowerSplatted, Inst::CL_fmin},
-    {"ldexp", "ffn", lowerSplatted, Inst::CL_ldexp},
-    {"pown", "ffn", lowerSplatted, Inst::CL_pown},
-    {"rootn", "ffn", lowerSplatted, Inst::CL_rootn},
-    {"clamp", "fftt", lowerSplatted, Inst::CL_fclamp},
-    {"max", "fft", lowerSplatted, Inst::CL_fmax_common},
-    {"min", "fft", lowerSplatted, Inst::CL_fmin_common},
-    {"mix", "ffft", lowerSplatted, Inst::CL_mix},
-    {"step", "ftf", lowerSplatted, Inst::CL_step},
-    {"smoothstep", "fttf", lowerSplatted, Inst::CL_smoothstep},
-
-    {"clamp", "iitt", lowerSplatted, Inst::CL_s_clamp, Inst::CL_u_clamp},
-    {"max", "iit", lowerSplatted, Inst::CL_s_max, Inst::CL_u_max},
-    {"min", "iit", lowerSplatted, Inst::CL_s_min, Inst::CL_u_min},
-    {"abs", "ii", nullptr, Inst::CL_s_abs, Inst::CL_u_abs},
-    {"abs_diff", "iii", nullptr, Inst::CL_s_abs_diff, Inst::CL_u_abs_diff},
-    {"add_sat", "iii", nullptr, Inst::CL_s_add_sat, Inst::CL_u_add_sat},
-    {"sub_sat", "iii", nullptr, Inst::CL_s_sub_sat, Inst::CL_u_sub_sat},
-    {"hadd", "iii", nullptr, Inst::CL_s_hadd, Inst::CL_u_hadd},
-    {"rhadd", "iii", nullptr, Inst::CL_s_rhadd, Inst::CL_u_rhadd},
-    {"mul_hi", "iii", nullptr, Inst::CL_s_mul_hi, Inst::CL_u_mul_hi},
-    {"mul24", "iii", nullptr, Inst::CL_s_mul24, Inst::CL_u_mul24},
-    {"mad_hi", "iiii", nullptr, Inst::CL_s_mad_hi, Inst::CL_u_mad_hi},
-    {"mad_sat", "iiii", nullptr, Inst::CL_s_mad_sat, Inst::CL_u_mad_sat},
-    {"mad24", "iiii", nullptr, Inst::CL_s_mad24, Inst::CL_u_mad24},
-    {"upsample", "mii", nullptr, Inst::CL_s_upsample, Inst::CL_u_upsample},
-    {"bitfield_insert", "iiiww", nullptr, Inst::BitFieldInsert},
-    {"bitfield_extract_signed", "iiww", nullptr, Inst::BitFieldSExtract},
-    {"bitfield_extract_unsigned", "iiww", nullptr, Inst::BitFieldUExtract},
+static constexpr Builtin kOtherMath[] = {
     {"bit_reverse", "ii", lowerReversal},
 
-    {"dot", "sff", lowerFloatDot, Inst::Dot},
     {"dot", "wii", lowerIntegerDot},
     {"dot_acc_sat", "wiiw", lowerIntegerDot},
 
@@ -340,21 +324,18 @@ static constexpr Builtin kMath[] = {
     {"islessgreater", "mff", lowerComparison<FCmpPredicate::one>},
     {"isordered", "mff", lowerComparison<FCmpPredicate::ord>},
     {"isunordered", "mff", lowerComparison<FCmpPredicate::uno>},
-    {"isfinite", "mf", lowerClassification, Inst::IsFinite},
-    {"isinf", "mf", lowerClassification, Inst::IsInf},
-    {"isnan", "mf", lowerClassification, Inst::IsNan},
-    {"isnormal", "mf", lowerClassification, Inst::IsNormal},
-    {"signbit", "mf", lowerClassification, Inst::SignBitSet},
-    {"any", "wI", lowerAnyOrAll, Inst::Any},
-    {"all", "wI", lowerAnyOrAll, Inst::All},
-
-    {"clock_read_device", "I", lowerClock<Scope::Device>},
-    {"clock_read_work_group", "I", lowerClock<Scope::Workgroup>},
-    {"clock_read_sub_group", "I", lowerClock<Scope::Subgroup>},
-    {"clock_read_hilo_device", "I", lowerClock<Scope::Device>},
-    {"clock_read_hilo_work_group", "I", lowerClock<Scope::Workgroup>},
-    {"clock_read_hilo_sub_group", "I", lowerClock<Scope::Subgroup>},
 };
+
+/// Takes what follows "clock_read_".
+static Lowering findClock(StringRef name, const Signature &signature) {
+  name.consume_front("hilo_");
+  std::optional<Scope> scope = consumeSpelling(kClockScopes, name);
+  if (!scope || !name.empty() || !signature.matches("I"))
+    return nullptr;
+  return [=](BuiltinCall &call) {
+    return call.emit(Inst::ReadClockKHR, call.resultType, call.word(*scope));
+  };
+}
 
 /// Takes dot_4x8packed_us_int and the like.
 static Lowering findPackedDot(const Signature &signature) {
@@ -372,7 +353,12 @@ static Lowering findPackedDot(const Signature &signature) {
 
 Lowering builtins::findMath(const Signature &signature) {
   StringRef name = signature.getName();
-  if (Lowering found = findInTable(kMath, name, signature))
+  if (name.consume_front("clock_read_"))
+    return findClock(name, signature);
+  if (Lowering found =
+          findInFamily(Family::Math, name, signature, lowerMathInstruction))
+    return found;
+  if (Lowering found = findInTable(kOtherMath, name, signature))
     return found;
   const InstInfo *info = lookupInstruction(InstructionSet::OpenCL, name);
   if (!info)
@@ -383,5 +369,3 @@ Lowering builtins::findMath(const Signature &signature) {
       return [=](BuiltinCall &call) { return lowerExtended(call, info->inst); };
   return nullptr;
 }
-
-StringRef builtins::getMathName(Inst inst) { return findName(kMath, inst); }

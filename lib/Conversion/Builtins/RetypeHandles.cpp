@@ -1,5 +1,4 @@
 //===- RetypeHandles.cpp - Gives handles that are pointers their own types ===//
-//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
@@ -15,7 +14,7 @@
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 
 #include "SpvDialect/Kernel/Analysis/PointerCopies.h"
-#include "SpvDialect/Kernel/Builtins/Signature.h"
+#include "SpvDialect/Kernel/Builtins/Names.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -31,9 +30,6 @@ using namespace mlir::spv::builtins;
 
 using LLVM::LLVMTargetExtType;
 
-/// SPIR-V's AccessQualifier.
-enum Access : uint8_t { kReadOnly, kWriteOnly, kReadWrite };
-
 static Type getHandle(MLIRContext *context, StringRef kind,
                       ArrayRef<unsigned> parameters = {}) {
   SmallVector<Type, 1> sampled;
@@ -43,26 +39,32 @@ static Type getHandle(MLIRContext *context, StringRef kind,
                                 parameters);
 }
 
-/// Takes a type of OpenCL C without "ocl_" or "_t", such as "image2d_array_ro".
-/// `access` counts where the name has none.
-static Type parseOpenCLName(MLIRContext *context, StringRef name,
-                            Access access) {
-  if (name.consume_back("_ro"))
-    access = kReadOnly;
-  else if (name.consume_back("_wo"))
-    access = kWriteOnly;
-  else if (name.consume_back("_rw"))
-    access = kReadWrite;
-  if (name == "pipe")
-    return getHandle(context, "Pipe", access);
+static Type getPipe(MLIRContext *context, AccessQualifier access) {
+  return getHandle(context, "Pipe", llvm::to_underlying(access));
+}
 
-  constexpr unsigned kBufferDim = 5;
-  if (name.consume_front("image") && name.size() >= 2 && name[1] == 'd' &&
-      name[0] >= '1' && name[0] <= '3')
-    return getHandle(context, "Image",
-                     {name.contains("buffer") ? kBufferDim : name[0] - '1',
-                      name.contains("depth"), name.contains("array"),
-                      name.contains("msaa"), 0, 0, access});
+/// Takes a type of OpenCL C without "ocl_" or "_t", such as "image2d_array_ro".
+/// `access` applies if the name has no suffix that states one.
+static Type parseOpenCLName(MLIRContext *context, StringRef name,
+                            AccessQualifier access) {
+  for (auto [stated, suffix] : kAccessSuffixes)
+    if (name.consume_back(suffix))
+      access = stated;
+  if (name == "pipe")
+    return getPipe(context, access);
+
+  std::optional<Dim> dim = llvm::StringSwitch<std::optional<Dim>>(name)
+                               .StartsWith("image1d", Dim::Dim1D)
+                               .StartsWith("image2d", Dim::Dim2D)
+                               .StartsWith("image3d", Dim::Dim3D)
+                               .Default(std::nullopt);
+  if (dim)
+    return getHandle(
+        context, "Image",
+        {llvm::to_underlying(name.contains("buffer") ? Dim::Buffer : *dim),
+         name.contains("depth"), name.contains("array"), name.contains("msaa"),
+         /*sampled=*/0, llvm::to_underlying(ImageFormat::Unknown),
+         llvm::to_underlying(access)});
 
   StringRef kind = llvm::StringSwitch<StringRef>(name)
                        .Case("sampler", "Sampler")
@@ -90,9 +92,10 @@ static Type parseSpirvName(MLIRContext *context, StringRef name) {
   return isKnown ? getHandle(context, kind, parameters) : nullptr;
 }
 
-static Access getAccessByName(StringRef builtin) {
-  return builtin.contains("write") || builtin.ends_with("_wo") ? kWriteOnly
-                                                               : kReadOnly;
+static AccessQualifier getAccessByName(StringRef builtin) {
+  return builtin.contains("write") || builtin.ends_with("_wo")
+             ? AccessQualifier::WriteOnly
+             : AccessQualifier::ReadOnly;
 }
 
 /// The handle that parameter `index` of a function is, by its name.
@@ -105,7 +108,7 @@ static Type getParameterHandle(const Signature &signature, unsigned index) {
     if (!function.starts_with("__") || !function.contains("_pipe"))
       return nullptr;
     if (index == 0)
-      return getHandle(context, "Pipe", getAccessByName(function));
+      return getPipe(context, getAccessByName(function));
     bool isReserved = function.contains("commit") || function.ends_with("_4");
     return isReserved && index == 1 ? getHandle(context, "ReserveId") : nullptr;
   }
@@ -147,14 +150,12 @@ static Type getResultHandle(const Signature &signature) {
 
 /// The handle that a kernel's argument is, by its metadata.
 static Type getArgumentHandle(LLVM::LLVMFuncOp kernel, unsigned index) {
-  Access access =
-      llvm::StringSwitch<Access>(
-          getMetadataString(kernel, "kernel_arg_access_qual", index))
-          .Case("write_only", kWriteOnly)
-          .Case("read_write", kReadWrite)
-          .Default(kReadOnly);
+  StringRef keyword =
+      getMetadataString(kernel, "kernel_arg_access_qual", index);
+  AccessQualifier access = consumeSpelling(kAccessKeywords, keyword)
+                               .value_or(AccessQualifier::ReadOnly);
   if (getMetadataString(kernel, "kernel_arg_type_qual", index).contains("pipe"))
-    return getHandle(kernel.getContext(), "Pipe", access);
+    return getPipe(kernel.getContext(), access);
   for (StringRef list : {"kernel_arg_base_type", "kernel_arg_type"})
     if (StringRef name = getMetadataString(kernel, list, index);
         name.consume_back("_t"))
@@ -217,7 +218,7 @@ static void retypeSignature(LLVM::LLVMFuncOp function,
     if (Type handle =
             handles.lookup(PointerSite::getParameter(function, index))) {
       parameter = handle;
-      // They describe a pointer.
+      // The old attributes describe a pointer, and do not apply to a handle.
       function.setArgAttrs(index, ArrayRef<NamedAttribute>());
     }
   }

@@ -1,5 +1,4 @@
 //===- SpirvNames.cpp - __spirv_* functions and llvm.spv.* intrinsics -----===//
-//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
@@ -300,10 +299,10 @@ static Value lowerSaturate(BuiltinCall &call, Inst inst) {
 }
 
 static Value lowerGroupSync(BuiltinCall &call, Inst inst) {
-  constexpr int kSequentialWorkgroupMemory = 0x110;
+  MemorySemantics semantics = MemorySemantics::SequentiallyConsistent |
+                              MemorySemantics::WorkgroupMemory;
   Value scope = call.word(Scope::Workgroup);
-  return call.emit(inst, nullptr,
-                   {scope, scope, call.word(kSequentialWorkgroupMemory)});
+  return call.emit(inst, nullptr, {scope, scope, call.word(semantics)});
 }
 
 static Value lowerCountBits(BuiltinCall &call, Inst inst) {
@@ -311,12 +310,13 @@ static Value lowerCountBits(BuiltinCall &call, Inst inst) {
   Value ballot =
       call.emit(Inst::GroupNonUniformBallot,
                 VectorType::get(4, call.getI32Type()), {scope, call[0]});
-  return call.emit(inst, call.resultType, {scope, call.word(0), ballot});
+  return call.emit(inst, call.resultType,
+                   {scope, call.word(GroupOperation::Reduce), ballot});
 }
 
 static Value lowerPackedDot(BuiltinCall &call, Inst inst) {
-  Value dot =
-      call.emit(inst, call.resultType, {call[1], call[2], call.word(0)});
+  Value format = call.word(PackedVectorFormat::PackedVectorFormat4x8Bit);
+  Value dot = call.emit(inst, call.resultType, {call[1], call[2], format});
   return call.create<LLVM::AddOp>(call[0], dot);
 }
 

@@ -312,7 +312,7 @@ LogicalResult ConstantLowering::lowerBuffer(ArrayAttr list) {
       auto store = dyn_cast<LLVM::StoreOp>(user);
       creation = store ? store.getValue().getDefiningOp<LLVM::CallIntrinsicOp>()
                        : nullptr;
-      if (!creation || !getResourceIntrinsic(creation).starts_with("handle"))
+      if (getResourceCall(creation) != ResourceCall::MakeHandle)
         return refuse() << "can only be used through its members";
       store.erase();
     }

@@ -12,9 +12,22 @@
 
 namespace mlir::spv::hlsl {
 
-/// What follows "llvm.spv.resource." in the name of the intrinsic that `op`
-/// calls, without its types. Empty for any other op.
-StringRef getResourceIntrinsic(Operation *op);
+/// What an `llvm.spv.resource.*` intrinsic does.
+enum class ResourceCall : uint8_t {
+  /// The op calls no such intrinsic.
+  None,
+  MakeHandle,
+  MakeCounter,
+  UpdateCounter,
+  GetPointer,
+  GetSize,
+  LoadTexel,
+  StoreTexel,
+  MarkNonUniform,
+  Unknown,
+};
+
+ResourceCall getResourceCall(Operation *op);
 
 bool isResourceHandle(Type type);
 
@@ -34,7 +47,8 @@ LLVM::GlobalOp addResource(SymbolTable &symbols, Location location,
                            StringRef name, Type type, unsigned space,
                            Register place, uint32_t count = 1);
 
-/// Keeps the strides apart, since they show how the address is aligned.
+/// Adds `offset` to `base`, with one GEP for each stride, because the strides
+/// show how the address is aligned.
 Value emitAddress(Emitter &emit, Value base, const GEPOffset &offset);
 void append(GEPOffset &offset, const GEPOffset &more);
 

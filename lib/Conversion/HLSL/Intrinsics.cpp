@@ -6,6 +6,7 @@
 
 #include "HLSL.h"
 
+#include "SpvDialect/Kernel/Builtins/Signature.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "llvm/IR/Intrinsics.h"
 
@@ -83,7 +84,7 @@ static Value lowerSign(Emitter &emit, Call call) {
   return emit.sub(isPositive, isLess(value, zero));
 }
 
-/// Bits count from the least significant, and none is -1.
+/// The index of the highest bit that is set, or -1 if none is.
 static Value findHighBit(Emitter &emit, Value value) {
   Value zeros =
       emit.create<LLVM::CountLeadingZerosOp>(value.getType(), value, false);
@@ -119,35 +120,24 @@ static Value lowerLaneCount(Emitter &emit, Call call) {
 namespace {
 struct Formula {
   StringLiteral name;
-  /// `f` for floats, `i` for integers and `n` for either; the result is first.
-  StringLiteral signature;
+  /// See builtins::Signature::matches.
+  StringLiteral shape;
   Value (*lower)(Emitter &, Call);
 };
 } // namespace
 
 static constexpr Formula kFormulas[] = {
-    {"faceforward", "ffff", lowerFaceForward},
-    {"firstbitlow", "ii", lowerLowBit},
-    {"firstbitshigh", "ii", lowerSignedHighBit},
-    {"firstbituhigh", "ii", lowerUnsignedHighBit},
-    {"reflect", "fff", lowerReflect},
-    {"refract", "ffff", lowerRefract},
-    {"sign", "in", lowerSign},
-    {"subgroup.size", "i", lowerLaneCount},
-    {"unpackhalf2x16", "fi", lowerUnpackHalves},
-    {"wave.get.lane.count", "i", lowerLaneCount},
+    {"faceforward", "FFFF", lowerFaceForward},
+    {"firstbitlow", "II", lowerLowBit},
+    {"firstbitshigh", "II", lowerSignedHighBit},
+    {"firstbituhigh", "II", lowerUnsignedHighBit},
+    {"reflect", "FFF", lowerReflect},
+    {"refract", "FFFF", lowerRefract},
+    {"sign", "IX", lowerSign},
+    {"subgroup.size", "I", lowerLaneCount},
+    {"unpackhalf2x16", "FI", lowerUnpackHalves},
+    {"wave.get.lane.count", "I", lowerLaneCount},
 };
-
-static bool matches(Call call, StringRef signature) {
-  auto types = llvm::to_vector(call.getResultTypes());
-  llvm::append_range(types, call.getArgs().getTypes());
-  return llvm::equal(types, signature, [](Type type, char letter) {
-    type = getElementTypeOrSelf(type);
-    return letter == 'n'   ? type.isIntOrFloat()
-           : letter == 'f' ? isa<FloatType>(type)
-                           : isa<IntegerType>(type);
-  });
-}
 
 static StringRef getBaseName(Call call) {
   llvm::Intrinsic::ID id = llvm::Intrinsic::lookupIntrinsicID(call.getIntrin());
@@ -240,19 +230,17 @@ static Rewrite lower(Emitter &emit, Operation *op) {
   if (name.starts_with("llvm.dx."))
     return emitError(op->getLoc(), "'")
            << name << "' is for DirectX, and Vulkan has nothing like it";
-  if (name.consume_front("llvm.spv.resource.")) {
-    if (name == "nonuniformindex" && matches(call, "ii"))
-      return call.getArgs()[0];
-    if (name == "getdimensions.x")
-      narrowStride(emit, call);
-
-    return Rewrite::keep();
-  }
+  ResourceCall resourceCall = getResourceCall(call);
+  if (resourceCall == ResourceCall::MarkNonUniform &&
+      builtins::matchesShape(call, "II"))
+    return call.getArgs()[0];
+  if (resourceCall == ResourceCall::GetSize)
+    narrowStride(emit, call);
   name.consume_front("llvm.spv.");
   if (name.starts_with("dd") || name == "fwidth" || name == "discard")
     return emitError(op->getLoc(), "'") << name << "' needs a pixel shader";
   for (const Formula &formula : kFormulas)
-    if (formula.name == name && matches(call, formula.signature))
+    if (formula.name == name && builtins::matchesShape(call, formula.shape))
       return formula.lower(emit, call);
   return Rewrite::keep();
 }

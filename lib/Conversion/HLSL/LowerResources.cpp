@@ -17,8 +17,6 @@ using namespace mlir::spv;
 using namespace mlir::spv::hlsl;
 
 namespace {
-/// The integer parameters of an image type.
-
 class Lowering {
 public:
   explicit Lowering(mlir::ModuleOp module)
@@ -69,9 +67,10 @@ static void makePointersGeneric(LLVM::LLVMFuncOp function) {
     auto cast =
         LLVM::AddrSpaceCastOp::create(builder, op.getLoc(), generic, pointer);
     pointer.replaceUsesWithIf(cast, [&](OpOperand &use) {
-      // A resource's name must stay in plain sight.
+      // An intrinsic that makes a handle must still see the global with its
+      // name.
       return use.getOwner() != cast &&
-             getResourceIntrinsic(use.getOwner()).empty();
+             getResourceCall(use.getOwner()) == ResourceCall::None;
     });
   }
 }
@@ -97,16 +96,16 @@ FailureOr<Value> Lowering::lowerOnBuffer(Emitter &emit, OpOperand &use,
 
   Value address = getAddress(emit, buffer, reference);
 
-  StringRef intrinsic = getResourceIntrinsic(op);
+  ResourceCall intrinsic = getResourceCall(op);
   Type word = emit.getI32Type();
-  if (intrinsic == "getdimensions.x") {
+  if (intrinsic == ResourceCall::GetSize) {
     Value words =
         emit.instruction(Inst::ArrayLength, word, {address, emit.zero(word)});
     auto stride = static_cast<int64_t>(layout.getSize(buffer.getElementType()));
     return Value(emit.create<LLVM::UDivOp>(
         emit.shl(words, 2), emit.constant(word, std::max<int64_t>(stride, 1))));
   }
-  if (intrinsic == "updatecounter") {
+  if (intrinsic == ResourceCall::UpdateCounter) {
     // Both directions give the index of the element that comes or goes.
     Value step = emit.resize(op->getOperand(1), 32, /*isSigned=*/true);
     Value old = emit.create<LLVM::AtomicRMWOp>(
@@ -163,14 +162,14 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
     type = getMemberType(type, 0);
   }
   Value handle = emit.create<LLVM::LoadOp>(type, address);
-  StringRef intrinsic = getResourceIntrinsic(op);
-  if (intrinsic == "getdimensions.x")
+  ResourceCall intrinsic = getResourceCall(op);
+  if (intrinsic == ResourceCall::GetSize)
     return emit.instruction(Inst::ImageQuerySize, emit.getI32Type(), handle);
 
-  bool reads = isa<LLVM::LoadOp>(op) || intrinsic == "load.typedbuffer";
-  Value stored = intrinsic == "store.typedbuffer" ? op->getOperand(2)
-                 : isa<LLVM::StoreOp>(op)         ? op->getOperand(0)
-                                                  : Value();
+  bool reads = isa<LLVM::LoadOp>(op) || intrinsic == ResourceCall::LoadTexel;
+  Value stored = intrinsic == ResourceCall::StoreTexel ? op->getOperand(2)
+                 : isa<LLVM::StoreOp>(op)              ? op->getOperand(0)
+                                                       : Value();
   Type moved = reads    ? op->getResult(0).getType()
                : stored ? stored.getType()
                         : Type();
@@ -188,7 +187,8 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
   Type native = cast<LLVM::LLVMTargetExtType>(type).getTypeParams().front();
   Type texelType = VectorType::get(4, native);
   bool isSigned = image.handleType.getExtTypeName() == "spirv.SignedImage";
-  Value element = intrinsic.empty() ? reference.element : op->getOperand(1);
+  Value element =
+      intrinsic == ResourceCall::None ? reference.element : op->getOperand(1);
   Value first = emit.lshr(emitOffset(emit, reference.offset),
                           llvm::Log2_32(getWidth(scalar) / 8));
   // A store of one component must keep the others.
@@ -267,7 +267,7 @@ LogicalResult Lowering::lowerUser(Operation *op) {
   for (OpOperand &use : op->getOpOperands())
     if (references.isFinalUse(use) && !replaceByPointer(use))
       uses.push_back(&use);
-  if (uses.empty() && !getResourceIntrinsic(op).empty())
+  if (uses.empty() && getResourceCall(op) != ResourceCall::None)
     return emitError(op->getLoc(), "cannot tell which resource this uses");
   if (uses.size() != 1)
     return uses.empty() ? success() : splitCopy(op);

@@ -20,6 +20,7 @@ using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::hlsl;
 
+/// The address space that clang gives to input variables.
 constexpr unsigned kInputSpace = 7;
 
 bool spv::isHLSL(mlir::ModuleOp module) {
@@ -79,18 +80,18 @@ static LogicalResult renameInput(LLVM::GlobalOp global,
                       : nullptr;
     return number ? number.getValue().getLimitedValue(~0U) : ~0U;
   };
-  constexpr uint32_t kBuiltInDecoration = 11;
   const EnumerantInfo *builtIn =
-      getNumber(0) == kBuiltInDecoration
+      Decoration(getNumber(0)) == Decoration::BuiltIn
           ? getInfo(OperandKind::BuiltIn).lookup(getNumber(1))
           : nullptr;
   if (!builtIn)
     return emitError(global.getLoc(), "the input ")
            << global.getSymNameAttr()
            << " is no built-in, and a compute shader has no other";
-  // The plain name stands for OpenCL's, which counts a partial subgroup.
-  StringRef name = builtIn->name == "SubgroupSize"
-                       ? StringRef("SubgroupMaxSize")
+  // Here SubgroupSize has OpenCL's meaning, and is less in a partial subgroup.
+  // What Vulkan means by it is OpenCL's SubgroupMaxSize.
+  StringRef name = BuiltIn(builtIn->value) == BuiltIn::SubgroupSize
+                       ? stringifyBuiltIn(BuiltIn::SubgroupMaxSize)
                        : StringRef(builtIn->name);
   names[global.getSymNameAttr()] =
       StringAttr::get(global.getContext(), "__spirv_BuiltIn" + name);

@@ -45,7 +45,7 @@ void References::findPointers(ArrayRef<Block *> blocks) {
   };
   for (Block *block : blocks)
     for (Operation &op : *block)
-      if (getResourceIntrinsic(&op) == "getpointer")
+      if (getResourceCall(&op) == ResourceCall::GetPointer)
         llvm::append_range(pending, op.getResults());
   spread([&](Value value) { return pointers.insert(value).second; });
 
@@ -105,7 +105,7 @@ void References::unpack(Emitter &emit, Value vector, unsigned group) {
 }
 
 LogicalResult References::visitCreation(LLVM::CallIntrinsicOp call) {
-  bool isCounter = getResourceIntrinsic(call).starts_with("counter");
+  bool isCounter = getResourceCall(call) == ResourceCall::MakeCounter;
   ValueRange arguments = call.getArgs();
   const Reference *counted =
       isCounter && !arguments.empty() ? find(arguments[0]) : nullptr;
@@ -142,7 +142,7 @@ LogicalResult References::visit(Operation *op) {
     if (isa<LLVM::DbgValueOp, LLVM::DbgDeclareOp>(op) &&
         (isReference(op->getOperand(0)) || find(op->getOperand(0))))
       obsolete.push_back(op);
-    else if (!getResourceIntrinsic(op).empty() ||
+    else if (getResourceCall(op) != ResourceCall::None ||
              llvm::any_of(op->getOpOperands(),
                           [&](OpOperand &use) { return isFinalUse(use); }))
       users.push_back(op);
@@ -161,21 +161,22 @@ LogicalResult References::visit(Operation *op) {
   }
 
   obsolete.push_back(op);
-  StringRef intrinsic = getResourceIntrinsic(op);
-  if (intrinsic.contains("handlefrom"))
+  ResourceCall intrinsic = getResourceCall(op);
+  if (intrinsic == ResourceCall::MakeHandle ||
+      intrinsic == ResourceCall::MakeCounter)
     return visitCreation(cast<LLVM::CallIntrinsicOp>(op));
   if (isBlank(result))
     return success();
   const Reference *base =
       op->getNumOperands() ? find(op->getOperand(0)) : nullptr;
-  if (!base || (intrinsic != "getpointer" &&
+  if (!base || (intrinsic != ResourceCall::GetPointer &&
                 !isa<LLVM::GEPOp, LLVM::AddrSpaceCastOp, LLVM::FreezeOp>(op)))
     return emitError(op->getLoc(), "cannot tell which resource this uses; a "
                                    "local one must be assigned first");
   Reference reference = *base;
   if (auto gep = dyn_cast<LLVM::GEPOp>(op))
     append(reference.offset, layout.getOffset(gep));
-  else if (!intrinsic.empty())
+  else if (intrinsic != ResourceCall::None)
     reference.element = op->getOperand(1);
   references[result] = reference;
   return success();

@@ -11,10 +11,41 @@ using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::hlsl;
 
-StringRef hlsl::getResourceIntrinsic(Operation *op) {
+namespace {
+struct ResourceIntrinsic {
+  /// What follows "llvm.spv.resource.".
+  StringLiteral name;
+  ResourceCall kind;
+  /// Whether the compiler chooses the binding of the handle that it makes.
+  bool isImplicit = false;
+};
+} // namespace
+
+static constexpr ResourceIntrinsic kResourceIntrinsics[] = {
+    {"handlefrombinding", ResourceCall::MakeHandle},
+    {"handlefromimplicitbinding", ResourceCall::MakeHandle, true},
+    {"counterhandlefrombinding", ResourceCall::MakeCounter},
+    {"counterhandlefromimplicitbinding", ResourceCall::MakeCounter, true},
+    {"getpointer", ResourceCall::GetPointer},
+    {"getdimensions.x", ResourceCall::GetSize},
+    {"updatecounter", ResourceCall::UpdateCounter},
+    {"load.typedbuffer", ResourceCall::LoadTexel},
+    {"store.typedbuffer", ResourceCall::StoreTexel},
+    {"nonuniformindex", ResourceCall::MarkNonUniform},
+};
+
+static ResourceIntrinsic findResourceIntrinsic(Operation *op) {
   std::optional<Intrinsic> call = op ? Intrinsic::get(op) : std::nullopt;
-  StringRef name = call ? call->name : "";
-  return name.consume_front("spv.resource.") ? name : "";
+  if (!call || !call->name.consume_front("spv.resource."))
+    return {"", ResourceCall::None};
+  for (const ResourceIntrinsic &row : kResourceIntrinsics)
+    if (row.name == call->name)
+      return row;
+  return {"", ResourceCall::Unknown};
+}
+
+ResourceCall hlsl::getResourceCall(Operation *op) {
+  return findResourceIntrinsic(op).kind;
 }
 
 bool hlsl::isResourceHandle(Type type) {
@@ -37,9 +68,10 @@ static FailureOr<uint32_t> readNumber(LLVM::CallIntrinsicOp call,
 }
 
 FailureOr<Register> hlsl::getRegister(LLVM::CallIntrinsicOp call) {
-  StringRef name = getResourceIntrinsic(call);
-  bool isImplicit = name.contains("implicit");
-  unsigned first = name.starts_with("counter");
+  auto [name, kind, isImplicit] = findResourceIntrinsic(call);
+  // A counter's first operand is its buffer. The set comes before a binding,
+  // but after the order of an implicit declaration.
+  unsigned first = kind == ResourceCall::MakeCounter;
   FailureOr<uint32_t> set = readNumber(call, first + isImplicit);
   FailureOr<uint32_t> number =
       failed(set) ? set : readNumber(call, first + !isImplicit);

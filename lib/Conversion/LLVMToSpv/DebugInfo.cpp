@@ -17,10 +17,6 @@ using namespace mlir::spv;
 using namespace mlir::spv::from_llvm;
 namespace dwarf = llvm::dwarf;
 
-/// DebugInfoFlags.
-static constexpr uint32_t kIsLocal = 0x4, kIsDefinition = 0x8,
-                          kForwardDeclaration = 0x10;
-
 /// The metadata of a location that the import fused with a scope, or null.
 template <typename Scope>
 static Scope getScopeOf(Location location) {
@@ -97,22 +93,27 @@ Attribute DebugInfoTranslator::getSource(LLVM::DIFileAttr file) {
 //===----------------------------------------------------------------------===//
 
 Attribute DebugInfoTranslator::getOpaqueType(StringAttr name) {
-  constexpr uint32_t kStructure = 1;
-  return make("TypeComposite", {getString(name), kStructure, getSource(nullptr),
-                                0U, 0U, getScope(nullptr), getString(nullptr),
-                                make("InfoNone", {}), kForwardDeclaration});
+  return make("TypeComposite", {getString(name), DebugCompositeType::Structure,
+                                getSource(nullptr), 0U, 0U, getScope(nullptr),
+                                getString(nullptr), make("InfoNone", {}),
+                                DebugInfoFlags::FlagFwdDecl});
 }
 
 Attribute DebugInfoTranslator::translateBasic(LLVM::DIBasicTypeAttr type) {
-  // In the order of DebugBaseTypeAttributeEncoding, after Unspecified.
-  static constexpr unsigned kEncodings[] = {
-      dwarf::DW_ATE_address,      dwarf::DW_ATE_boolean,
-      dwarf::DW_ATE_float,        dwarf::DW_ATE_signed,
-      dwarf::DW_ATE_signed_char,  dwarf::DW_ATE_unsigned,
-      dwarf::DW_ATE_unsigned_char};
-  const unsigned *found = llvm::find(kEncodings, type.getEncoding());
-  uint32_t encoding =
-      found == std::end(kEncodings) ? 0 : found - kEncodings + 1;
+  using Encoding = DebugBaseTypeAttributeEncoding;
+  static constexpr std::pair<unsigned, Encoding> kEncodings[] = {
+      {dwarf::DW_ATE_address, Encoding::Address},
+      {dwarf::DW_ATE_boolean, Encoding::Boolean},
+      {dwarf::DW_ATE_float, Encoding::Float},
+      {dwarf::DW_ATE_signed, Encoding::Signed},
+      {dwarf::DW_ATE_signed_char, Encoding::SignedChar},
+      {dwarf::DW_ATE_unsigned, Encoding::Unsigned},
+      {dwarf::DW_ATE_unsigned_char, Encoding::UnsignedChar},
+  };
+  Encoding encoding = Encoding::Unspecified;
+  for (auto [dwarfEncoding, translated] : kEncodings)
+    if (dwarfEncoding == type.getEncoding())
+      encoding = translated;
   SmallVector<Operand> operands = {getString(type.getName()),
                                    getSize(type.getSizeInBits()), encoding};
   if (!isOpenCL())
@@ -151,7 +152,7 @@ Attribute DebugInfoTranslator::translateEnum(LLVM::DICompositeTypeAttr type,
       0U,
       getScope(nullptr),
       getSize(std::max<uint64_t>(type.getSizeInBits(), 1)),
-      kIsDefinition};
+      DebugInfoFlags::FlagIsDefinition};
   ArrayRef<Attribute> list =
       enumerators.lookup({getString(type.getName()), type.getLine()});
   for (; list.size() >= 2; list = list.drop_front(2)) {
@@ -168,16 +169,18 @@ Attribute DebugInfoTranslator::translateEnum(LLVM::DICompositeTypeAttr type,
 }
 
 Attribute DebugInfoTranslator::translateDerived(LLVM::DIDerivedTypeAttr type) {
-  // In the order of DebugTypeQualifier.
-  static constexpr unsigned kQualifiers[] = {
-      dwarf::DW_TAG_const_type, dwarf::DW_TAG_volatile_type,
-      dwarf::DW_TAG_restrict_type, dwarf::DW_TAG_atomic_type};
+  static constexpr std::pair<unsigned, DebugTypeQualifier> kQualifiers[] = {
+      {dwarf::DW_TAG_const_type, DebugTypeQualifier::ConstType},
+      {dwarf::DW_TAG_volatile_type, DebugTypeQualifier::VolatileType},
+      {dwarf::DW_TAG_restrict_type, DebugTypeQualifier::RestrictType},
+      {dwarf::DW_TAG_atomic_type, DebugTypeQualifier::AtomicType},
+  };
   if (type.getTag() == dwarf::DW_TAG_typedef)
     return translateTypedef(type);
   Attribute base = get(type.getBaseType());
-  if (const unsigned *found = llvm::find(kQualifiers, type.getTag());
-      found != std::end(kQualifiers))
-    return make("TypeQualifier", {base, uint32_t(found - kQualifiers)});
+  for (auto [tag, qualifier] : kQualifiers)
+    if (tag == type.getTag())
+      return make("TypeQualifier", {base, qualifier});
   StorageClass storageClass =
       getStorageClassOf(type.getDwarfAddressSpace().value_or(kGenericSpace))
           .value_or(StorageClass::Generic);
@@ -215,9 +218,11 @@ Attribute DebugInfoTranslator::translateRecord(LLVM::DICompositeTypeAttr type,
   if (type.getTag() == dwarf::DW_TAG_enumeration_type)
     return translateEnum(type, givenName);
 
-  uint32_t tag = type.getTag() == dwarf::DW_TAG_class_type   ? 0
-                 : type.getTag() == dwarf::DW_TAG_union_type ? 2
-                                                             : 1;
+  DebugCompositeType tag = DebugCompositeType::Structure;
+  if (type.getTag() == dwarf::DW_TAG_class_type)
+    tag = DebugCompositeType::Class;
+  else if (type.getTag() == dwarf::DW_TAG_union_type)
+    tag = DebugCompositeType::Union;
   Attribute source = getSource(type.getFile());
   SmallVector<Operand> operands = {getString(givenName),
                                    tag,
@@ -227,7 +232,7 @@ Attribute DebugInfoTranslator::translateRecord(LLVM::DICompositeTypeAttr type,
                                    getScope(nullptr),
                                    getString(nullptr),
                                    getSize(type.getSizeInBits()),
-                                   kIsDefinition};
+                                   DebugInfoFlags::FlagIsDefinition};
 
   // In OpenCL's set a member names its parent, which comes first and refers
   // forward to its members.
@@ -279,16 +284,18 @@ Attribute DebugInfoTranslator::translateUnit(LLVM::DICompileUnitAttr unit) {
   SourceLanguage language = unit.getSourceLanguage() == dwarf::DW_LANG_OpenCL
                                 ? SourceLanguage::OpenCL_C
                                 : SourceLanguage::Unknown;
-  return make("CompilationUnit", {isOpenCL() ? 0x10000U : 100U, kDwarfVersion,
-                                  getSource(unit.getFile()), language});
+  // The version of the format of the debug information, which no grammar lists.
+  uint32_t version = isOpenCL() ? 0x10000 : 100;
+  return make("CompilationUnit",
+              {version, kDwarfVersion, getSource(unit.getFile()), language});
 }
 
 Attribute
 DebugInfoTranslator::translateFunction(LLVM::DISubprogramAttr function) {
-  uint32_t flags = kIsDefinition;
+  DebugInfoFlags flags = DebugInfoFlags::FlagIsDefinition;
   if (bitEnumContainsAll(function.getSubprogramFlags(),
                          LLVM::DISubprogramFlags::LocalToUnit))
-    flags |= kIsLocal;
+    flags = flags | DebugInfoFlags::FlagIsLocal;
   SmallVector<Operand> operands = {getString(function.getName()),
                                    translateSignature(function.getType()),
                                    getSource(function.getFile()),
@@ -336,7 +343,7 @@ Attribute DebugInfoTranslator::translate(Attribute node) {
                                          variable.getLine(),
                                          0U,
                                          getScope(variable.getScope()),
-                                         kIsLocal};
+                                         DebugInfoFlags::FlagIsLocal};
         if (variable.getArg())
           operands.emplace_back(variable.getArg());
         return make("LocalVariable", operands);
@@ -420,7 +427,9 @@ void DebugInfoTranslator::addVariable(LLVM::GlobalOp global) {
           getSource(variable.getFile()), variable.getLine(), 0U,
           getScope(nullptr), getString(variable.getLinkageName()),
           FlatSymbolRefAttr::get(global),
-          kIsDefinition | (variable.getIsLocalToUnit() ? kIsLocal : 0)});
+          DebugInfoFlags::FlagIsDefinition |
+              (variable.getIsLocalToUnit() ? DebugInfoFlags::FlagIsLocal
+                                           : DebugInfoFlags::None)});
   }
 }
 

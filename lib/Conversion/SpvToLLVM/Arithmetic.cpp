@@ -6,6 +6,7 @@
 
 #include "FunctionConverter.h"
 
+#include "SpvDialect/Kernel/Builtins/Names.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::spv::to_llvm {
@@ -84,11 +85,6 @@ static auto *findRow(const Table &table, Inst inst) {
 // Conversions
 //===----------------------------------------------------------------------===//
 
-StringRef getRoundingSuffix(uint32_t mode) {
-  static constexpr StringLiteral kSuffixes[] = {"_rte", "_rtz", "_rtp", "_rtn"};
-  return kSuffixes[mode];
-}
-
 std::optional<Conversion> Conversion::get(Instruction &in) {
   static const Conversion kConversions[] = {
       {Inst::ConvertFToU, "fptoui", false, true},
@@ -117,7 +113,8 @@ std::optional<Conversion> Conversion::get(Instruction &in) {
   FPRoundingMode usual = toFloat ? FPRoundingMode::RTE : FPRoundingMode::RTZ;
   if (rounding && (toFloat || name.starts_with("ConvertF")) &&
       rounding.getLiteral(0) != llvm::to_underlying(usual))
-    conversion.suffixes += getRoundingSuffix(rounding.getLiteral(0));
+    conversion.suffixes += builtins::spell(
+        builtins::kRoundingSuffixes, FPRoundingMode(rounding.getLiteral(0)));
   return conversion;
 }
 

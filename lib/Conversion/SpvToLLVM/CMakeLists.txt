@@ -22,7 +22,6 @@ spv_add_library(SpvToLLVM
 
   LINK
   MLIRTargetLLVMIRExport
-  SpvBuiltins
   SpvDialect
   SpvKernel
   SpvTransforms

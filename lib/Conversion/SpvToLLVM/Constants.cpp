@@ -7,6 +7,7 @@
 #include "FunctionConverter.h"
 
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Kernel/Builtins/Images.h"
 
 namespace mlir::spv::to_llvm {
 
@@ -212,13 +213,6 @@ Value FunctionConverter::buildOperation(Operation *symbol) {
   return convertInstruction(op, prologue);
 }
 
-/// OpenCL's bit field for a sampler.
-static uint32_t encodeSampler(ArrayRef<Operand> operands) {
-  constexpr uint32_t kNearest = 0x10, kLinear = 0x20;
-  return operands[0].literal << 1 | (operands[1].literal != 0) |
-         (operands[2].literal ? kLinear : kNearest);
-}
-
 Value FunctionConverter::buildSymbol(Operation *symbol, Operation *user) {
   CallEmitter emit(module, user, prologue);
   Operation *converted = module.getConverted(symbol);
@@ -258,10 +252,13 @@ Value FunctionConverter::buildSymbol(Operation *symbol, Operation *user) {
         "__spirv_SpecConstant", type,
         {emit.word(findSpecId(symbol).getLiteral(0)), ids.lookup(parts[0])});
   }
-  if (isInst(symbol, Inst::ConstantSampler))
-    return emit.callSymbol(
-        "__translate_sampler_initializer", type,
-        {emit.word(encodeSampler(getSymbolOperands(symbol)))});
+  if (isInst(symbol, Inst::ConstantSampler)) {
+    auto fields = getSymbolOperands(symbol);
+    uint32_t bits = builtins::encodeSampler(
+        fields[0].literal, fields[1].literal, fields[2].literal);
+    return emit.callSymbol("__translate_sampler_initializer", type,
+                           {emit.word(bits)});
+  }
   if (isa<GlobalVariableOp>(symbol)) {
     // Only a built-in variable has no global. Something needs its address.
     Value value = readBuiltIn(*this, emit, symbol);

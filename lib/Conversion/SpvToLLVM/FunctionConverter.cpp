@@ -251,11 +251,13 @@ static LLVM::LoopAnnotationAttr getLoopHint(Operation *merge) {
   if (bitEnumContainsAny(control, LoopControl::DontUnroll)) {
     disable = builder.getBoolAttr(true);
   } else if (bitEnumContainsAny(control, LoopControl::PartialCount)) {
-    // Each bit from DependencyLength up to it has one parameter.
-    constexpr uint32_t kEarlierBits = 0xf8;
+    // Each of these bits puts one parameter before the count.
+    LoopControl earlier =
+        control & (LoopControl::DependencyLength | LoopControl::MinIterations |
+                   LoopControl::MaxIterations | LoopControl::IterationMultiple |
+                   LoopControl::PeelCount);
     count = builder.getI32IntegerAttr(
-        operands[3 + llvm::popcount(operands[2].literal & kEarlierBits)]
-            .literal);
+        operands[3 + llvm::popcount(llvm::to_underlying(earlier))].literal);
   } else if (bitEnumContainsAny(control, LoopControl::Unroll)) {
     disable = builder.getBoolAttr(false);
   } else {

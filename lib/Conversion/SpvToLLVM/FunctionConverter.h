@@ -1,5 +1,4 @@
 //===- FunctionConverter.h - Converts one function or initializer ---------===//
-//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
@@ -148,9 +147,6 @@ struct Conversion {
   /// Such as "_sat_rtp", where the default would not do.
   std::string suffixes = {};
 };
-
-/// Such as "_rte".
-StringRef getRoundingSuffix(uint32_t mode);
 
 /// Calls a builtin that returns the instruction's result through memory.
 Value callWithMemoryResult(Instruction &in, const Twine &name,

@@ -7,6 +7,7 @@
 #include "ModuleConverter.h"
 
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Kernel/Builtins/Names.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -217,8 +218,6 @@ void ModuleConverter::describeArguments(Operation *op,
       argumentNames;
   bool hasNames = false;
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
-    static constexpr StringLiteral kAccesses[] = {"read_only", "write_only",
-                                                  "read_write"};
     AnnotationsAttr annotations = function.getParameterAnnotations(index);
     DictionaryAttr attributes = kernel.getArgAttrDict(index);
     Type passed = kernel.getArgumentTypes()[index];
@@ -230,7 +229,8 @@ void ModuleConverter::describeArguments(Operation *op,
                                                    ? pointer.getAddressSpace()
                                                    : kPrivateSpace));
     accesses.push_back(builder.getStringAttr(
-        isObject ? kAccesses[getAccess(passed)] : StringLiteral("none")));
+        isObject ? builtins::spell(builtins::kAccessKeywords, getAccess(passed))
+                 : "none"));
 
     std::string base =
         spell(*this, isByValue ? getPointee(type) : type, op->getLoc());

@@ -7,6 +7,8 @@
 #include "Mangling.h"
 
 #include "SpvDialect/Dialect/IR/Enums.h"
+#include "SpvDialect/Kernel/Builtins/Images.h"
+#include "SpvDialect/Kernel/Builtins/Names.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -46,18 +48,17 @@ bool isOpenCLNumeric(Type type) {
   return type && findScalar(getElementTypeOrSelf(type));
 }
 
-unsigned getAccess(Type handle) {
-  return cast<LLVMTargetExtType>(handle).getIntParams().back();
+AccessQualifier getAccess(Type handle) {
+  return AccessQualifier(cast<LLVMTargetExtType>(handle).getIntParams().back());
 }
 
 static std::string getHandleName(LLVMTargetExtType handle, bool isSpirv) {
   StringRef kind = handle.getExtTypeName().split('.').second;
-  ArrayRef<unsigned> numbers = handle.getIntParams();
   if (isSpirv) {
     std::string parameters;
     for (Type type : handle.getTypeParams())
       parameters += "_" + getTypeName(type);
-    for (unsigned number : numbers)
+    for (unsigned number : handle.getIntParams())
       parameters += "_" + std::to_string(number);
     return ("__spirv_" + kind + (parameters.empty() ? "" : "_") + parameters)
         .str();
@@ -65,11 +66,12 @@ static std::string getHandleName(LLVMTargetExtType handle, bool isSpirv) {
   if (kind != "Image")
     return kind == "DeviceEvent" ? "clkevent" : kind.lower();
 
-  std::string name = numbers[0] == llvm::to_underlying(Dim::Buffer)
-                         ? "image1d_buffer"
-                         : "image" + std::to_string(numbers[0] + 1) + "d";
-  return name + (numbers[2] ? "_array" : "") + (numbers[3] ? "_msaa" : "") +
-         (numbers[1] == 1 ? "_depth" : "");
+  builtins::Image image(handle);
+  return "image" + std::to_string(image.getRank()) + "d" +
+         (image.isBuffer() ? "_buffer" : "") +
+         (image.isArray() ? "_array" : "") +
+         (image.isMultisampled() ? "_msaa" : "") +
+         (image.get(kImageDepth) == 1 ? "_depth" : "");
 }
 
 std::string getTypeName(Type type, bool isUnsigned, bool isSpirv) {
@@ -147,9 +149,9 @@ Spelling Mangler::spellHandle(LLVMTargetExtType handle) {
                      .Case("Sampler", 2)
                      .Default(1),
                  "");
-  static constexpr const char *kAccesses[] = {"_ro", "_wo", "_rw"};
-  return name("ocl_" + text +
-              (kind == "Image" ? kAccesses[getAccess(handle)] : ""));
+  if (kind == "Image")
+    text += builtins::spell(builtins::kAccessSuffixes, getAccess(handle));
+  return name("ocl_" + text);
 }
 
 Spelling Mangler::spell(Type type, bool isUnsigned) {

@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_MANGLING_H
 #define SPVDIALECT_LIB_CONVERSION_SPVTOLLVM_MANGLING_H
 
+#include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "mlir/IR/Value.h"
 
@@ -55,8 +56,8 @@ std::string getTypeName(Type type, bool isUnsigned = false,
 /// Whether `type` is one of OpenCL C's numbers or vectors.
 bool isOpenCLNumeric(Type type);
 
-/// SPIR-V's AccessQualifier of an image or a pipe.
-unsigned getAccess(Type handle);
+/// The access to an image or a pipe.
+AccessQualifier getAccess(Type handle);
 
 } // namespace mlir::spv::to_llvm
 

@@ -1,5 +1,4 @@
 //===- OpenCLAtomics.cpp - OpenCL C's atomics, fences and barriers --------===//
-//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
@@ -11,48 +10,46 @@
 //===----------------------------------------------------------------------===//
 
 #include "FunctionConverter.h"
-#include "SpvDialect/Conversion/Builtins/Names.h"
+#include "SpvDialect/Kernel/Builtins/Names.h"
+#include "SpvDialect/Kernel/Builtins/Ordering.h"
 
 namespace mlir::spv::to_llvm {
 
-namespace {
-/// OpenCL C's memory_order.
-enum Order : uint8_t { kRelaxed, kAcquire = 2, kRelease, kBoth, kSequential };
-} // namespace
+using namespace builtins;
 
-/// OpenCL C's memory_scope for each of SPIR-V's scopes.
-static constexpr int kScopes[] = {3, 2, 1, 4, 0};
-
-/// These three fold for a constant, and otherwise compute at run time.
+/// Converts a scope operand to a memory_scope. Like the two conversions below,
+/// it folds for a constant and otherwise computes at run time.
 static Argument getScope(Instruction &in, unsigned operand) {
-  Value scope = in.word(kScopes[0]);
-  for (unsigned index = 1; index < std::size(kScopes); ++index)
-    scope = in.select(in.eq(in[operand], index), kScopes[index], scope);
-  return Argument::enumerant(scope, "memory_scope");
+  Value result;
+  for (int64_t scope = 0; scope < int64_t(std::size(kMemoryScopes)); ++scope) {
+    int64_t number = llvm::find(kMemoryScopes, Scope(scope)) - kMemoryScopes;
+    result = result ? in.select(in.eq(in[operand], scope), number, result)
+                    : in.word(number);
+  }
+  return Argument::enumerant(result, "memory_scope");
 }
 
+/// Converts a semantics operand to the strongest memory_order that it names.
 static Argument getOrder(Instruction &in, unsigned operand) {
-  using Bit = MemorySemantics;
-  const std::pair<Bit, Order> orders[] = {
-      {Bit::Acquire, kAcquire},
-      {Bit::Release, kRelease},
-      {Bit::Acquire | Bit::Release, kBoth},
-      {Bit::AcquireRelease, kBoth},
-      {Bit::SequentiallyConsistent, kSequential}};
-  Value result = in.word(kRelaxed);
-  for (auto [bits, order] : orders) {
-    int64_t mask = llvm::to_underlying(bits);
-    result = in.select(in.eq(in.bitAnd(in[operand], mask), mask),
-                       int64_t(order), result);
+  Value result = in.word(kOrderRelaxed);
+  auto selectIfSet = [&](MemorySemantics bits, int64_t order) {
+    result =
+        in.select(in.eq(in.bitAnd(in[operand], bits), bits), order, result);
+  };
+  for (int64_t order = kOrderAcquire; order <= kOrderSequential; ++order) {
+    if (order == kOrderAcquireRelease)
+      selectIfSet(MemorySemantics::Acquire | MemorySemantics::Release, order);
+    selectIfSet(kOrderSemantics[order], order);
   }
   return Argument::enumerant(result, "memory_order");
 }
 
-/// cl_mem_fence_flags, whose bits are local, global and image memory.
+/// Converts a semantics operand to cl_mem_fence_flags.
 static Argument getFenceFlags(Instruction &in, unsigned operand) {
-  Value localAndGlobal = in.bitAnd(in.lshr(in[operand], 8), 3);
-  return {in.bitOr(localAndGlobal, in.bitAnd(in.lshr(in[operand], 9), 4)),
-          true};
+  Value localAndGlobal =
+      in.bitAnd(in.lshr(in[operand], kFenceShift), kLocalFence | kGlobalFence);
+  Value image = in.bitAnd(in.lshr(in[operand], kImageFenceShift), kImageFence);
+  return {in.bitOr(localAndGlobal, image), true};
 }
 
 static std::optional<uint64_t> getKnown(const Argument &argument) {
@@ -64,11 +61,11 @@ static std::optional<uint64_t> getKnown(const Argument &argument) {
 static bool fitsOpenCL12(Instruction &in, unsigned scope, Scope widest) {
   uint64_t known = in.getKnown(scope).value_or(0);
   return in.module.form == BuiltinForm::OpenCL12 &&
-         known >= llvm::to_underlying(widest) && known < std::size(kScopes);
+         known >= llvm::to_underlying(widest) &&
+         known < std::size(kMemoryScopes);
 }
 
 static bool fitsFence(Instruction &in, unsigned scope, const Argument &flags) {
-  constexpr uint64_t kImageFence = 4;
   return fitsOpenCL12(in, scope, Scope::Workgroup) &&
          getKnown(flags).value_or(kImageFence) < kImageFence;
 }
@@ -89,13 +86,13 @@ static Outcome callBarrier(Instruction &in) {
 
 static Value callFence(Instruction &in) {
   Argument flags = getFenceFlags(in, 1), order = getOrder(in, 1);
-  uint64_t known = getKnown(order).value_or(kSequential);
-  if (known == kSequential || !fitsFence(in, 0, flags))
+  uint64_t known = getKnown(order).value_or(kOrderSequential);
+  if (known == kOrderSequential || !fitsFence(in, 0, flags))
     return in.call("atomic_work_item_fence", nullptr,
                    {flags, order, getScope(in, 0)});
-  return in.call(known == kAcquire   ? "read_mem_fence"
-                 : known == kRelease ? "write_mem_fence"
-                                     : "mem_fence",
+  return in.call(known == kOrderAcquire   ? "read_mem_fence"
+                 : known == kOrderRelease ? "write_mem_fence"
+                                          : "mem_fence",
                  nullptr, flags);
 }
 
@@ -115,10 +112,10 @@ static Value callRelaxed(Instruction &in, Inst inst, Type type) {
   else if (in.size() > 3)
     arguments.emplace_back(in.bitcast(in[3], bits), isUnsigned(inst));
 
-  StringRef name = builtins::getRelaxedAtomicName(
-      inst == Inst::AtomicLoad    ? Inst::AtomicIAdd
-      : inst == Inst::AtomicStore ? Inst::AtomicExchange
-                                  : inst);
+  StringRef name = getBuiltinName(
+      Family::RelaxedAtomic, inst == Inst::AtomicLoad    ? Inst::AtomicIAdd
+                             : inst == Inst::AtomicStore ? Inst::AtomicExchange
+                                                         : inst);
   Value old = in.call((bits.isInteger(64) ? "atom_" : "atomic_") + name, bits,
                       arguments);
   return in.type ? in.bitcast(old, type) : nullptr;
@@ -133,7 +130,7 @@ static Value callOrdered(Instruction &in, Inst inst, Type type) {
     if (inst == Inst::AtomicCompareExchange)
       arguments.push_back(getOrder(in, 3));
     arguments.push_back(getScope(in, 1));
-    return in.call("atomic_" + builtins::getOrderedAtomicName(named) +
+    return in.call("atomic_" + getBuiltinName(Family::OrderedAtomic, named) +
                        "_explicit",
                    result, arguments);
   };
@@ -183,9 +180,9 @@ Outcome callOpenCLAtomic(Instruction &in) {
       space == kConstantSpace || (type.isInteger() && getWidth(type) < 32))
     return std::nullopt;
 
-  bool isRelaxed = getKnown(getOrder(in, 2)) == uint64_t(kRelaxed) &&
+  bool isRelaxed = getKnown(getOrder(in, 2)) == uint64_t(kOrderRelaxed) &&
                    (inst != Inst::AtomicCompareExchange ||
-                    getKnown(getOrder(in, 3)) == uint64_t(kRelaxed));
+                    getKnown(getOrder(in, 3)) == uint64_t(kOrderRelaxed));
   if (isRelaxed && fitsOpenCL12(in, 1, Scope::Device) && !isFlag &&
       !name.ends_with("EXT") && getWidth(type) >= 32 &&
       (space == kGlobalSpace || space == kLocalSpace))

@@ -4,16 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
-// Most are not overloads but functions of the run time, which clang calls by
-// names that start with two underscores.
+// Most of these builtins are not overloads but functions of the run time, which
+// clang calls by names that start with two underscores.
 //
 //===----------------------------------------------------------------------===//
 
 #include "FunctionConverter.h"
-#include "SpvDialect/Conversion/Builtins/Names.h"
+#include "SpvDialect/Kernel/Builtins/Names.h"
 
 namespace mlir::spv::to_llvm {
+
+using namespace builtins;
 
 /// A pointer to a private copy of `value`.
 static Value spill(Instruction &in, Value value) {
@@ -33,8 +34,7 @@ static Outcome callPipe(Instruction &in, StringRef name) {
       return std::nullopt;
     values = values.drop_front();
   } else if (name.consume_back("_ro") &&
-             getAccess(in[0].getType()) ==
-                 llvm::to_underlying(AccessQualifier::WriteOnly)) {
+             getAccess(in[0].getType()) == AccessQualifier::WriteOnly) {
     symbol = (name + "_wo").str();
   }
   SmallVector<Argument> arguments;
@@ -85,7 +85,7 @@ static Value callWithBlock(Instruction &in, StringRef name, unsigned invoke) {
 }
 
 Outcome callOpenCLEnqueue(Instruction &in) {
-  StringRef name = builtins::getEnqueueName(in.inst);
+  StringRef name = getBuiltinName(Family::Enqueue, in.inst);
   if (name.empty())
     return std::nullopt;
   if (in.inst == Inst::BuildNDRange)

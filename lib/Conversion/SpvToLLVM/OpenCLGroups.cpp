@@ -6,10 +6,13 @@
 
 #include "FunctionConverter.h"
 
-#include "SpvDialect/Conversion/Builtins/Names.h"
+#include "SpvDialect/Kernel/Builtins/Names.h"
+#include "SpvDialect/Kernel/Rewrite/Reductions.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::spv::to_llvm {
+
+using namespace builtins;
 
 static Argument toUnsigned(Instruction &in, Value value) {
   return {in.resize(value, 32), true};
@@ -45,56 +48,33 @@ static Outcome callOnLanes(Instruction &in, const Twine &name, Value value,
   return in.join(in.type, lanes);
 }
 
-/// Spells a reduction from the parts of the instruction's name.
+/// Calls a reduction or scan. `group` is "work_group_" or "sub_group_".
 static Outcome callReduction(Instruction &in, StringRef group) {
-  static constexpr std::pair<StringLiteral, StringLiteral> kOperators[] = {
-      {"Add", "add"},
-      {"Mul", "mul"},
-      {"Min", "min"},
-      {"Max", "max"},
-      {"BitwiseAnd", "and"},
-      {"BitwiseOr", "or"},
-      {"BitwiseXor", "xor"},
-      {"LogicalAnd", "logical_and"},
-      {"LogicalOr", "logical_or"},
-      {"LogicalXor", "logical_xor"}};
-  // By GroupOperation.
-  static constexpr StringLiteral kKinds[] = {
-      "reduce_", "scan_inclusive_", "scan_exclusive_", "clustered_reduce_"};
-  StringRef stem = in.info.name.drop_front(strlen("Group"));
-  bool isNonUniform = stem.consume_front("NonUniform");
-  stem.consume_back("KHR");
-  auto *row = llvm::find_if(
-      kOperators, [&](auto &each) { return stem.ends_with(each.first); });
-  uint32_t kind = in.getLiteral(1);
-  bool isClustered =
-      kind == llvm::to_underlying(GroupOperation::ClusteredReduce);
-  if (row == std::end(kOperators) || kind >= std::size(kKinds) ||
-      isClustered != (in.size() > 3) ||
-      (!isNonUniform && group == "sub_group_" && in.info.name.ends_with("KHR")))
+  const Reduction *reduction = findReduction(in.inst);
+  auto operation = static_cast<GroupOperation>(in.getLiteral(1));
+  StringRef prefix = spell(kReductionPrefixes, operation);
+  bool isClustered = operation == GroupOperation::ClusteredReduce;
+  if (!reduction || prefix.empty() || isClustered != (in.size() > 3) ||
+      (group == "sub_group_" && in.info.name.ends_with("KHR")))
     return std::nullopt;
 
+  Inst inst = reduction->subgroupInst;
   SmallVector<Argument> rest;
   if (isClustered)
     rest.push_back(toUnsigned(in, in[3]));
-  return callOnLanes(in,
-                     group +
-                         (isNonUniform && !isClustered ? "non_uniform_" : "") +
-                         kKinds[kind] + row->second,
-                     in[2], rest, stem.starts_with("U"));
+  return callOnLanes(
+      in,
+      group + (in.inst == inst && !isClustered ? "non_uniform_" : "") + prefix +
+          getBuiltinName(Family::Reduction, inst),
+      in[2], rest,
+      inst == Inst::GroupNonUniformUMin || inst == Inst::GroupNonUniformUMax);
 }
 
 static Outcome callBallot(Instruction &in, StringRef name) {
   if (in.inst == Inst::GroupNonUniformBallot)
     return in.call("sub_group_ballot", in.type, {in.resize(in[1], 32)});
-  unsigned first = 1;
-  if (in.inst == Inst::GroupNonUniformBallotBitCount) {
-    auto operation = static_cast<GroupOperation>(in.getLiteral(first++));
-    if (operation != GroupOperation::Reduce)
-      name = operation == GroupOperation::InclusiveScan
-                 ? "ballot_inclusive_scan"
-                 : "ballot_exclusive_scan";
-  }
+  // The builtin takes neither the scope nor the operation of a count.
+  unsigned first = in.inst == Inst::GroupNonUniformBallotBitCount ? 2 : 1;
   SmallVector<Argument> arguments;
   for (Value value : llvm::drop_begin(in.values, first))
     arguments.push_back(toUnsigned(in, value));
@@ -190,7 +170,9 @@ Outcome callOpenCLGroup(Instruction &in) {
     return callWait(in);
 
   StringRef group = isWorkgroup ? "work_group_" : "sub_group_";
-  StringRef name = builtins::getCollectiveName(in.inst);
+  StringRef name = in.inst == Inst::GroupNonUniformBallotBitCount
+                       ? spell(kBallotCounts, GroupOperation(in.getLiteral(1)))
+                       : getBuiltinName(Family::Collective, in.inst);
   if (name.empty())
     return in.size() > 2 && in.operands[1].kind == OperandKind::GroupOperation
                ? callReduction(in, group)

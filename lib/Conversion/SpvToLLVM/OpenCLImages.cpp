@@ -1,5 +1,4 @@
 //===- OpenCLImages.cpp - OpenCL C's image functions ----------------------===//
-//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
@@ -11,14 +10,14 @@
 
 #include "FunctionConverter.h"
 
-#include "SpvDialect/Conversion/Builtins/Names.h"
+#include "SpvDialect/Kernel/Builtins/Images.h"
+#include "SpvDialect/Kernel/Builtins/Names.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::spv::to_llvm {
 
-/// OpenCL numbers channel orders and types from these, and SPIR-V from zero.
-static constexpr int64_t kFirstOrder = 0x10B0, kFirstDataType = 0x10D0;
+using namespace builtins;
 
 static ImageType getImageType(Instruction &in) {
   Type type = in.operands[0].value.getType();
@@ -112,9 +111,9 @@ static Outcome callAccess(Instruction &in, unsigned mask) {
   };
   // OpenCL C has no function that takes the sign from the image's format.
   auto getChannel = [&] {
-    return in.sub(in.call(builtins::getImageName(Inst::ImageQueryFormat),
+    return in.sub(in.call(getBuiltinName(Family::Image, Inst::ImageQueryFormat),
                           in.getInt(32), {arguments.front().value}),
-                  kFirstDataType);
+                  kFirstChannelType);
   };
   Value texel =
       element.isInteger() && extension == Bit::None
@@ -155,7 +154,7 @@ static Outcome callQuery(Instruction &in, int64_t first) {
   if (!in.type.isInteger())
     return std::nullopt;
   Value answer =
-      in.call(builtins::getImageName(in.inst), in.getInt(32), {in[0]});
+      in.call(getBuiltinName(Family::Image, in.inst), in.getInt(32), {in[0]});
   return in.resize(in.sub(answer, first), getWidth(in.type));
 }
 
@@ -175,9 +174,9 @@ Outcome callOpenCLImage(Instruction &in) {
   case Inst::ImageQuerySizeLod:
     return callSize(in);
   case Inst::ImageQueryOrder:
-    return callQuery(in, kFirstOrder);
+    return callQuery(in, kFirstChannelOrder);
   case Inst::ImageQueryFormat:
-    return callQuery(in, kFirstDataType);
+    return callQuery(in, kFirstChannelType);
   case Inst::ImageQueryLevels:
   case Inst::ImageQuerySamples:
     return callQuery(in, 0);

@@ -6,10 +6,13 @@
 
 #include "FunctionConverter.h"
 
-#include "SpvDialect/Conversion/Builtins/Names.h"
+#include "SpvDialect/Kernel/Builtins/Names.h"
+#include "SpvDialect/Kernel/Builtins/Ordering.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::spv::to_llvm {
+
+using namespace builtins;
 
 /// OpenCL C 2.0 has one overload for all the address spaces that it can.
 static Argument getPointer(Instruction &in, unsigned index, Type pointee,
@@ -25,7 +28,9 @@ static Value callVectorAccess(Instruction &in) {
   StringRef stem = in.info.name;
   bool isLoad = stem.starts_with("vload");
   StringRef rounding =
-      stem.consume_back("_r") ? getRoundingSuffix(in.getLiteral(3)) : "";
+      stem.consume_back("_r")
+          ? spell(kRoundingSuffixes, FPRoundingMode(in.getLiteral(3)))
+          : "";
   stem.consume_back("n");
   Type data = isLoad ? in.type : in[0].getType();
   Type pointee =
@@ -65,7 +70,7 @@ static Value callPrefetch(Instruction &in) {
 }
 
 static Value callExtended(Instruction &in) {
-  StringRef name = builtins::getMathName(in.inst);
+  StringRef name = getBuiltinName(Family::Math, in.inst);
   bool isUnsigned = in.info.name.starts_with("u_") || in.inst == Inst::CL_nan;
   SmallVector<Argument> arguments;
   for (auto [index, value] : llvm::enumerate(in.values)) {
@@ -107,11 +112,7 @@ static Outcome callIntegerDot(Instruction &in) {
 }
 
 static Outcome callClock(Instruction &in) {
-  static constexpr std::pair<Scope, StringLiteral> kClocks[] = {
-      {Scope::Device, "device"},
-      {Scope::Workgroup, "work_group"},
-      {Scope::Subgroup, "sub_group"}};
-  for (auto [scope, name] : kClocks)
+  for (auto [scope, name] : kClockScopes)
     if (in.getKnown(0) == llvm::to_underlying(scope))
       return in.call(
           (isa<VectorType>(in.type) ? "clock_read_hilo_" : "clock_read_") +
@@ -156,7 +157,8 @@ Outcome callOpenCLMath(Instruction &in) {
     Type truth = isa<VectorType>(in.type)
                      ? withIntegerWidth(in.type, getWidth(in[0]))
                      : in.getInt(32);
-    return in.ne(in.call(builtins::getMathName(in.inst), truth, {in[0]}), 0);
+    return in.ne(in.call(getBuiltinName(Family::Math, in.inst), truth, {in[0]}),
+                 0);
   }
   case Inst::Dot:
     return in.call("dot", in.type, {in[0], in[1]});
@@ -177,10 +179,9 @@ Outcome callOpenCLMath(Instruction &in) {
                          in.type, {in[0]});
   }
   case Inst::GenericPtrMemSemantics:
-    // The fence flags are the bits of the semantics from 8 up.
     return in.shl(in.resize(in.call("get_fence", in.getInt(32), {in[0]}),
                             getWidth(in.type)),
-                  8);
+                  kFenceShift);
   default:
     return std::nullopt;
   }

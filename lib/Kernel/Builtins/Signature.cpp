@@ -132,9 +132,9 @@ static bool matchesLetter(char letter, Type type, Type generic) {
   }
 }
 
-bool Signature::matches(StringRef shape) const {
-  SmallVector<Type> types = {type.getReturnType()};
-  llvm::append_range(types, type.getParams());
+static bool matchesTypes(Type result, TypeRange parameters, StringRef shape) {
+  SmallVector<Type> types = {result};
+  llvm::append_range(types, parameters);
 
   SmallString<16> letters;
   for (char letter : shape) {
@@ -151,4 +151,15 @@ bool Signature::matches(StringRef shape) const {
   return llvm::all_of_zip(letters, types, [&](char letter, Type actual) {
     return matchesLetter(letter, actual, generic);
   });
+}
+
+bool Signature::matches(StringRef shape) const {
+  return matchesTypes(type.getReturnType(), type.getParams(), shape);
+}
+
+bool builtins::matchesShape(Operation *op, StringRef shape) {
+  Type result = op->getNumResults() != 0
+                    ? op->getResult(0).getType()
+                    : LLVM::LLVMVoidType::get(op->getContext());
+  return matchesTypes(result, op->getOperandTypes(), shape);
 }

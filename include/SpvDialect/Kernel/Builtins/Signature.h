@@ -65,6 +65,9 @@ private:
   SmallVector<SourceType, 4> sourceTypes;
 };
 
+/// Signature::matches for the result and the operands of `op`.
+bool matchesShape(Operation *op, StringRef shape);
+
 } // namespace mlir::spv::builtins
 
 #endif // SPVDIALECT_KERNEL_BUILTINS_SIGNATURE_H

@@ -8,16 +8,9 @@
 
 namespace mlir::spv::shader {
 
-bool Image::isOpenCL(Type type) {
+bool isOpenCLImage(Type type) {
   return (isHandle(type, "Image") || isHandle(type, "SignedImage")) &&
-         Image(type).get(kSampled) == 0;
-}
-
-unsigned Image::getRank() const {
-  constexpr unsigned k1D = 0, k3D = 2;
-  if (get(kDim) == k3D)
-    return 3;
-  return get(kDim) == k1D || isBuffer() ? 1 : 2;
+         Image(type).get(kImageSampled) == 0;
 }
 
 KernelHandles::Uses &KernelHandles::getUses(BlockArgument image) {
@@ -34,23 +27,22 @@ void KernelHandles::noteAccess(BlockArgument image, bool isWrite) {
 
 Type KernelHandles::getViewType(const Uses &uses, Texel texel) const {
   Image image(uses.original);
-  constexpr unsigned kReadOnly = 0;
-  bool isStorage = uses.isWritten || image.get(Image::kAccess) != kReadOnly;
-  unsigned format = image.get(Image::kFormat);
-  if (!format && isStorage &&
+  bool isStorage = uses.isWritten || AccessQualifier(image.get(kImageAccess)) !=
+                                         AccessQualifier::ReadOnly;
+  auto format = ImageFormat(image.get(kImageFormat));
+  if (format == ImageFormat::Unknown && isStorage &&
       ((uses.isRead && options.readsNeedFormat) ||
-       (uses.isWritten && options.writesNeedFormat))) {
-    constexpr unsigned kRgba32f = 1, kRgba32i = 21, kRgba32ui = 30;
-    format =
-        std::array{kRgba32f, kRgba32i, kRgba32ui}[static_cast<size_t>(texel)];
-  }
+       (uses.isWritten && options.writesNeedFormat)))
+    format = std::array{ImageFormat::Rgba32f, ImageFormat::Rgba32i,
+                        ImageFormat::Rgba32ui}[static_cast<size_t>(texel)];
   Builder builder(uses.original.getContext());
   return LLVM::LLVMTargetExtType::get(
       builder.getContext(),
       texel == Texel::Signed ? "spirv.SignedImage" : "spirv.Image",
       texel == Texel::Float ? Type(builder.getF32Type()) : builder.getI32Type(),
-      {image.get(Image::kDim), image.get(Image::kDepth), image.isArray(),
-       image.isMultisampled(), isStorage ? Image::kStorage : 1, format});
+      {image.get(kImageDim), image.get(kImageDepth), image.isArray(),
+       image.isMultisampled(), isStorage ? kStorageImage : kSampledImage,
+       llvm::to_underlying(format)});
 }
 
 Value KernelHandles::addArgument(Type type, BlockArgument source,
@@ -89,7 +81,7 @@ Value KernelHandles::getDerived(BlockArgument source,
 
 void KernelHandles::finish() {
   for (BlockArgument argument : kernel.getArguments())
-    if (Image::isOpenCL(argument.getType()))
+    if (isOpenCLImage(argument.getType()))
       getView(argument, std::nullopt);
   SmallVector<DictionaryAttr> attributes;
   kernel.getAllArgAttrs(attributes);

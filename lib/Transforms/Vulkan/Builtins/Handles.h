@@ -8,6 +8,7 @@
 #define SPVDIALECT_LIB_TRANSFORMS_VULKAN_BUILTINS_HANDLES_H
 
 #include "Lowering.h"
+#include "SpvDialect/Kernel/Builtins/Images.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 #include <map>
@@ -16,43 +17,10 @@ namespace mlir::spv::shader {
 
 enum class Texel : uint8_t { Float, Signed, Unsigned };
 
-/// The parameters of an image type.
-struct Image {
-  explicit Image(Type type) : type(cast<LLVM::LLVMTargetExtType>(type)) {}
+using builtins::Image;
 
-  /// Whether `type` is an image that leaves open how it is used, as OpenCL's
-  /// do.
-  static bool isOpenCL(Type type);
-
-  bool isBuffer() const { return get(kDim) == kBufferDim; }
-  bool isArray() const { return get(kArrayed); }
-  bool isMultisampled() const { return get(kMultisampled); }
-  bool isStorage() const { return get(kSampled) == kStorage; }
-  /// Not counting the layers.
-  unsigned getRank() const;
-  /// Whether an instruction may, and for a size must, name a level of detail.
-  bool hasLevels() const {
-    return !isBuffer() && !isMultisampled() && !isStorage();
-  }
-
-  enum Parameter : uint8_t {
-    kDim,
-    kDepth,
-    kArrayed,
-    kMultisampled,
-    kSampled,
-    kFormat,
-    kAccess
-  };
-  static constexpr unsigned kBufferDim = 5, kStorage = 2;
-  unsigned get(Parameter parameter) const {
-    return parameter < type.getIntParams().size()
-               ? type.getIntParams()[parameter]
-               : 0;
-  }
-
-  LLVM::LLVMTargetExtType type;
-};
+/// Whether `type` is an image that leaves open how it is used, as OpenCL's do.
+bool isOpenCLImage(Type type);
 
 /// Retypes a kernel's image arguments, and adds the arguments that its code
 /// turns out to need.

@@ -1,5 +1,4 @@
 //===- LowerImages.cpp - OpenCL's images and samplers as Vulkan's ---------===//
-//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
@@ -24,14 +23,8 @@ namespace mlir::spv {
 
 namespace mlir::spv::shader {
 
+using namespace builtins;
 using Call = spvk::InstOp;
-
-/// SPIR-V's ImageOperands.
-static constexpr uint32_t kLod = 0x2, kSignExtend = 0x1000,
-                          kZeroExtend = 0x2000;
-/// The bits of a sampler in OpenCL C.
-static constexpr uint32_t kNormalized = 0x1, kAddressing = 0xe, kNearest = 0x10,
-                          kLinear = 0x20;
 
 static bool isCallOf(Value value, Inst inst, size_t operandCount) {
   Operation *op = value.getDefiningOp();
@@ -45,7 +38,7 @@ static size_t countLanes(Type type) {
 }
 
 static bool isKernelHandle(Type type) {
-  return Image::isOpenCL(type) || isHandle(type, "Sampler");
+  return isOpenCLImage(type) || isHandle(type, "Sampler");
 }
 
 static bool isAccess(const InstInfo &info) {
@@ -58,6 +51,11 @@ static bool isQuery(const InstInfo &info) {
   return info.is(InstInfo::ImageQuery) && info.inst != Inst::ImageQueryLod;
 }
 
+static bool isSizeQuery(Inst inst) {
+  return inst == Inst::ImageQuerySize || inst == Inst::ImageQuerySizeLod;
+}
+
+/// OpenCL C's bit field for `sampler`, if that is a constant.
 static std::optional<uint32_t> getLiteralBits(Value sampler) {
   if (!isCallOf(sampler, Inst::ConstantSampler, 3))
     return std::nullopt;
@@ -67,8 +65,7 @@ static std::optional<uint32_t> getLiteralBits(Value sampler) {
       fields.push_back(field->getLimitedValue(7));
   if (fields.size() != 3)
     return std::nullopt;
-  return fields[0] << 1 | (fields[1] ? kNormalized : 0) |
-         (fields[2] ? kLinear : kNearest);
+  return encodeSampler(fields[0], fields[1], fields[2]);
 }
 
 static BlockArgument getKernelArgument(Value value) {
@@ -77,7 +74,7 @@ static BlockArgument getKernelArgument(Value value) {
 }
 
 namespace {
-/// A call whose image has been looked at before any type changed.
+/// The image and sampler of a call, as they were before any type changed.
 struct Site {
   Value image, sampler;
 };
@@ -95,15 +92,15 @@ public:
 private:
   LogicalResult collect(Call call, const InstInfo &info);
   void eraseLeftovers();
-  Value dispatch(Emitter &e, Value handle, Type type,
-                 function_ref<Value(Value)> emit);
-  FailureOr<Value> lower(Emitter &e, Call call, const InstInfo &info);
-  Value lowerQuery(Emitter &e, Call call, Inst inst, BlockArgument image);
-  Value lowerAccess(Emitter &e, Call call, Inst inst, BlockArgument image,
+  Value dispatch(Emitter &emit, Value handle, Type type,
+                 function_ref<Value(Value)> emitFor);
+  FailureOr<Value> lower(Emitter &emit, Call call, const InstInfo &info);
+  Value lowerQuery(Emitter &emit, Call call, Inst inst, BlockArgument image);
+  Value lowerAccess(Emitter &emit, Call call, Inst inst, BlockArgument image,
                     Value sampler);
-  Value sample(Emitter &e, Type type, Value view, Value sampler,
+  Value sample(Emitter &emit, Type type, Value view, Value sampler,
                Value coordinate, ValueRange rest);
-  Value loadLiteralSampler(Emitter &e, uint32_t bits);
+  Value loadLiteralSampler(Emitter &emit, uint32_t bits);
 
   LLVM::LLVMFuncOp kernel;
   Helpers &helpers;
@@ -129,7 +126,7 @@ LogicalResult KernelLowering::collect(Call call, const InstInfo &info) {
   if (isCallOf(site.image, Inst::SampledImage, 2))
     site = {site.image.getDefiningOp()->getOperand(0),
             site.image.getDefiningOp()->getOperand(1)};
-  if (!Image::isOpenCL(site.image.getType()))
+  if (!isOpenCLImage(site.image.getType()))
     return emitError(
         call.getLoc(),
         "a kernel that takes OpenCL's images can use no others, and must "
@@ -158,138 +155,142 @@ LogicalResult KernelLowering::collect(Call call, const InstInfo &info) {
 }
 
 /// Emits the code for each alternative of `handle`, under its own condition.
-Value KernelLowering::dispatch(Emitter &e, Value handle, Type type,
-                               function_ref<Value(Value)> emit) {
+Value KernelLowering::dispatch(Emitter &emit, Value handle, Type type,
+                               function_ref<Value(Value)> emitFor) {
   SmallVector<Value> alternatives = choices.getAlternatives(handle);
   if (alternatives.size() == 1)
-    return emit(alternatives[0]);
-  Value number = choices.emitNumber(e, handle);
+    return emitFor(alternatives[0]);
+  Value number = choices.emitNumber(emit, handle);
   SmallVector<Value> results;
   if (type)
-    results.push_back(e.zero(type));
+    results.push_back(emit.zero(type));
   for (Value alternative : alternatives)
-    results = e.ifThen(e.eq(number, choices.emitNumber(e, alternative)),
-                       results, [&] {
-                         Value result = emit(alternative);
-                         return SmallVector<Value>(results.size(), result);
-                       });
+    results = emit.ifThen(
+        emit.eq(number, choices.emitNumber(emit, alternative)), results, [&] {
+          Value result = emitFor(alternative);
+          return SmallVector<Value>(results.size(), result);
+        });
   return type ? results[0] : nullptr;
 }
 
 /// The extent of each dimension, and then the number of layers.
-static Value emitSize(Emitter &e, Value view, Value level = nullptr) {
+static Value emitSize(Emitter &emit, Value view, Value level = nullptr) {
   Image image(view.getType());
-  Type type = e.getI32Type();
+  Type type = emit.getI32Type();
   if (int64_t lanes = image.getRank() + image.isArray(); lanes > 1)
     type = VectorType::get(lanes, type);
   if (!image.hasLevels())
-    return e.instruction(Inst::ImageQuerySize, type, view);
-  return e.instruction(Inst::ImageQuerySizeLod, type,
-                       {view, level ? level : e.word(0)});
+    return emit.instruction(Inst::ImageQuerySize, type, view);
+  return emit.instruction(Inst::ImageQuerySizeLod, type,
+                          {view, level ? level : emit.word(0)});
 }
 
-Value KernelLowering::lowerQuery(Emitter &e, Call call, Inst inst,
+Value KernelLowering::lowerQuery(Emitter &emit, Call call, Inst inst,
                                  BlockArgument image) {
-  constexpr int kFirstOrder = 0x10B0, kFirstType = 0x10D0;
   Value view = handles.getView(image, std::nullopt);
   Value result;
   if (inst == Inst::ImageQueryOrder)
     result =
-        e.sub(handles.getDerived(image, abi::Derivation::What::ChannelOrder),
-              kFirstOrder);
+        emit.sub(handles.getDerived(image, abi::Derivation::What::ChannelOrder),
+                 kFirstChannelOrder);
   else if (inst == Inst::ImageQueryFormat)
     result =
-        e.sub(handles.getDerived(image, abi::Derivation::What::ChannelType),
-              kFirstType);
-  else if (inst == Inst::ImageQuerySize || inst == Inst::ImageQuerySizeLod)
-    result = emitSize(
-        e, view,
-        call.getArgs().size() > 1 ? e.resize(call.getArgs()[1], 32) : nullptr);
+        emit.sub(handles.getDerived(image, abi::Derivation::What::ChannelType),
+                 kFirstChannelType);
+  else if (isSizeQuery(inst))
+    result =
+        emitSize(emit, view,
+                 call.getArgs().size() > 1 ? emit.resize(call.getArgs()[1], 32)
+                                           : nullptr);
   else if (inst == Inst::ImageQueryLevels && !Image(view.getType()).hasLevels())
-    result = e.word(1);
+    result = emit.word(1);
   else
-    result = e.instruction(inst, e.getI32Type(), view);
-  return e.resize(result, getWidth(call.getType(0)));
+    result = emit.instruction(inst, emit.getI32Type(), view);
+  return emit.resize(result, getWidth(call.getType(0)));
 }
 
-Value KernelLowering::loadLiteralSampler(Emitter &e, uint32_t bits) {
+Value KernelLowering::loadLiteralSampler(Emitter &emit, uint32_t bits) {
   LLVM::GlobalOp &global = literalSamplers[bits];
   if (!global) {
-    global = helpers.addGlobal(
-        "__spv_sampler_" + Twine(bits),
-        LLVM::LLVMTargetExtType::get(e.getContext(), "spirv.Sampler", {}, {}),
-        kPrivateSpace, LLVM::Linkage::External);
+    global = helpers.addGlobal("__spv_sampler_" + Twine(bits),
+                               LLVM::LLVMTargetExtType::get(
+                                   emit.getContext(), "spirv.Sampler", {}, {}),
+                               kPrivateSpace, LLVM::Linkage::External);
     abi::Resource resource;
     resource.role = abi::Resource::Role::LiteralSampler;
     resource.value = bits;
     spvk::kResource.set(global, resource);
   }
-  return e.create<LLVM::LoadOp>(global.getType(),
-                                e.create<LLVM::AddressOfOp>(global));
+  return emit.create<LLVM::LoadOp>(global.getType(),
+                                   emit.create<LLVM::AddressOfOp>(global));
 }
 
 /// Extends or truncates each lane to `scalar`, which is of the same kind.
-static Value convert(Emitter &e, Value value, Type scalar, bool isSigned) {
+static Value convert(Emitter &emit, Value value, Type scalar, bool isSigned) {
   Type type = withElement(value.getType(), scalar);
   if (isa<IntegerType>(scalar) || type == value.getType())
-    return e.resize(value, scalar.getIntOrFloatBitWidth(), isSigned);
-  return e.createNamed(getWidth(type) > getWidth(value) ? "fpext" : "fptrunc",
-                       type, value);
+    return emit.resize(value, scalar.getIntOrFloatBitWidth(), isSigned);
+  return emit.createNamed(
+      getWidth(type) > getWidth(value) ? "fpext" : "fptrunc", type, value);
 }
 
-Value KernelLowering::sample(Emitter &e, Type type, Value view, Value sampler,
-                             Value coordinate, ValueRange rest) {
+Value KernelLowering::sample(Emitter &emit, Type type, Value view,
+                             Value sampler, Value coordinate, ValueRange rest) {
   Image image(view.getType());
-  Type real = e.getF32Type();
+  Type real = emit.getF32Type();
   std::optional<uint32_t> literal = getLiteralBits(sampler);
-  Value bits = literal ? e.word(*literal)
+  Value bits = literal ? emit.word(*literal)
                        : handles.getDerived(getKernelArgument(sampler),
                                             abi::Derivation::What::SamplerBits);
   bool isInteger = getElementTypeOrSelf(coordinate.getType()).isInteger();
-  SmallVector<Value> lanes = e.lanes(coordinate);
+  SmallVector<Value> lanes = emit.lanes(coordinate);
   for (Value &lane : lanes)
-    lane = isInteger ? e.create<LLVM::SIToFPOp>(real, lane)
-                     : convert(e, lane, real, false);
+    lane = isInteger ? emit.create<LLVM::SIToFPOp>(real, lane)
+                     : convert(emit, lane, real, false);
 
-  if (isInteger || !literal || !(*literal & kNormalized)) {
-    SmallVector<Value> size = e.lanes(emitSize(e, view));
+  if (isInteger || !literal || !(*literal & kSamplerNormalized)) {
+    SmallVector<Value> size = emit.lanes(emitSize(emit, view));
     for (unsigned axis = 0; axis < image.getRank(); ++axis) {
-      Value centre = e.create<LLVM::FAddOp>(
-          isInteger ? lanes[axis] : e.intrinsic("floor", lanes[axis]),
-          e.floatConstant(real, 0.5));
-      Value place = isInteger ? centre
-                              : e.select(e.ne(e.bitAnd(bits, kLinear), 0),
-                                         lanes[axis], centre);
-      auto scaled = e.create<LLVM::FDivOp>(
-          place, e.create<LLVM::UIToFPOp>(real, size[axis]));
+      Value centre = emit.create<LLVM::FAddOp>(
+          isInteger ? lanes[axis] : emit.intrinsic("floor", lanes[axis]),
+          emit.floatConstant(real, 0.5));
+      Value place =
+          isInteger ? centre
+                    : emit.select(emit.ne(emit.bitAnd(bits, kSamplerLinear), 0),
+                                  lanes[axis], centre);
+      auto scaled = emit.create<LLVM::FDivOp>(
+          place, emit.create<LLVM::UIToFPOp>(real, size[axis]));
       scaled.setFastmathFlags(LLVM::FastmathFlags::arcp);
-      lanes[axis] = isInteger ? scaled
-                              : e.select(e.ne(e.bitAnd(bits, kNormalized), 0),
-                                         lanes[axis], scaled.getResult());
+      lanes[axis] =
+          isInteger
+              ? scaled
+              : emit.select(emit.ne(emit.bitAnd(bits, kSamplerNormalized), 0),
+                            lanes[axis], scaled.getResult());
     }
   }
 
-  Value object = literal ? loadLiteralSampler(e, *literal) : sampler;
-  SmallVector<Value> operands = {nullptr, e.joinLanes(lanes)};
+  Value object = literal ? loadLiteralSampler(emit, *literal) : sampler;
+  SmallVector<Value> operands = {nullptr, emit.joinLanes(lanes)};
   llvm::append_range(operands, rest);
-  operands[0] =
-      e.instruction(Inst::SampledImage,
-                    LLVM::LLVMTargetExtType::get(
-                        type.getContext(), "spirv.SampledImage",
-                        image.type.getTypeParams(), image.type.getIntParams()),
-                    {view, object});
-  return e.instruction(Inst::ImageSampleExplicitLod, type, operands);
+  operands[0] = emit.instruction(
+      Inst::SampledImage,
+      LLVM::LLVMTargetExtType::get(type.getContext(), "spirv.SampledImage",
+                                   image.type.getTypeParams(),
+                                   image.type.getIntParams()),
+      {view, object});
+  return emit.instruction(Inst::ImageSampleExplicitLod, type, operands);
 }
 
-Value KernelLowering::lowerAccess(Emitter &e, Call call, Inst inst,
+Value KernelLowering::lowerAccess(Emitter &emit, Call call, Inst inst,
                                   BlockArgument image, Value sampler) {
   bool isWrite = inst == Inst::ImageWrite;
   SmallVector<Value> rest(call.getArgs().drop_front(isWrite ? 3 : 2));
-  uint32_t mask =
-      rest.empty() ? 0 : getConstant(rest[0]).value_or(APInt()).getZExtValue();
+  auto mask = ImageOperands(
+      rest.empty() ? 0 : getConstant(rest[0]).value_or(APInt()).getZExtValue());
   Type given = getTexelType(call, inst);
-  bool isSigned =
-      mask & kSignExtend || (!(mask & kZeroExtend) && call.getSignedTexels());
+  bool isSigned = bitEnumContainsAny(mask, ImageOperands::SignExtend) ||
+                  (!bitEnumContainsAny(mask, ImageOperands::ZeroExtend) &&
+                   call.getSignedTexels());
   Texel texel = isa<FloatType>(getElementTypeOrSelf(given)) ? Texel::Float
                 : isSigned                                  ? Texel::Signed
                                                             : Texel::Unsigned;
@@ -298,52 +299,54 @@ Value KernelLowering::lowerAccess(Emitter &e, Call call, Inst inst,
   Type scalar = type.type.getTypeParams()[0],
        vector = VectorType::get(4, scalar);
 
-  // The image's type now says what these did.
-  mask &= ~(kSignExtend | kZeroExtend);
-  if (mask)
-    rest[0] = e.word(mask);
+  // The view's type now states the sign of the texels.
+  mask =
+      mask ^ (mask & (ImageOperands::SignExtend | ImageOperands::ZeroExtend));
+  if (mask != ImageOperands::None)
+    rest[0] = emit.word(mask);
   else
     rest.clear();
-  SmallVector<Value> lanes = e.lanes(call.getArgs()[1]);
+  SmallVector<Value> lanes = emit.lanes(call.getArgs()[1]);
   lanes.truncate(type.getRank() + type.isArray());
-  Value coordinate = e.joinLanes(lanes);
+  Value coordinate = emit.joinLanes(lanes);
 
   // A sampler that neither filters nor handles edges does nothing to integers.
   if (sampler && getElementTypeOrSelf(coordinate.getType()).isInteger() &&
-      mask == kLod &&
-      !(getLiteralBits(sampler).value_or(kAddressing) &
-        (kAddressing | kLinear)) &&
+      mask == ImageOperands::Lod &&
+      !(getLiteralBits(sampler).value_or(kSamplerAddressing) &
+        (kSamplerAddressing | kSamplerLinear)) &&
       matchPattern(rest[1], m_AnyZeroFloat())) {
     sampler = nullptr;
     rest.clear();
   }
   Value result;
   if (sampler) {
-    result = sample(e, vector, view, sampler, coordinate, rest);
+    result = sample(emit, vector, view, sampler, coordinate, rest);
   } else {
-    SmallVector<Value> operands = {view,
-                                   e.resize(coordinate, 32, /*isSigned=*/true)};
+    SmallVector<Value> operands = {
+        view, emit.resize(coordinate, 32, /*isSigned=*/true)};
     if (isWrite) {
       SmallVector<Value> channels =
-          e.lanes(convert(e, call.getArgs()[2], scalar, isSigned));
+          emit.lanes(convert(emit, call.getArgs()[2], scalar, isSigned));
       channels.resize(4, channels[0]);
-      operands.push_back(e.joinLanes(channels));
+      operands.push_back(emit.joinLanes(channels));
     }
     if (rest.empty() && type.hasLevels())
-      rest = {e.word(kLod), e.word(0)};
+      rest = {emit.word(ImageOperands::Lod), emit.word(0)};
     llvm::append_range(operands, rest);
     if (isWrite)
-      return e.instruction(inst, nullptr, operands);
+      return emit.instruction(inst, nullptr, operands);
     result =
-        e.instruction(type.isStorage() ? Inst::ImageRead : Inst::ImageFetch,
-                      vector, operands);
+        emit.instruction(type.isStorage() ? Inst::ImageRead : Inst::ImageFetch,
+                         vector, operands);
   }
   if (size_t count = countLanes(given); count < 4)
-    result = e.joinLanes(ArrayRef<Value>(e.members(result)).take_front(count));
-  return convert(e, result, getElementTypeOrSelf(given), isSigned);
+    result =
+        emit.joinLanes(ArrayRef<Value>(emit.members(result)).take_front(count));
+  return convert(emit, result, getElementTypeOrSelf(given), isSigned);
 }
 
-FailureOr<Value> KernelLowering::lower(Emitter &e, Call call,
+FailureOr<Value> KernelLowering::lower(Emitter &emit, Call call,
                                        const InstInfo &info) {
   Site site = sites.lookup(call);
   // A new call may get the address of this one.
@@ -361,7 +364,7 @@ FailureOr<Value> KernelLowering::lower(Emitter &e, Call call,
   } else {
     isValid =
         getElementTypeOrSelf(call.getType(0)).isInteger() &&
-        countLanes(call.getType(0)) == (info.name.contains("Size") ? rank : 1);
+        countLanes(call.getType(0)) == (isSizeQuery(info.inst) ? rank : 1);
   }
   if (!isValid)
     return emitError(call.getLoc())
@@ -369,14 +372,14 @@ FailureOr<Value> KernelLowering::lower(Emitter &e, Call call,
 
   Type type = call.getNumResults() ? call.getType(0) : nullptr;
   bool samplesStorage = false;
-  Value result = dispatch(e, site.image, type, [&](Value one) {
+  Value result = dispatch(emit, site.image, type, [&](Value one) {
     BlockArgument argument = getKernelArgument(one);
     if (!isAccess(info))
-      return lowerQuery(e, call, info.inst, argument);
+      return lowerQuery(emit, call, info.inst, argument);
     if (!site.sampler)
-      return lowerAccess(e, call, info.inst, argument, nullptr);
-    Value read = dispatch(e, site.sampler, type, [&](Value sampler) {
-      return lowerAccess(e, call, info.inst, argument, sampler);
+      return lowerAccess(emit, call, info.inst, argument, nullptr);
+    Value read = dispatch(emit, site.sampler, type, [&](Value sampler) {
+      return lowerAccess(emit, call, info.inst, argument, sampler);
     });
     samplesStorage |= !Image(argument.getType()).hasLevels();
     return read;
@@ -433,8 +436,8 @@ LogicalResult KernelLowering::run() {
             [&](Call call) {
               return filter(call.getInfo()) && sites.contains(call);
             },
-            [&](Emitter &e, Call call) {
-              return lower(e, call, call.getInfo());
+            [&](Emitter &emit, Call call) {
+              return lower(emit, call, call.getInfo());
             })))
       return failure();
   handles.finish();
@@ -452,7 +455,7 @@ struct LowerImages : impl::LowerImagesPassBase<LowerImages> {
     LowerImagesPassOptions options = {readsNeedFormat, writesNeedFormat};
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       if (function.isExternal() ||
-          llvm::none_of(function.getArgumentTypes(), Image::isOpenCL))
+          llvm::none_of(function.getArgumentTypes(), isOpenCLImage))
         continue;
       if (function.getCConv() != LLVM::CConv::SPIR_KERNEL) {
         emitError(function.getLoc(), "on Vulkan '")

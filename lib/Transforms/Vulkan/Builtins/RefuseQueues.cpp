@@ -23,10 +23,13 @@ static constexpr StringLiteral kNoEnqueue =
 
 static StringRef getRefusal(const InstInfo &info) {
   for (uint32_t capability : info.availability.capabilities) {
-    StringRef name = getInfo(OperandKind::Capability).lookup(capability)->name;
-    if (name.contains("Pipe"))
+    if (llvm::is_contained({Capability::Pipes, Capability::PipeStorage,
+                            Capability::BlockingPipesALTERA},
+                           Capability(capability)))
       return kNoPipes;
-    if (name == "DeviceEnqueue" || name == "SubgroupDispatch")
+    if (llvm::is_contained(
+            {Capability::DeviceEnqueue, Capability::SubgroupDispatch},
+            Capability(capability)))
       return kNoEnqueue;
   }
   return {};
@@ -50,7 +53,8 @@ static StringRef getRefusal(Operation *op) {
 namespace {
 struct RefuseQueues : impl::RefuseQueuesPassBase<RefuseQueues> {
   LogicalResult run(ModuleOp module) override {
-    // A call comes before its function, and has the better location.
+    // The walk visits a function after its body, so that the error points at an
+    // instruction if there is one.
     WalkResult walk = module.walk([&](Operation *op) -> WalkResult {
       StringRef refusal = getRefusal(op);
       return refusal.empty() ? success() : emitError(op->getLoc(), refusal);

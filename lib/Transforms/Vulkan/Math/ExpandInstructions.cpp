@@ -45,12 +45,7 @@ static const Rule *findRule(Inst inst) {
 }
 
 static bool hasShape(Operation *op, StringRef shape) {
-  Type result = op->getNumResults() != 0
-                    ? op->getResult(0).getType()
-                    : LLVM::LLVMVoidType::get(op->getContext());
-  auto type = LLVM::LLVMFunctionType::get(
-      result, llvm::to_vector(op->getOperandTypes()));
-  return shape.empty() || builtins::Signature("", type).matches(shape);
+  return shape.empty() || builtins::matchesShape(op, shape);
 }
 
 namespace {
