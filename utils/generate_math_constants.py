@@ -63,6 +63,10 @@ def sine(x: Decimal, sign: int = -1) -> Decimal:
     return series(x, lambda k: sign * x * x / (2 * k * (2 * k + 1)))
 
 
+def tangent(x: Decimal) -> Decimal:
+    return sine(x) / sine(PI / 2 - x)
+
+
 def arcsine(x: Decimal) -> Decimal:
     return series(x, lambda k: x * x * (2 * k - 1) ** 2 / (2 * k * (2 * k + 1)))
 
@@ -150,14 +154,37 @@ def odd_tail(function: Function) -> Function:
     return lambda z: (function(z.sqrt()) / z.sqrt() - 1) / z
 
 
+def ends(form: Format) -> dict[str, float]:
+    """Where some functions change from their polynomial to another formula."""
+    return {"Asin": 0.5625, "Tanh": 1.125 if form.width == 32 else 0.625}
+
+
 def polynomials(form: Format) -> list[Polynomial]:
     # From here on erf rounds to one, and erfc to zero.
     erf_end = math.sqrt(form.precision * math.log(2))
     erfc_end = math.sqrt((form.max_exponent + form.precision) * math.log(2))
 
-    def odd(name: str, function: Function, end: float) -> Polynomial:
+    def odd(name: str, function: Function, end: float, bits: float = 2) -> Polynomial:
         meaning = f"{name.lower()}(x) = x + x^3 P(x^2), up to {end}"
-        return Polynomial(name, meaning, 0, end * end, odd_tail(function), abs)
+        return Polynomial(name, meaning, 0, end * end, odd_tail(function), abs, bits)
+
+    def power(base: str, logarithm: Decimal, bits: float = 1) -> Polynomial:
+        end = float(Decimal("0.3467") / logarithm)
+        return Polynomial(
+            f"PowerOf{base.upper()}",
+            f"{base}^x = 1 + x P(x), from sqrt(1/2) to sqrt(2)",
+            -end,
+            end,
+            lambda x: ((x * logarithm).exp() - 1) / x,
+            lambda x: x / (x * logarithm).exp(),
+            bits,
+        )
+
+    def log(name: str, low: float, high: float, bits: float) -> Polynomial:
+        meaning = f"log(1 + x) = x + x^2 P(x), from {low} to {high}"
+        return Polynomial(
+            name, meaning, low, high, lambda x: ((1 + x).ln() - x) / x**2, abs, bits
+        )
 
     def mapped_erfc(t: Decimal) -> Decimal:
         x = 2 * (1 + t) / (1 - t)
@@ -174,7 +201,17 @@ def polynomials(form: Format) -> list[Polynomial]:
             1,
         )
 
+    log2_ratio = Polynomial(
+        "Log2Ratio",
+        "log2((1 + x) / (1 - x)) = 2 x / log(2) + x^3 P(x^2), up to 0.172",
+        0,
+        0.172**2,
+        lambda z: series(2 / (3 * LN2), lambda k: z * (2 * k + 1) / (2 * k + 3)),
+        lambda z: z * LN2 / 2,
+        5,
+    )
     return [
+        *([log2_ratio] if form.width == 32 else []),
         Polynomial(
             "Exp",
             "exp(x) = 1 + x + x^2 P(x), up to log(2) / 2",
@@ -183,14 +220,12 @@ def polynomials(form: Format) -> list[Polynomial]:
             lambda x: (x.exp() - 1 - x) / x**2,
             abs,
         ),
-        Polynomial(
-            "Log",
-            "log(1 + x) = x + x^2 P(x), for 1 + x from sqrt(1/2) to sqrt(2)",
-            -0.293,
-            0.4143,
-            lambda x: ((1 + x).ln() - x) / x**2,
-            abs,
-        ),
+        # The commonest one spends most of its 3 ULP to save a term.
+        power("e", ONE, -0.7),
+        power("2", LN2),
+        power("10", LN10),
+        log("Log", -0.293, 0.4143, 0.5),
+        log("LogOfOnePlus", -0.25, 0.5, 2 if form.width == 32 else 4),
         Polynomial(
             "LogRatio",
             "log((1 + x) / (1 - x)) = 2 x + 2/3 x^3 + x^5 P(x^2), up to 0.172",
@@ -200,16 +235,17 @@ def polynomials(form: Format) -> list[Polynomial]:
             lambda z: z * z / 2,
             13,
         ),
-        odd("Sinh", lambda x: sine(x, 1), 1),
-        odd("Tanh", hyperbolic_tangent, 0.625),
-        odd("Sin", sine, 0.79),
-        odd("Asin", arcsine, 0.5),
-        odd("Atan", arctangent, 1),
+        odd("Sinh", lambda x: sine(x, 1), 1, 0.5),
+        odd("Tanh", hyperbolic_tangent, ends(form)["Tanh"], 0),
+        odd("Sin", sine, 0.8),
+        odd("Tan", tangent, 0.8, 1),
+        odd("Asin", arcsine, ends(form)["Asin"], 1),
+        odd("Atan", arctangent, 1, 1),
         Polynomial(
             "Cos",
-            "cos(x) = 1 - x^2 / 2 + x^4 P(x^2), up to 0.79",
+            "cos(x) = 1 - x^2 / 2 + x^4 P(x^2), up to 0.8",
             0,
-            0.79**2,
+            0.8**2,
             lambda z: (sine(PI / 2 - z.sqrt()) - 1 + z / 2) / z**2,
             lambda z: z * z,
             3,
@@ -371,7 +407,7 @@ def describe(form: Format) -> Iterator[str]:
         "Log2OfE": 1 / LN2,
         "Log10OfE": 1 / LN10,
         "LogOf2": LN2,
-        "LogOf10": LN10,
+        "Log2Of10": LN10 / LN2,
         "LogOfPi": PI.ln(),
         "LogOfRootOf2Pi": (2 * PI).ln() / 2,
         "OneThird": ONE / 3,
@@ -387,11 +423,16 @@ def describe(form: Format) -> Iterator[str]:
     yield from array(
         "SplitLog10Of2", f"log10(2); {exact}", split(LN2 / LN10, form, short)
     )
-    yield from array(
-        "SplitHalfPi",
-        "pi / 2; all parts but the last have half of the precision",
-        split_on_grid(PI / 2, form.precision // 2, 4),
-    )
+    half = form.precision // 2
+    halves = "all parts but the last have half of the precision"
+    if form.width == 32:
+        yield from array(
+            "SplitLog2OfE", f"log2(e); {halves}", split(1 / LN2, form, half)
+        )
+    for name, count in ("SplitHalfPi", 3), ("FineHalfPi", 4):
+        yield from array(name, f"pi / 2; {halves}", split_on_grid(PI / 2, half, count))
+    for name, end in ends(form).items():
+        yield f"  static constexpr {form.name} kEndOf{name} = {end};"
 
     words = (form.max_exponent + 1) // form.width + 3
     bits = (2 << (PI_BITS + words * form.width)) // SCALED_PI

@@ -93,6 +93,12 @@ class Function:
     gives_int: bool = False
     # The OpenCL C for it, if that is not a call.
     source: str = ""
+    # Which one to measure, if the library's function gives two results.
+    lane: int | None = None
+
+    @property
+    def label(self):
+        return self.name if self.lane is None else f"{self.name}[{self.lane}]"
 
 
 # A bound of 0 means correctly rounded, with denormals, on any device. Only a
@@ -110,10 +116,12 @@ FUNCTIONS = [
     Function("atanh", 5, np.arctanh),
     Function("atanpi", 5, lambda x: np.arctan(x) / PI),
     Function("cbrt", 2, np.cbrt),
+    Function("closeSqrt", 3, np.sqrt, source="__builtin_elementwise_sqrt({})"),
     Function("cos", 4, np.cos),
     Function("cosh", 4, np.cosh),
     Function("cospi", 4, cospi),
     Function("divide", 0, np.divide, "ff", source="{} / {}"),
+    Function("divideInIntegers", 0, np.divide, "ff", source="{} / {}"),
     Function("erf", 16, libm("erf")),
     Function("erfc", 16, libm("erfc")),
     Function("exp", 3, np.exp),
@@ -143,9 +151,12 @@ FUNCTIONS = [
         "signOfGamma", 0, sign_of_gamma, "f", True, "(lgamma_r({}, &second), second)"
     ),
     Function("sin", 4, np.sin),
+    Function("sincos", 4, np.sin, source="sincos({}, &cosine)", lane=0),
+    Function("sincos", 4, np.cos, source="(sincos({}, &cosine), cosine)", lane=1),
     Function("sinh", 4, np.sinh),
     Function("sinpi", 4, sinpi),
     Function("sqrt", 0, np.sqrt),
+    Function("sqrtInIntegers", 0, np.sqrt, source="sqrt({})"),
     Function("tan", 5, np.tan),
     Function("tanh", 5, np.tanh),
     Function("tanpi", 6, lambda x: sinpi(x) / cospi(x)),
@@ -188,6 +199,33 @@ def random_floats(random, dtype, count):
     )
 
 
+def hard_to_round(function, random, dtype, count):
+    """Arguments whose quotient or root lies very near the middle of two floats."""
+    bits = np.finfo(dtype).nmant + 1
+    firsts, lasts = [], []
+    while len(firsts) < count:
+        miss = int(random.integers(-8, 8))
+        if function.reference is np.divide:
+            # middle * last = first * 2^bits + miss, with an odd middle.
+            last = int(random.integers(2 ** (bits - 1), 2**bits)) | 1
+            middle = (2 * miss + 1) * pow(last, -1, 2 ** (bits + 1)) % 2 ** (bits + 1)
+            first = round_shift(middle * last, bits + 1)
+        else:
+            # middle^2 = first * 2^(bits + 2) + miss, solved one bit at a time.
+            middle, miss = 1, 8 * int(random.integers(-4000, 4000)) + 1
+            for bit in range(3, bits + 2):
+                middle += ((middle * middle - miss) >> bit & 1) << (bit - 1)
+            middle = max(middle, 2 ** (bits + 1) - middle)
+            first = last = round_shift(middle * middle, bits + 2) << bits % 2
+        firsts.append(first)
+        lasts.append(last)
+    return np.array(firsts, dtype), np.array(lasts, dtype)
+
+
+def round_shift(number, amount):
+    return (number + 2 ** (amount - 1)) >> amount
+
+
 def make_arguments(function, dtype, count):
     random = np.random.default_rng(0)
     specials = {
@@ -207,7 +245,13 @@ def make_arguments(function, dtype, count):
             ::2
         ]
         last[::8] = -(first * columns[1])[::8]
-    if function.name in ("sin", "cos", "tan"):
+    if function.reference in (np.divide, np.sqrt):
+        first[::4], last[::4] = hard_to_round(function, random, dtype, len(first[::4]))
+    if function.name == "fmod":
+        # Near multiples, where an estimated quotient is off by one.
+        multiples = np.rint(2 ** random.uniform(0, np.finfo(dtype).nmant, count))
+        first[::2] = (last * multiples).astype(dtype)[::2]
+    if function.name in ("sin", "cos", "sincos", "tan"):
         # Very near multiples of pi / 2, and then each of the first ones.
         first[0] = 16367173 * 2.0**72
         first[1] = 6381956970095103 * 2.0**797
@@ -228,7 +272,7 @@ def expected_values(function, suffix, arguments):
     if function.name == "fma":
         return call_host(f"libm_fma_{suffix}", arguments[0].dtype, *arguments)
     # Rounding these twice could be wrong.
-    if function.name in ("divide", "sqrt"):
+    if function.bound == 0 and function.reference in (np.divide, np.sqrt):
         return function.reference(*arguments)
     return function.reference(
         *(each.astype(WIDE) if each.dtype.kind == "f" else each for each in arguments)
@@ -273,8 +317,19 @@ def measure(function, suffix, arguments, got, may_flush):
     return errors
 
 
+def run_on_host(function, suffix, arguments):
+    dtype = np.int32 if function.gives_int else TYPES[suffix][1]
+    name = f"{function.name}_{suffix}"
+    if function.lane is None:
+        return call_host(name, dtype, *arguments)
+    return call_host(name, (dtype, 2), *arguments)[:, function.lane]
+
+
 def run_on_vulkan(functions, suffix, arguments, options, folder):
-    """One kernel computes them all, each on its own row of the buffers."""
+    """One kernel computes them all, each on its own row of the buffers.
+
+    Either all of the functions are exact, or none is.
+    """
     kind, dtype = TYPES[suffix]
     size = -(-max(len(each[0]) for each in arguments) // GROUP_SIZE) * GROUP_SIZE
     shape = len(functions), size
@@ -287,6 +342,7 @@ def run_on_vulkan(functions, suffix, arguments, options, folder):
     lines = [
         f"kernel void all_functions({', '.join(parameters)}) {{",
         "  int second, i = get_global_id(0);",
+        f"  {kind} cosine;",
     ]
     outputs = ["count" if each.gives_int else "out" for each in functions]
     for row, function in enumerate(functions):
@@ -299,8 +355,8 @@ def run_on_vulkan(functions, suffix, arguments, options, folder):
         lines.append(f"  {outputs[row]}[i] = {call}; i += {size};")
 
     source = "\n".join([*lines, "}"])
-    exact = "-cl-fp32-correctly-rounded-divide-sqrt"
-    module = compile_opencl(source, options.on, options.clang, folder, exact)
+    exact = ["-cl-fp32-correctly-rounded-divide-sqrt"] * (functions[0].bound == 0)
+    module = compile_opencl(source, options.on, options.clang, folder, *exact)
     sizes = {"groups": size // GROUP_SIZE, "group_size": GROUP_SIZE}
     results = launch(module, "all_functions", *buffers.values(), **sizes)
     results = dict(zip(buffers, results, strict=True))
@@ -337,7 +393,7 @@ def report(function, suffix, arguments, got, options):
     errors = measure(function, suffix, arguments, got, may_flush)
     worst = np.argmax(errors)
     passes = errors[worst] <= function.bound
-    line = f"{function.name} {suffix} {errors[worst]:.2f}"
+    line = f"{function.label} {suffix} {errors[worst]:.2f}"
     if not passes:
         place = ", ".join(repr(each[worst].item()) for each in arguments)
         line += f" is over {function.bound}: ({place}) gives {got[worst].item()!r}"
@@ -356,19 +412,20 @@ def main():
     options = parser.parse_args()
     if np.finfo(WIDE).nmant < 63:
         options.types.remove("f64")
-    functions = [f for f in FUNCTIONS if f.name in (options.functions or [f.name])]
+    chosen = [f for f in FUNCTIONS if f.name in (options.functions or [f.name])]
 
     verdicts = []
     with tempfile.TemporaryDirectory() as folder, np.errstate(all="ignore"):
         host = load_host(options, folder)
-        for suffix in options.types:
+        for suffix, is_exact in itertools.product(options.types, (False, True)):
+            functions = [f for f in chosen if (f.bound == 0) == is_exact]
+            if not functions:
+                continue
             dtype = TYPES[suffix][1]
             inputs = [make_arguments(f, dtype, options.points) for f in functions]
             if options.on.endswith("host"):
                 results = [
-                    call_host(
-                        f"{f.name}_{suffix}", np.int32 if f.gives_int else dtype, *each
-                    )
+                    run_on_host(f, suffix, each)
                     for f, each in zip(functions, inputs, strict=True)
                 ]
             else:

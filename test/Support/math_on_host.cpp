@@ -7,8 +7,9 @@
 //
 // math_accuracy.py loads this as a shared library. With WORST_DEVICE, the
 // library runs on the worst device that Vulkan allows: denormals are flushed,
-// and quotients and inverse roots are off by as much as they may be. They
-// have only the precision of float, which is all that Vulkan promises for any.
+// `mad` is not fused, and the native instructions are off by as much as they
+// may be. They have only the precision of float, which is all that Vulkan
+// promises.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,17 +24,32 @@
 
 namespace {
 
-/// Moves a correctly rounded number by up to `ulps`, as its bits decide.
-template <typename T>
-T perturb(T x, unsigned ulps) {
+/// What an instruction gives if it may be `error` away from the true `value`.
+/// On the worst device it is near one end of that interval, or in the middle.
+float perturb(double value, [[maybe_unused]] double error) {
+  auto result = static_cast<float>(value);
 #ifdef WORST_DEVICE
-  spvlib::Bits<T> bits = spvlib::toBits(x);
-  if (std::isnormal(x) && (bits & (spvlib::kHiddenBit<T> - 1)) != 0) {
-    unsigned hash = static_cast<unsigned>(bits) * 0x9e3779b1U >> 16;
-    return spvlib::fromBits<T>(bits + hash % (2 * ulps + 1) - ulps);
-  }
+  if (!std::isnormal(result))
+    return result;
+  int side =
+      static_cast<int>((spvlib::toBits(result) * 0x9e3779b1U >> 16) % 3) - 1;
+  auto end = static_cast<float>(value + side * error);
+  if (std::abs(end - value) > error)
+    end = std::nextafter(end, result);
+  if (std::isnormal(end))
+    return end;
 #endif
-  return x;
+  return result;
+}
+
+/// At a power of two, this is the smaller of the two steps.
+double getUlp(double value) {
+  return std::ldexp(1.0, std::ilogb(std::nextafter(value, 0.0)) -
+                             spvlib::kFraction<float>);
+}
+
+float perturbByUlps(double value, double ulps) {
+  return perturb(value, std::isnormal(value) ? ulps * getUlp(value) : 0);
 }
 
 struct DeviceMode {
@@ -63,9 +79,19 @@ void applyToArrays(Result (*function)(Arguments...), size_t count, void *out,
 
 } // namespace
 
-float spvlib::roughQuotient(float a, float b) { return perturb(a / b, 2); }
+float spvlib::roughQuotient(float a, float b) {
+  return perturbByUlps(static_cast<double>(a) / b, 2.5);
+}
 float spvlib::roughInverseRoot(float x) {
-  return perturb(static_cast<float>(1 / sqrtl(x)), 1);
+  return perturbByUlps(1 / std::sqrt(static_cast<double>(x)), 2);
+}
+float spvlib::roughExp2(float x) {
+  return perturbByUlps(std::exp2(static_cast<double>(x)), 3 + 2 * std::abs(x));
+}
+float spvlib::roughLog2(float x) {
+  double value = std::log2(static_cast<double>(x));
+  return std::abs(value) <= 1 ? perturb(value, 0x1p-21)
+                              : perturbByUlps(value, 3);
 }
 
 #define EXPORT(name, function)                                                 \

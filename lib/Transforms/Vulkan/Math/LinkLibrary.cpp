@@ -5,16 +5,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bitcode.h"
+#include "FloatFacts.h"
 #include "FmaVersions.h"
 #include "NativeFma.h"
+#include "NativeMath.h"
 
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
-#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "SpvDialect/Transforms/Legalize/Passes.h"
 #include "SpvDialect/Transforms/Legalize/Steps.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -49,69 +49,6 @@ static StringRef getFunctionName(Operation *op) {
   return functions.contains(name) ? name : "";
 }
 
-namespace {
-/// A function as `after * instruction(before * x)`.
-struct Approximation {
-  StringLiteral function;
-  Inst instruction;
-  double before = 1, after = 1;
-};
-} // namespace
-
-/// The others are no faster natively, or break down for ordinary arguments, as
-/// Pow does for negative ones and Tanh for large ones.
-static constexpr Approximation kApproximations[] = {
-    {"sqrt", Inst::GL_Sqrt},
-    {"rsqrt", Inst::GL_InverseSqrt},
-    {"sin", Inst::GL_Sin},
-    {"cos", Inst::GL_Cos},
-    {"tan", Inst::GL_Tan},
-    {"asin", Inst::GL_Asin},
-    {"acos", Inst::GL_Acos},
-    {"atan", Inst::GL_Atan},
-    {"exp", Inst::GL_Exp},
-    {"exp2", Inst::GL_Exp2},
-    {"exp10", Inst::GL_Exp2, llvm::numbers::ln10 / llvm::numbers::ln2},
-    {"log", Inst::GL_Log},
-    {"log2", Inst::GL_Log2},
-    {"log10", Inst::GL_Log2, 1, llvm::numbers::ln2 / llvm::numbers::ln10},
-    {"powr", Inst::GL_Pow},
-};
-
-static Value multiply(Emitter &emit, Value value, double factor) {
-  if (factor == 1)
-    return value;
-  return emit.create<LLVM::FMulOp>(value,
-                                   emit.floatConstant(value.getType(), factor));
-}
-
-/// Null if there is no instruction for it.
-static Value approximate(Emitter &emit, const Intrinsic &call,
-                         SmallVector<Value> operands) {
-  Type type = operands[0].getType();
-  const Approximation *found =
-      llvm::find_if(kApproximations,
-                    [&](const auto &row) { return row.function == call.name; });
-  if (found == std::end(kApproximations) ||
-      (getWidth(type) == 64 && !call.name.ends_with("sqrt")))
-    return nullptr;
-  operands[0] = multiply(emit, operands[0], found->before);
-  return multiply(emit,
-                  emit.instruction(found->instruction, type, operands,
-                                   call.getFastmathFlags()),
-                  found->after);
-}
-
-/// The bounds in ULP of FDiv on float, and of OpenCL's `sqrt`.
-constexpr double kDivisionError = 2.5, kOpenCLRootError = 3;
-
-/// Whether `!fpmath` allows an error of so many ULP.
-static bool allowsError(Operation *op, double error) {
-  ArrayAttr bound = getMetadata(op, "fpmath");
-  auto ulps = bound && !bound.empty() ? dyn_cast<FloatAttr>(bound[0]) : nullptr;
-  return ulps && ulps.getValueAsDouble() >= error;
-}
-
 /// Whether `op` must be more exact than OpenCL's instruction for it.
 static bool isTooExactForOpenCL(Operation *op) {
   if (!isa<LLVM::FDivOp, LLVM::SqrtOp>(op) || getWidth(op->getResult(0)) > 32)
@@ -124,67 +61,14 @@ static bool isTooExactForOpenCL(Operation *op) {
          !allowsError(op, kDivisionError);
 }
 
-/// Null if only the library is exact enough.
-static Value divideNatively(Emitter &emit, const Intrinsic &call,
-                            Value dividend, Value divisor) {
-  Type type = divisor.getType();
-  auto divide = [&] {
-    return emit.create<LLVM::FDivOp>(dividend, divisor,
-                                     call.getFastmathFlags());
-  };
-  // On double, FDiv may be no more accurate than on float.
-  if (bitEnumContainsAll(call.getFastmathFlags(), FastmathFlags::afn) ||
-      (bitEnumContainsAll(call.getFastmathFlags(), FastmathFlags::arcp) &&
-       getWidth(type) == 32))
-    return divide();
-  APFloat known(0.0), inverse(0.0);
-  bool isKnown = matchPattern(divisor, m_ConstantFloat(&known));
-  if (isKnown && known.getExactInverse(&inverse))
-    return emit.create<LLVM::FMulOp>(
-        dividend, emit.floatConstant(type, inverse), call.getFastmathFlags());
-  if (!allowsError(call.op, kDivisionError) || getWidth(type) != 32)
-    return nullptr;
-  // lavapipe takes the quotient by a constant zero for undefined.
-  if (isa_and_present<LLVM::ConstantOp, LLVM::ZeroOp>(
-          divisor.getDefiningOp()) &&
-      llvm::any_of(emit.lanes(divisor), [](Value lane) {
-        return matchPattern(lane, m_AnyZeroFloat()) ||
-               lane.getDefiningOp<LLVM::ZeroOp>();
-      }))
-    return nullptr;
-
-  // FDiv keeps its bound only while the divisor's reciprocal is normal.
-  constexpr int kLimit = 96;
-  if (isKnown && known.isNormal() && std::abs(ilogb(known)) < kLimit)
-    return divide();
-  auto power = [&](int exponent) {
-    return emit.floatConstant(type, std::ldexp(1.0, exponent));
-  };
-  Value size = emit.intrinsic("fabs", divisor), scale = power(0);
-  for (int sign : {1, -1}) {
-    Value isBeyond =
-        emit.compare(sign > 0 ? FloatPredicate::ogt : FloatPredicate::olt, size,
-                     power(sign * kLimit));
-    scale = emit.select(isBeyond, power(-sign * 32), scale);
-  }
-  dividend = emit.create<LLVM::FMulOp>(dividend, scale);
-  divisor = emit.create<LLVM::FMulOp>(divisor, scale);
-  return divide();
-}
-
-/// `powi` may multiply in any order. Null unless the exponent is a small
-/// constant.
-static Value raiseByMultiplying(Emitter &emit, Value base, Value exponent) {
-  std::optional<APInt> known = getConstant(exponent);
-  if (!known || known->isZero() || known->ugt(8))
-    return nullptr;
-  Value result = base;
-  for (unsigned bit = known->logBase2(); bit-- > 0;) {
-    result = emit.create<LLVM::FMulOp>(result, result);
-    if ((*known)[bit])
-      result = emit.create<LLVM::FMulOp>(result, base);
-  }
-  return result;
+/// The variant of the function `call.name` that suits this call best.
+static StringRef chooseVariant(const Intrinsic &call, bool forOpenCL) {
+  // OpenCL has no way to keep a driver from fusing just some operations.
+  if (forOpenCL)
+    return call.name == "sqrt" ? "sqrtInIntegers" : "divideInIntegers";
+  if (call.name == "sqrt" && allowsError(call.op, kOpenCLRootError))
+    return "closeSqrt";
+  return call.name;
 }
 
 namespace {
@@ -200,8 +84,11 @@ public:
 private:
   Value computeNatively(Emitter &emit, const Intrinsic &call,
                         ArrayRef<Value> operands);
+  Value callLibrary(Emitter &emit, StringRef function, Type type,
+                    ValueRange scalars);
   Value compute(Emitter &emit, const Intrinsic &call, Type type,
                 ArrayRef<Value> operands);
+  void joinSinesAndCosines(Block &block);
   Value replace(Emitter &emit, Operation *op);
   LogicalResult link(ModuleOp module);
   Outcome rewrite(ModuleOp module) override;
@@ -233,10 +120,6 @@ static DenseSet<Operation *> findExactFmas(ModuleOp module) {
 Value LinkLibrary::computeNatively(Emitter &emit, const Intrinsic &call,
                                    ArrayRef<Value> operands) {
   FastmathFlags flags = call.getFastmathFlags();
-  if (call.name == "divide")
-    return divideNatively(emit, call, operands[0], operands[1]);
-  if (isa<LLVM::PowIOp>(call.op))
-    return raiseByMultiplying(emit, operands[0], operands[1]);
   if (call.name == "fma" && getWidth(call[0]) == 16)
     return legalize::fmaForRounding(emit, operands, call.getType());
   if (call.name == "fma" && hasFusedMultiplyAdd)
@@ -244,26 +127,58 @@ Value LinkLibrary::computeNatively(Emitter &emit, const Intrinsic &call,
   if (call.name == "fma" && (mayRoundTwice(flags) || nativeFmas.erase(call.op)))
     return emit.create<LLVM::FMulAddOp>(operands[0], operands[1], operands[2],
                                         flags);
-  if (bitEnumContainsAll(flags, FastmathFlags::afn))
-    return approximate(emit, call, SmallVector<Value>(operands));
-  return nullptr;
+  return computeWithoutLibrary(emit, call, operands);
+}
+
+Value LinkLibrary::callLibrary(Emitter &emit, StringRef function, Type type,
+                               ValueRange scalars) {
+  StringAttr name =
+      emit.getStringAttr(function + "_f" + Twine(getWidth(scalars[0])));
+  called.insert(name);
+  // Operations are visited last to first.
+  firstCall = emit.getLoc();
+  return emit
+      .create<LLVM::CallOp>(type, emit.getStringAttr(prefix + name.strref()),
+                            scalars)
+      .getResult();
 }
 
 Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
                            ArrayRef<Value> operands) {
   if (Value native = computeNatively(emit, call, operands))
     return native;
-  StringAttr name =
-      emit.getStringAttr(call.name + "_f" + Twine(getWidth(operands[0])));
-  called.insert(name);
-  // Operations are visited last to first.
-  firstCall = call.op->getLoc();
   return emit.mapLanes(type, operands, [&](Type scalar, ValueRange lane) {
-    return emit
-        .create<LLVM::CallOp>(scalar,
-                              emit.getStringAttr(prefix + name.strref()), lane)
-        .getResult();
+    return callLibrary(emit, chooseVariant(call, forOpenCL), scalar, lane);
   });
+}
+
+/// Whether `op` needs the library's `sin` or `cos` on one float or double.
+static bool isSineOrCosine(Operation *op) {
+  return llvm::is_contained({"sin", "cos"}, getFunctionName(op)) &&
+         isa<Float32Type, Float64Type>(op->getResult(0).getType()) &&
+         !bitEnumContainsAll(Intrinsic{op, {}}.getFastmathFlags(),
+                             FastmathFlags::afn);
+}
+
+/// Gives the sines and cosines of one angle in `block` one call of `sincos`. A
+/// driver cannot share their reduction itself, because that has a branch.
+void LinkLibrary::joinSinesAndCosines(Block &block) {
+  llvm::MapVector<Lane, SmallVector<Operation *, 2>> byAngle;
+  for (Operation &op : block)
+    if (isSineOrCosine(&op))
+      byAngle[traceLane(op.getOperand(0))].push_back(&op);
+  for (ArrayRef<Operation *> ops : llvm::make_second_range(byAngle)) {
+    if (ops.size() == 1)
+      continue;
+    Emitter emit(ops.front());
+    Value angle = ops.front()->getOperand(0);
+    SmallVector<Value> both = emit.members(callLibrary(
+        emit, "sincos", VectorType::get(2, angle.getType()), angle));
+    for (Operation *op : ops) {
+      op->getResult(0).replaceAllUsesWith(both[getFunctionName(op) == "cos"]);
+      op->erase();
+    }
+  }
 }
 
 Value LinkLibrary::replace(Emitter &emit, Operation *op) {
@@ -336,6 +251,13 @@ Outcome LinkLibrary::rewrite(ModuleOp module) {
       if (StringRef rest = name; rest.consume_front(prefix))
         prefix += rest.starts_with("_") ? '0' : '_';
   called.clear();
+  if (!forOpenCL) {
+    if (multiplyByInverseRoots(module) == Outcome::Failed)
+      return Outcome::Failed;
+    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+      for (Block &block : function)
+        joinSinesAndCosines(block);
+  }
   if (!forOpenCL && !hasFusedMultiplyAdd)
     if (DenseSet<Operation *> exact = findExactFmas(module); !exact.empty())
       nativeFmas = addUnfusedVersions(module, exact);
@@ -347,9 +269,9 @@ Outcome LinkLibrary::rewrite(ModuleOp module) {
                          : !getFunctionName(op).empty();
       },
       [&](Emitter &emit, Operation *op) { return Rewrite(replace(emit, op)); });
-  if (outcome == Outcome::Changed && !called.empty() && failed(link(module)))
-    return Outcome::Failed;
-  return outcome;
+  if (outcome == Outcome::Failed || called.empty())
+    return outcome;
+  return failed(link(module)) ? Outcome::Failed : Outcome::Changed;
 }
 
 } // namespace mlir::spv::library

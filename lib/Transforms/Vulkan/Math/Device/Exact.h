@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 //
 //
-// They compute in integers, and so give the same bits on every device, whatever
-// it does with denormals. Division and the square root start from the device's
-// estimate. Its residual is small, so wrapping arithmetic gives it exactly.
+// They give the same bits on every device, whatever it does with denormals.
+//
+// The general methods compute in integers. Division and the square root start
+// from the device's estimate, whose residual is small, so wrapping arithmetic
+// gives it exactly. For moderate arguments there are shorter methods in floats.
 //
 //===----------------------------------------------------------------------===//
 
@@ -45,12 +47,22 @@ SPV_INLINE T pack(bool negative, int exponent, Bits<T> extended) {
 }
 
 template <typename T>
-SPV_INLINE T ldexp(T x, int exponent) {
+SPV_SHARED T scaleAnything(T x, int exponent) {
   Unpacked<T> parts(x);
   exponent = atMost(atLeast(exponent, -4 * kBias<T>), 4 * kBias<T>);
   T scaled =
       pack<T>(hasSign(x), parts.exponent + exponent, parts.significand << 2);
   return select(isRegular(x), scaled, x);
+}
+
+template <typename T>
+SPV_INLINE T ldexp(T x, int exponent) {
+  constexpr unsigned kNormalExponents = 2 * kBias<T>;
+  unsigned word = getTopWord(x);
+  unsigned aboveLowest = ((word & ~kTopSignBit) >> kTopFraction<T>)-1;
+  if (atLeast(aboveLowest, aboveLowest + exponent) >= kNormalExponents)
+    return scaleAnything(x, exponent);
+  return withTopWord(x, word + (unsigned(exponent) << kTopFraction<T>));
 }
 
 template <typename T>
@@ -95,19 +107,19 @@ struct Quotient {
 template <typename T>
 SPV_SHARED T divideAnything(T x, T y) {
   bool negative = hasSign(x) != hasSign(y);
-  Quotient<T> quotient{Unpacked(x), Unpacked(y)};
-  T result = pack<T>(negative, quotient.exponent,
-                     quotient.bits << 1 | quotient.isInexact);
   bool tooLarge = !isFinite(x) || isZero(y);
   bool tooSmall = isZero(x) || !isFinite(y);
-  T special = negateIf(negative, select(tooLarge, kInfinity<T>, T(0)));
-  special =
-      select((tooLarge && tooSmall) || isNaN(x) || isNaN(y), kNaN<T>, special);
-  return select(tooLarge || tooSmall, special, result);
+  if (tooLarge || tooSmall)
+    return select((tooLarge && tooSmall) || isNaN(x) || isNaN(y), kNaN<T>,
+                  negateIf(negative, select(tooLarge, kInfinity<T>, T(0))));
+  Quotient<T> quotient{Unpacked(x), Unpacked(y)};
+  return pack<T>(negative, quotient.exponent,
+                 quotient.bits << 1 | quotient.isInexact);
 }
 
+/// For OpenCL, where a driver may fuse the steps of `divide`.
 template <typename T>
-SPV_SHARED T divide(T x, T y) {
+SPV_INLINE T divideInIntegers(T x, T y) {
   Unpacked<T> a(x, /*isNormal=*/true), b(y, /*isNormal=*/true);
   auto isModerate = [](int exponent) {
     return unsigned(exponent + kBias<T> / 2) < kBias<T> - 1;
@@ -118,6 +130,52 @@ SPV_SHARED T divide(T x, T y) {
   Quotient<T> quotient(a, b);
   return negateIf(hasSign(x) != hasSign(y),
                   packNormal<T>(quotient.exponent, (quotient.bits + 1) >> 1));
+}
+
+/// Rounds `estimate + correction`, where the correction may be off by 2^4 times
+/// the unit roundoff. Rounding is monotonic, so if the two ends of that
+/// interval round to one number, so does the true sum. They differ for about
+/// one argument in 30,000.
+template <typename T>
+struct Rounding {
+  SPV_INLINE Rounding(T estimate, T correction, T factor = 1) {
+    constexpr T kSlack = powerOfTwo<T>(4 - kPrecision<T>);
+    result = mad(correction, factor * (1 + kSlack), estimate);
+    isCertain = result == mad(correction, factor * (1 - kSlack), estimate);
+  }
+
+  T result;
+  bool isCertain;
+};
+
+// In the residuals of the estimates below, all products are exact, and only the
+// last sum rounds.
+
+SPV_INLINE Rounding<float> roundQuotient(float x, float y) {
+  float inverse = roughQuotient(1.0F, y), quotient = x * inverse;
+  // Rounding this half to nearest keeps the second sum within 24 bits.
+  float q1 = keepBits(fromBits<float>(toBits(quotient) + (1 << 11)), 12);
+  float q0 = quotient - q1, y1 = keepBits(y, 12), y0 = y - y1;
+  float rest = mad(-q0, y0, mad(-q0, y1, mad(-q1, y0, mad(-q1, y1, x))));
+  return {quotient, rest * inverse};
+}
+
+SPV_INLINE Rounding<double> roundQuotient(double x, double y) {
+  double quotient = fromTopWord<double>(getTopWord(x * estimateInverse(y)));
+  double y1 = fromTopWord<double>(getTopWord(y)), y0 = y - y1;
+  double rest = mad(-quotient, y0, mad(-quotient, y1, x));
+  return {quotient, roughQuotient(rest, y)};
+}
+
+template <typename T>
+SPV_INLINE T divide(T x, T y) {
+  // Between such powers of two, nothing that matters underflows.
+  constexpr int kLimit = 2 * kBias<T> / 5;
+  Rounding<T> quotient = roundQuotient(x, y);
+  if (quotient.isCertain & isSizeBetweenPowers(x, -kLimit, kLimit) &
+      isSizeBetweenPowers(y, -kLimit, kLimit))
+    return quotient.result;
+  return divideAnything(x, y);
 }
 
 /// A positive number as `mantissa * 4^exponent`, with a mantissa from 1 to 4.
@@ -137,8 +195,10 @@ struct Radicand {
 };
 
 template <typename T>
-SPV_SHARED T sqrt(T x) {
+SPV_SHARED T sqrtInIntegers(T x) {
   using Signed = SignedBits<T>;
+  if (!isPositiveRegular(x))
+    return select(hasSign(x) && !isZero(x), kNaN<T>, x);
   Radicand<T> parts(x);
   T inverse = roughInverseRoot(parts.mantissa);
   Bits<T> root = Signed(parts.mantissa * inverse * T(kHiddenBit<T>));
@@ -148,10 +208,41 @@ SPV_SHARED T sqrt(T x) {
   root += int(roundDown(T(getRest()) * (inverse / T(2 * kHiddenBit<T>))));
   // The square of root + 1/2 is no integer, so there is no tie.
   root += getRest() > Signed(root);
+  return packNormal<T>(parts.exponent, root);
+}
 
-  T result = packNormal<T>(parts.exponent, root);
-  T special = select(hasSign(x) && !isZero(x), kNaN<T>, x);
-  return select(isPositiveRegular(x), result, special);
+SPV_INLINE Rounding<float> roundRoot(float x) {
+  float inverse = roughInverseRoot(x), root = x * inverse;
+  float r1 = keepBits(root, 12), r0 = root - r1;
+  float rest = mad(-r0, r0, mad(-2 * r1, r0, mad(-r1, r1, x)));
+  return {root, rest * inverse, 0.5};
+}
+
+SPV_INLINE Rounding<double> roundRoot(double x) {
+  double inverse = estimateInverseRoot(x);
+  double root = fromTopWord<double>(getTopWord(x * inverse));
+  double half =
+      fromTopWord<double>(getTopWord(inverse) - (1 << kTopFraction<double>));
+  // Solves correction * (2 root + correction) = rest. Each step gains 19 bits.
+  double rest = mad(-root, root, x), correction = rest * half;
+  auto improve = [&](double last) {
+    return mad(mad(-last, mad(2.0, root, last), rest), half, last);
+  };
+  return {root, improve(improve(correction))};
+}
+
+template <typename T>
+SPV_INLINE T sqrt(T x) {
+  Rounding<T> root = roundRoot(x);
+  if (root.isCertain & isPlainRadicand(x))
+    return root.result;
+  return sqrtInIntegers(x);
+}
+
+/// For a source that allows OpenCL's 3 ULP.
+template <typename T>
+SPV_INLINE T closeSqrt(T x) {
+  return isPlainRadicand(x) ? closeRoot(x) : sqrtInIntegers(x);
 }
 
 /// The fma where a factor is zero or an operand is not finite.
@@ -226,7 +317,7 @@ struct LongDivision {
     T count =
         T(SignedBits<T>(select(roundsUp, divisor - remainder, remainder)));
     rest = negateIf(hasSign(x) != (roundsUp && !isZero(count)),
-                    ldexp(count, b.exponent - kPrecision<T>));
+                    scaleAnything(count, b.exponent - kPrecision<T>));
   }
 
   /// With the sign that it has for x.
@@ -236,8 +327,25 @@ struct LongDivision {
 };
 
 template <typename T>
-SPV_INLINE T fmod(T x, T y) {
+SPV_SHARED T fmodOfAnything(T x, T y) {
   return LongDivision(x, y, /*toNearest=*/false).rest;
+}
+
+template <typename T>
+SPV_INLINE T fmod(T x, T y) {
+  constexpr int kHalf = kPrecision<T> / 2;
+  T size = absolute(x), divisor = absolute(y);
+  T inverse = roughQuotient(T(1), divisor);
+  NearestInteger quotient(size, inverse);
+  // With a short quotient, each of the steps below is exact.
+  if (!(isBetweenPowers(divisor, kLowestExactProduct<T>, kBias<T> - kHalf) &
+        (quotient.value < powerOfTwo<T>(kHalf - 2))))
+    return fmodOfAnything(x, y);
+  T high = keepBits(divisor, kPrecision<T> - kHalf + 2);
+  T rest =
+      mad(-quotient.value, divisor - high, mad(-quotient.value, high, size));
+  rest = select(rest < 0, rest + divisor, rest);
+  return withSignOf(select(size < divisor, x, rest), x);
 }
 
 template <typename T>

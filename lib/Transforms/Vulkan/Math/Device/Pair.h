@@ -45,9 +45,8 @@ SPV_INLINE Pair<T> orderedSum(T a, T b) {
 /// does not underflow. Splitting by a mask cannot overflow.
 template <typename T>
 SPV_INLINE Pair<T> exactProduct(T a, T b) {
-  constexpr Bits<T> kMask = ~Bits<T>(0) << ((kPrecision<T> + 1) / 2);
-  T a1 = fromBits<T>(toBits(a) & kMask), a0 = a - a1;
-  T b1 = fromBits<T>(toBits(b) & kMask), b0 = b - b1;
+  T a1 = keepBits(a, kPrecision<T> / 2), a0 = a - a1;
+  T b1 = keepBits(b, kPrecision<T> / 2), b0 = b - b1;
   T product = a * b;
   return {product, mad(a0, b0, mad(a0, b1, mad(a1, b0, a1 * b1 - product)))};
 }
@@ -92,22 +91,6 @@ SPV_INLINE Pair<T> operator/(Pair<T> a, Pair<T> b) {
 template <typename T>
 SPV_INLINE Pair<T> normalize(Pair<T> a) {
   return orderedSum(a.high, a.low);
-}
-
-/// For zero, and for numbers whose squares are normal.
-template <typename T>
-SPV_INLINE Pair<T> rootPair(T x) {
-  T inverse = roughInverseRoot(atLeast(x, powerOfTwo<T>(-kBias<T> / 2)));
-  T root = x * inverse;
-  Pair<T> square = exactProduct(root, root);
-  return {root, ((x - square.high) - square.low) * (inverse * T(0.5))};
-}
-
-/// `a * constant`, rounded, for an `a` that may be too small for a pair.
-template <typename T>
-SPV_INLINE T roundProduct(Pair<T> a, Pair<T> constant) {
-  return select(isBelow(a.high, powerOfTwo<T>(-kBias<T> / 2)),
-                a.high * constant.high, (a * constant).round());
 }
 
 } // namespace spvlib

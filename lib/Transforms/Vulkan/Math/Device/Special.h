@@ -7,7 +7,7 @@
 #ifndef SPVDIALECT_LIB_TRANSFORMS_VULKAN_MATH_DEVICE_SPECIAL_H
 #define SPVDIALECT_LIB_TRANSFORMS_VULKAN_MATH_DEVICE_SPECIAL_H
 
-#include "Exponential.h"
+#include "Power.h"
 #include "Trigonometric.h"
 
 namespace spvlib {
@@ -20,23 +20,27 @@ SPV_INLINE T erfBelowOne(T x) {
 template <typename T>
 SPV_INLINE T erf(T x) {
   // Where erf reaches one.
-  constexpr T kEnd = sizeof(T) == sizeof(float) ? 4 : 6;
-  T beyondOne = atMost(absolute(x), kEnd) - 1;
-  T large = 1 - exp2(polynomial(beyondOne, Constants<T>::kErfLarge));
-  return select(isBelow(x, T(1)), erfBelowOne(x), withSignOf(large, x));
+  constexpr T kEnd = kIsFloat<T> ? 4 : 6;
+  T beyondOne = lesser(absolute(x), kEnd) - 1;
+  T exponent = polynomial(beyondOne, Constants<T>::kErfLarge), large;
+  if constexpr (kIsFloat<T>)
+    large = 1 - roughExp2(exponent);
+  else
+    large = 1 - exp2(exponent);
+  return select(absolute(x) >= 1, withSignOf(large, x), erfBelowOne(x));
 }
 
 template <typename T>
 SPV_INLINE T erfc(T x) {
   // Where erfc reaches zero.
-  constexpr T kEnd = sizeof(T) == sizeof(float) ? 10.2 : 27.3;
+  constexpr T kEnd = kIsFloat<T> ? 10.2 : 27.3;
   T size = atMost(absolute(x), kEnd);
-  T inverse = (Pair<T>{1} / exactSum(size, T(2))).round();
+  T inverse = closeInverse(size + 2);
   T factor = polynomial((size - 2) * inverse, Constants<T>::kErfc) * inverse;
   Pair<T> square = exactProduct(size, size);
   Exponential<T> e = exponential(-square.high, -square.low);
   T tail = scaleNearOne(mad(e.tail, factor, factor), e.exponent);
-  return select(isBelow(x, T(0.5)), 1 - erfBelowOne(x),
+  return select(size < T(0.5), 1 - erfBelowOne(x),
                 select(hasSign(x), 2 - tail, tail));
 }
 
@@ -70,7 +74,7 @@ SPV_INLINE Pair<T> logGamma(T x) {
   // Near zero gamma(x) is 1 / x, for which a pair could underflow.
   bool isTiny = isBelow(x, powerOfTwo<T>(-kPrecision<T> - 4));
   bool reflects = hasSign(x) && !isTiny;
-  T size = fromBits<T>(magnitudeBits(x));
+  T size = clearSign(x);
 
   Pair<T> z = {size}, product = {1};
 #pragma clang loop unroll(disable)

@@ -19,34 +19,26 @@ constexpr Pair<T> kHalfPi = {Constants<T>::kPi.high / 2,
 /// `quadrants * pi / 2 + rest`, where the rest is within pi / 4 of zero.
 template <typename T>
 struct Angle {
-  /// The sine and cosine of the rest.
-  SPV_INLINE Pair<T> getSine() const {
-    return {rest.high, oddTail(rest.high, Constants<T>::kSin) + rest.low};
-  }
-  SPV_INLINE Pair<T> getCosine() const {
-    T square = rest.high * rest.high;
-    Pair<T> start = orderedSum(T(1), T(-0.5) * square);
-    T small = mad(-rest.high, rest.low, start.low);
-    return {start.high, mad(square * square,
-                            polynomial(square, Constants<T>::kCos), small)};
-  }
-
-  /// The sine of the whole angle, turned by `more` quadrants.
-  SPV_INLINE T sin(int more = 0) const {
-    int turned = quadrants + more;
-    return negateIf(turned & 2,
-                    select(turned & 1, getCosine().round(), getSine().round()));
-  }
-  SPV_INLINE T tan() const {
+  SPV_INLINE Two<T> sincos() const {
+    T square = rest * rest;
+    T sine = oddPolynomial(rest, Constants<T>::kSin);
+    T cosine =
+        mad(square,
+            mad(square, polynomial(square, Constants<T>::kCos), T(-0.5)), T(1));
     bool isOdd = quadrants & 1;
-    Pair<T> sine = normalize(getSine()), cosine = normalize(getCosine());
-    return negateIf(
-        isOdd,
-        (select(isOdd, cosine, sine) / select(isOdd, sine, cosine)).round());
+    return {flipSign(select(isOdd, cosine, sine), quadrants << 30),
+            flipSign(select(isOdd, sine, cosine), (quadrants + 1) << 30)};
+  }
+  SPV_INLINE T sin() const { return sincos()[0]; }
+  SPV_INLINE T cos() const { return sincos()[1]; }
+  SPV_INLINE T tan() const {
+    T tangent = oddPolynomial(rest, Constants<T>::kTan);
+    return select(quadrants & 1, -closeInverse(tangent), tangent);
   }
 
-  int quadrants;
-  Pair<T> rest;
+  /// Only its two low bits count.
+  unsigned quadrants;
+  T rest;
 };
 
 /// The upper word of a product, from the products of half words.
@@ -96,7 +88,7 @@ SPV_INLINE Angle<T> reduceLargeAngle(T x) {
 
   // The top two bits count quadrants. The rest is a signed fraction of one,
   // which is added up in half words, since floats hold those exactly.
-  int quadrants = int((high + (kSignBit<T> >> 2)) >> (kBits - 2));
+  auto quadrants = unsigned((high + (kSignBit<T> >> 2)) >> (kBits - 2));
   constexpr int kHalf = kBits / 2;
   T unit = powerOfTwo<T>(2 - kHalf);
   Pair<T> sum = {T(int(SignedBits<T>(high << 2) >> (kHalf + 2))) * unit};
@@ -106,7 +98,33 @@ SPV_INLINE Angle<T> reduceLargeAngle(T x) {
     unit *= powerOfTwo<T>(-kHalf);
     sum = sum + Pair<T>{T(unsigned(word >> kHalf)) * unit};
   }
-  return {quadrants, normalize(sum * kHalfPi<T>)};
+  return {quadrants, (sum * kHalfPi<T>).round()};
+}
+
+/// Cody and Waite's reduction, for a count of quadrants that must be taken in
+/// two parts for its products with the parts of pi / 2 to be exact.
+template <typename T>
+SPV_INLINE Angle<T> reduceMiddlingAngle(T x) {
+  constexpr const T(&kParts)[5] = Constants<T>::kFineHalfPi;
+  constexpr T kUnit = powerOfTwo<T>(kPrecision<T> / 2);
+  T quadrants = x * (2 * Constants<T>::kInversePi.high);
+  NearestInteger k(quadrants, T(1));
+  T high = NearestInteger(quadrants, 1 / kUnit).value * kUnit;
+  T low = k.value - high;
+  x = mad(low, -kParts[0], mad(high, -kParts[0], x));
+  x = mad(low, -kParts[1], mad(high, -kParts[1], x));
+  Pair<T> third = orderedSum(mad(high, -kParts[2], x), low * -kParts[2]);
+  T rest = mad(low, -kParts[3], mad(high, -kParts[3], third.high));
+  return {unsigned(k.integer), rest + mad(k.value, -kParts[4], third.low)};
+}
+
+/// Gives the rest and the quadrants of a large `size`.
+template <typename T>
+SPV_SHARED Two<T> reduceAnyAngle(T size) {
+  Angle<T> angle = size < powerOfTwo<T>(3 * kPrecision<T> / 4 - 1)
+                       ? reduceMiddlingAngle(size)
+                       : reduceLargeAngle(size);
+  return {select(isFinite(size), angle.rest, kNaN<T>), T(angle.quadrants & 3)};
 }
 
 /// Reduces |x|. Below the limit, as Cody and Waite do: products with the short
@@ -114,61 +132,56 @@ SPV_INLINE Angle<T> reduceLargeAngle(T x) {
 template <typename T>
 SPV_INLINE Angle<T> reduceAngle(T x) {
   using C = Constants<T>;
-  x = absolute(x);
-  if (!isBelow(x, powerOfTwo<T>(atMost(kPrecision<T> / 2, 22)))) {
-    Angle<T> angle = reduceLargeAngle(x);
-    angle.rest.high = select(isFinite(x), angle.rest.high, kNaN<T>);
-    return angle;
+  T size = absolute(x);
+  if (!(size < powerOfTwo<T>(kIsFloat<T> ? 12 : 20))) {
+    Two<T> both = reduceAnyAngle(size);
+    return {unsigned(both[1]), both[0]};
   }
-  NearestInteger k(x, 2 * C::kInversePi.high);
-  T exact =
-      mad(k.value, -C::kSplitHalfPi[1], mad(k.value, -C::kSplitHalfPi[0], x));
-  Pair<T> third = orderedSum(exact, k.value * -C::kSplitHalfPi[2]);
-  Pair<T> fourth = orderedSum(third.high, k.value * -C::kSplitHalfPi[3]);
-  return {
-      k.integer,
-      {fourth.high, mad(k.value, -C::kSplitHalfPi[4], third.low + fourth.low)}};
-}
-
-/// Below this, the sine and tangent are their argument.
-template <typename T>
-constexpr T kTinyAngle = powerOfTwo<T>(-kPrecision<T>);
-
-template <typename T>
-SPV_SHARED T sineOfMagnitude(T x, int moreQuadrants) {
-  return reduceAngle(x).sin(moreQuadrants);
+  NearestInteger k(size, 2 * C::kInversePi.high);
+#pragma clang loop unroll(full)
+  for (T part : C::kSplitHalfPi)
+    size = mad(k.value, -part, size);
+  return {unsigned(k.integer), size};
 }
 
 template <typename T>
 SPV_INLINE T sin(T x) {
-  return negateIf(hasSign(x), sineOfMagnitude(x, 0));
+  return flipSign(reduceAngle(x).sin(), getTopWord(x));
 }
 
 template <typename T>
 SPV_INLINE T cos(T x) {
-  return sineOfMagnitude(x, 1);
+  return reduceAngle(x).cos();
+}
+
+template <typename T>
+SPV_INLINE Two<T> sincos(T x) {
+  Two<T> both = reduceAngle(x).sincos();
+  return {flipSign<T>(both[0], getTopWord(x)), both[1]};
 }
 
 template <typename T>
 SPV_INLINE T tan(T x) {
-  return select(isBelow(x, kTinyAngle<T>), x,
-                negateIf(hasSign(x), reduceAngle(x).tan()));
+  return flipSign(reduceAngle(x).tan(), getTopWord(x));
 }
 
-/// Reduces |x| * pi. Only the last product rounds.
+/// Reduces |x| * pi. Only the product with pi rounds.
 template <typename T>
 SPV_INLINE Angle<T> reduceHalfTurns(T x) {
   x = absolute(x);
   x -= 2 * roundDown(x * T(0.5));
   NearestInteger k(x, T(2));
-  return {k.integer, Pair<T>{mad(k.value, T(-0.5), x)} * Constants<T>::kPi};
+  T rest = mad(k.value, T(-0.5), x);
+  constexpr Pair<T> kPi = Constants<T>::kPi;
+  return {unsigned(k.integer), mad(rest, kPi.high, rest * kPi.low)};
 }
 
 /// Finishes an odd function that starts as pi * x.
 template <typename T>
 SPV_INLINE T finishOddInHalfTurns(T x, T ofMagnitude) {
-  return select(isBelow(x, kTinyAngle<T>), x * Constants<T>::kPi.high,
-                negateIf(hasSign(x), ofMagnitude));
+  return select(absolute(x) < powerOfTwo<T>(-kPrecision<T>),
+                x * Constants<T>::kPi.high,
+                flipSign(ofMagnitude, getTopWord(x)));
 }
 
 template <typename T>
@@ -179,7 +192,7 @@ SPV_SHARED T sinpi(T x) {
 
 template <typename T>
 SPV_INLINE T cospi(T x) {
-  T cosine = reduceHalfTurns(x).sin(1);
+  T cosine = reduceHalfTurns(x).cos();
   return select(isZero(cosine), T(0), cosine);
 }
 
@@ -188,100 +201,140 @@ SPV_INLINE T tanpi(T x) {
   Angle<T> angle = reduceHalfTurns(x);
   T onAxis = negateIf(angle.quadrants & 2,
                       select(angle.quadrants & 1, kInfinity<T>, T(0)));
-  return finishOddInHalfTurns(
-      x, select(isZero(angle.rest.high), onAxis, angle.tan()));
+  return finishOddInHalfTurns(x,
+                              select(isZero(angle.rest), onAxis, angle.tan()));
 }
 
 //===----------------------------------------------------------------------===//
 // Inverses
 //===----------------------------------------------------------------------===//
 
-/// `quadrants * pi / 2 + factor * angle`, for a factor of 1, 2 or their
-/// negation.
-template <typename T>
-SPV_INLINE Pair<T> turn(T quadrants, T factor, Pair<T> angle) {
-  return scale(kHalfPi<T>, quadrants) + scale(angle, factor);
+enum class Unit { Radians, HalfTurns };
+
+template <Unit AngleUnit, typename T>
+constexpr T kRightAngle = AngleUnit == Unit::Radians ? kHalfPi<T>.high : T(0.5);
+
+template <Unit AngleUnit, typename T>
+SPV_INLINE T fromRadians(T angle) {
+  constexpr Pair<T> kFactor = Constants<T>::kInversePi;
+  if constexpr (AngleUnit == Unit::Radians)
+    return angle;
+  return mad(angle, kFactor.high, angle * kFactor.low);
 }
 
 /// asin(|x|) if |x| is small, and else acos(|x|) / 2.
-template <typename T>
+template <Unit AngleUnit, typename T>
 struct Arcsine {
-  SPV_INLINE explicit Arcsine(T x) : isSmall(isBelow(x, T(0.5))) {
-    T size = select(exceeds(x, T(1)), kNaN<T>, absolute(x));
-    angle = select(isSmall, Pair<T>{size},
-                   normalize(rootPair(mad(size, T(-0.5), T(0.5)))));
-    angle.low += oddTail(angle.high, Constants<T>::kAsin);
+  SPV_INLINE explicit Arcsine(T x) : isSmall(absolute(x) < kEnd) {
+    T size = absolute(x), square = mad(size, T(-0.5), T(0.5));
+    T root = select(square < 0, kNaN<T>, closeRootOrZero(square));
+    angle = fromRadians<AngleUnit>(
+        oddPolynomial(select(isSmall, size, root), Constants<T>::kAsin));
   }
 
+  /// Nearer to 0.5, more would cancel in the arcsine of a large number.
+  static constexpr T kEnd = Constants<T>::kEndOfAsin;
   bool isSmall;
-  Pair<T> angle;
+  T angle;
 };
 
-template <typename T>
-SPV_INLINE Pair<T> arcsineOfMagnitude(T x) {
-  Arcsine<T> part(x);
-  return select(part.isSmall, part.angle, turn(T(1), T(-2), part.angle));
+template <Unit AngleUnit, typename T>
+SPV_INLINE T arcsine(T x) {
+  Arcsine<AngleUnit, T> part(x);
+  T large = mad(part.angle, T(-2), kRightAngle<AngleUnit, T>);
+  return withSignOf(select(part.isSmall, part.angle, large), x);
 }
 
-template <typename T>
-SPV_INLINE Pair<T> arccosine(T x) {
-  Arcsine<T> part(x);
-  T sign = withSignOf(T(1), x);
-  return turn(select(part.isSmall, T(1), 1 - sign),
-              select(part.isSmall, -sign, 2 * sign), part.angle);
+template <Unit AngleUnit, typename T>
+SPV_INLINE T arccosine(T x) {
+  constexpr T kRight = kRightAngle<AngleUnit, T>;
+  Arcsine<AngleUnit, T> part(x);
+  T angle = withSignOf(part.angle, x);
+  T large = mad(angle, T(2), select(hasSign(x), 2 * kRight, T(0)));
+  return select(part.isSmall, kRight - angle, large);
 }
 
-/// The angle of the point (x, |y|).
+/// The arctangent of a ratio up to one, or of its inverse if `isSteep`.
+template <Unit AngleUnit, typename T>
+SPV_INLINE T arctangentOfRatio(T ratio, bool isSteep) {
+  T angle = fromRadians<AngleUnit>(oddPolynomial(ratio, Constants<T>::kAtan));
+  // OpenCL prescribes the angles of the diagonals at infinity.
+  if constexpr (AngleUnit == Unit::HalfTurns)
+    angle = select(ratio == 1, T(0.25), angle);
+  return select(isSteep, kRightAngle<AngleUnit, T> - angle, angle);
+}
+
+template <Unit AngleUnit, typename T>
+SPV_INLINE T arctangent(T x) {
+  T size = absolute(x);
+  T inverse = roughQuotient(T(1), lesser(size, powerOfTwo<T>(kBias<T> / 2)));
+  bool isSteep = size > 1;
+  return withSignOf(
+      arctangentOfRatio<AngleUnit>(select(isSteep, inverse, size), isSteep), x);
+}
+
+/// The smaller magnitude over the larger one, and 1 if that is y's.
 template <typename T>
-SPV_INLINE Pair<T> arctangent(T y, T x) {
+SPV_SHARED Two<T> getAnySlope(T y, T x) {
   Bits<T> rise = magnitudeBits(y), run = magnitudeBits(x);
-  T ratio =
-      divide(fromBits<T>(atMost(rise, run)), fromBits<T>(atLeast(rise, run)));
-  // Two zeros or two infinities.
+  // Two zeros or two infinities have an angle too.
   if (rise == run && !isNaN(x))
-    ratio = select(rise == 0, T(0), T(1));
-  bool isSteep = rise > run;
-  return turn(select(isSteep, T(1), select(hasSign(x), T(2), T(0))),
-              select(isSteep != hasSign(x), T(-1), T(1)),
-              Pair<T>{ratio, oddTail(ratio, Constants<T>::kAtan)});
+    return {select(rise == 0, T(0), T(1)), 0};
+  return {divideAnything(fromBits<T>(atMost(rise, run)),
+                         fromBits<T>(atLeast(rise, run))),
+          T(rise > run)};
 }
 
-template <typename T>
-SPV_INLINE T toHalfTurns(Pair<T> angle) {
-  return roundProduct(normalize(angle), Constants<T>::kInversePi);
+/// The angle of the point (x, y).
+template <Unit AngleUnit, typename T>
+SPV_INLINE T arctangent(T y, T x) {
+  T rise = absolute(y), run = absolute(x), ratio;
+  bool isSteep = rise > run;
+  if (isBetweenPowers(rise + run, kLowestExactProduct<T>,
+                      -kLowestExactProduct<T>)) {
+    T smaller = select(isSteep, run, rise), larger = select(isSteep, rise, run);
+    ratio = smaller * closeInverse(larger);
+  } else {
+    Two<T> slope = getAnySlope(y, x);
+    ratio = slope[0];
+    isSteep = slope[1] > 0;
+  }
+  T angle = arctangentOfRatio<AngleUnit>(ratio, isSteep);
+  return withSignOf(
+      select(hasSign(x), 2 * kRightAngle<AngleUnit, T> - angle, angle), y);
 }
 
 template <typename T>
 SPV_INLINE T asin(T x) {
-  return withSignOf(arcsineOfMagnitude(x).round(), x);
+  return arcsine<Unit::Radians>(x);
 }
 template <typename T>
 SPV_INLINE T asinpi(T x) {
-  return withSignOf(toHalfTurns(arcsineOfMagnitude(x)), x);
+  return arcsine<Unit::HalfTurns>(x);
 }
 template <typename T>
 SPV_INLINE T acos(T x) {
-  return arccosine(x).round();
+  return arccosine<Unit::Radians>(x);
 }
 template <typename T>
 SPV_INLINE T acospi(T x) {
-  return toHalfTurns(arccosine(x));
-}
-template <typename T>
-SPV_INLINE T atan2(T y, T x) {
-  return withSignOf(arctangent(y, x).round(), y);
-}
-template <typename T>
-SPV_INLINE T atan2pi(T y, T x) {
-  return withSignOf(toHalfTurns(arctangent(y, x)), y);
+  return arccosine<Unit::HalfTurns>(x);
 }
 template <typename T>
 SPV_INLINE T atan(T x) {
-  return atan2(x, T(1));
+  return arctangent<Unit::Radians>(x);
 }
 template <typename T>
 SPV_INLINE T atanpi(T x) {
-  return atan2pi(x, T(1));
+  return arctangent<Unit::HalfTurns>(x);
+}
+template <typename T>
+SPV_INLINE T atan2(T y, T x) {
+  return arctangent<Unit::Radians>(y, x);
+}
+template <typename T>
+SPV_INLINE T atan2pi(T y, T x) {
+  return arctangent<Unit::HalfTurns>(y, x);
 }
 
 } // namespace spvlib

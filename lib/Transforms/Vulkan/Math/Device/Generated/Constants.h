@@ -15,8 +15,8 @@ struct Constants<float> {
       0x1.bcb7b2p-2f, -0x1.5b235ep-27f};
   static constexpr Pair<float> kLogOf2 = {
       0x1.62e43p-1f, -0x1.05c61p-29f};
-  static constexpr Pair<float> kLogOf10 = {
-      0x1.26bb1cp+1f, -0x1.12aabap-25f};
+  static constexpr Pair<float> kLog2Of10 = {
+      0x1.a934fp+1f, 0x1.2f346ep-24f};
   static constexpr Pair<float> kLogOfPi = {
       0x1.250d04p+0f, 0x1.1cf438p-25f};
   static constexpr Pair<float> kLogOfRootOf2Pi = {
@@ -31,27 +31,63 @@ struct Constants<float> {
   static constexpr float kSplitLog10Of2[] = {
       0x1.344p-2f, 0x1.3509f8p-18f,
   };
+  /// log2(e); all parts but the last have half of the precision.
+  static constexpr float kSplitLog2OfE[] = {
+      0x1.716p+0f, -0x1.7135a8p-13f,
+  };
   /// pi / 2; all parts but the last have half of the precision.
   static constexpr float kSplitHalfPi[] = {
       0x1.922p+0f, -0x1.28p-18f, -0x1.778p-25f,
+      0x1.68c234p-39f,
+  };
+  /// pi / 2; all parts but the last have half of the precision.
+  static constexpr float kFineHalfPi[] = {
+      0x1.922p+0f, -0x1.28p-18f, -0x1.778p-25f,
       0x1.69p-39f, -0x1.ee59dap-50f,
   };
+  static constexpr float kEndOfAsin = 0.5625;
+  static constexpr float kEndOfTanh = 1.125;
   /// The bits of 2 / pi after the point.
   static constexpr Bits<float> kTwoOverPi[] = {
       0xa2f9836e, 0x4e441529, 0xfc2757d1,
       0xf534ddc0, 0xdb629599, 0x3c439041,
       0xfe5163ab,
   };
+  /// log2((1 + x) / (1 - x)) = 2 x / log(2) + x^3 P(x^2), up to 0.172.
+  static constexpr float kLog2Ratio[] = {
+      0x1.ec70d4p-1f, 0x1.274bb4p-1f, 0x1.b96fc6p-2f,
+  };
   /// exp(x) = 1 + x + x^2 P(x), up to log(2) / 2.
   static constexpr float kExp[] = {
       0x1p-1f, 0x1.5554acp-3f, 0x1.555536p-5f,
       0x1.122b0cp-7f, 0x1.6d02e4p-10f,
   };
-  /// log(1 + x) = x + x^2 P(x), for 1 + x from sqrt(1/2) to sqrt(2).
+  /// e^x = 1 + x P(x), from sqrt(1/2) to sqrt(2).
+  static constexpr float kPowerOfE[] = {
+      0x1.fffff6p-1f, 0x1.fffdd2p-2f, 0x1.555ae6p-3f,
+      0x1.573e86p-5f, 0x1.0fbaaep-7f,
+  };
+  /// 2^x = 1 + x P(x), from sqrt(1/2) to sqrt(2).
+  static constexpr float kPowerOf2[] = {
+      0x1.62e43p-1f, 0x1.ebfbdep-3f, 0x1.c6af76p-5f,
+      0x1.3b2b92p-7f, 0x1.5f1846p-10f, 0x1.437f54p-13f,
+  };
+  /// 10^x = 1 + x P(x), from sqrt(1/2) to sqrt(2).
+  static constexpr float kPowerOf10[] = {
+      0x1.26bb1cp+1f, 0x1.53524cp+1f, 0x1.046fa4p+1f,
+      0x1.2bd716p+0f, 0x1.156c8p-1f, 0x1.a991b2p-3f,
+  };
+  /// log(1 + x) = x + x^2 P(x), from -0.293 to 0.4143.
   static constexpr float kLog[] = {
-      -0x1.fffff8p-2f, 0x1.55555p-2f, -0x1.00044p-2f,
-      0x1.99a356p-3f, -0x1.541eb6p-3f, 0x1.228c96p-3f,
-      -0x1.0fbf5cp-3f, 0x1.076604p-3f, -0x1.3238d8p-4f,
+      -0x1.fffff4p-2f, 0x1.5556dap-2f, -0x1.000744p-2f,
+      0x1.98e1d2p-3f, -0x1.52ece6p-3f, 0x1.307506p-3f,
+      -0x1.27d3cep-3f, 0x1.72c5b8p-4f,
+  };
+  /// log(1 + x) = x + x^2 P(x), from -0.25 to 0.5.
+  static constexpr float kLogOfOnePlus[] = {
+      -0x1p-1f, 0x1.5555a2p-2f, -0x1.000082p-2f,
+      0x1.996b0cp-3f, -0x1.54dd6ap-3f, 0x1.284aa2p-3f,
+      -0x1.0e0c54p-3f, 0x1.b17604p-4f, -0x1.7a419ep-5f,
   };
   /// log((1 + x) / (1 - x)) = 2 x + 2/3 x^3 + x^5 P(x^2), up to 0.172.
   static constexpr float kLogRatio[] = {
@@ -60,32 +96,37 @@ struct Constants<float> {
   };
   /// sinh(x) = x + x^3 P(x^2), up to 1.
   static constexpr float kSinh[] = {
-      0x1.555556p-3f, 0x1.1110e2p-7f, 0x1.a02156p-13f,
-      0x1.75a6f4p-19f,
+      0x1.55559ap-3f, 0x1.10f6fap-7f, 0x1.ab5438p-13f,
   };
-  /// tanh(x) = x + x^3 P(x^2), up to 0.625.
+  /// tanh(x) = x + x^3 P(x^2), up to 1.125.
   static constexpr float kTanh[] = {
-      -0x1.555534p-2f, 0x1.11075ep-3f, -0x1.b842c4p-5f,
-      0x1.524c4p-6f, -0x1.767a0ep-8f,
+      -0x1.5555p-2f, 0x1.1102cep-3f, -0x1.b87a96p-5f,
+      0x1.5ac824p-6f, -0x1.ea1292p-8f, 0x1.01c65p-9f,
+      -0x1.160afcp-12f,
   };
-  /// sin(x) = x + x^3 P(x^2), up to 0.79.
+  /// sin(x) = x + x^3 P(x^2), up to 0.8.
   static constexpr float kSin[] = {
-      -0x1.555546p-3f, 0x1.11076ap-7f, -0x1.994c24p-13f,
+      -0x1.555544p-3f, 0x1.1106b4p-7f, -0x1.99122ap-13f,
   };
-  /// asin(x) = x + x^3 P(x^2), up to 0.5.
+  /// tan(x) = x + x^3 P(x^2), up to 0.8.
+  static constexpr float kTan[] = {
+      0x1.5554acp-2f, 0x1.1137a4p-3f, 0x1.b44d96p-5f,
+      0x1.98e31ep-6f, 0x1.2ceb38p-9f, 0x1.432f1ap-7f,
+  };
+  /// asin(x) = x + x^3 P(x^2), up to 0.5625.
   static constexpr float kAsin[] = {
-      0x1.5555cap-3f, 0x1.33016ap-4f, 0x1.748a2cp-5f,
-      0x1.8bb53cp-6f, 0x1.59cc86p-5f,
+      0x1.555732p-3f, 0x1.329496p-4f, 0x1.7ea36ep-5f,
+      0x1.2dfcaap-6f, 0x1.a44d62p-5f,
   };
   /// atan(x) = x + x^3 P(x^2), up to 1.
   static constexpr float kAtan[] = {
-      -0x1.55554p-2f, 0x1.999266p-3f, -0x1.24262ap-3f,
-      0x1.c0c8ep-4f, -0x1.58bcf2p-4f, 0x1.dc97f8p-5f,
-      -0x1.012e84p-5f, 0x1.696462p-7f, -0x1.dcc0d6p-10f,
+      -0x1.5554e6p-2f, 0x1.997aeap-3f, -0x1.231bcap-3f,
+      0x1.b56bc4p-4f, -0x1.368628p-4f, 0x1.64d81ap-5f,
+      -0x1.0fbad6p-6f, 0x1.86025ap-9f,
   };
-  /// cos(x) = 1 - x^2 / 2 + x^4 P(x^2), up to 0.79.
+  /// cos(x) = 1 - x^2 / 2 + x^4 P(x^2), up to 0.8.
   static constexpr float kCos[] = {
-      0x1.55554ap-5f, -0x1.6c0c1ap-10f, 0x1.99e0eep-16f,
+      0x1.55554ap-5f, -0x1.6c0c08p-10f, 0x1.99d83ap-16f,
   };
   /// erf(x) = x + x P(x^2), up to 1.
   static constexpr float kErfSmall[] = {
@@ -132,8 +173,8 @@ struct Constants<double> {
       0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57};
   static constexpr Pair<double> kLogOf2 = {
       0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56};
-  static constexpr Pair<double> kLogOf10 = {
-      0x1.26bb1bbb55516p+1, -0x1.f48ad494ea3e9p-53};
+  static constexpr Pair<double> kLog2Of10 = {
+      0x1.a934f0979a371p+1, 0x1.7f2495fb7fa6dp-53};
   static constexpr Pair<double> kLogOfPi = {
       0x1.250d048e7a1bdp+0, 0x1.7abf2ad8d5088p-57};
   static constexpr Pair<double> kLogOfRootOf2Pi = {
@@ -151,8 +192,15 @@ struct Constants<double> {
   /// pi / 2; all parts but the last have half of the precision.
   static constexpr double kSplitHalfPi[] = {
       0x1.921fb58p+0, -0x1.dde974p-27, 0x1.1a6264p-54,
+      -0x1.9d747f23e32edp-79,
+  };
+  /// pi / 2; all parts but the last have half of the precision.
+  static constexpr double kFineHalfPi[] = {
+      0x1.921fb58p+0, -0x1.dde974p-27, 0x1.1a6264p-54,
       -0x1.9d747fp-79, -0x1.1f1976b7ed8fcp-106,
   };
+  static constexpr double kEndOfAsin = 0.5625;
+  static constexpr double kEndOfTanh = 0.625;
   /// The bits of 2 / pi after the point.
   static constexpr Bits<double> kTwoOverPi[] = {
       0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
@@ -170,15 +218,46 @@ struct Constants<double> {
       0x1.a019a20573c92p-16, 0x1.71de07bc8bf5bp-19, 0x1.28a6c71f68509p-22,
       0x1.af5118b653ca3p-26,
   };
-  /// log(1 + x) = x + x^2 P(x), for 1 + x from sqrt(1/2) to sqrt(2).
+  /// e^x = 1 + x P(x), from sqrt(1/2) to sqrt(2).
+  static constexpr double kPowerOfE[] = {
+      0x1p+0, 0x1.000000000000ap-1, 0x1.555555555550cp-3,
+      0x1.5555555550635p-5, 0x1.1111111122522p-7, 0x1.6c16c184a582bp-10,
+      0x1.a01a014c1fa1fp-13, 0x1.a01998c080242p-16, 0x1.71ded07be991cp-19,
+      0x1.28aea71a42663p-22, 0x1.ae13d5889482cp-26,
+  };
+  /// 2^x = 1 + x P(x), from sqrt(1/2) to sqrt(2).
+  static constexpr double kPowerOf2[] = {
+      0x1.62e42fefa39efp-1, 0x1.ebfbdff82c59dp-3, 0x1.c6b08d704a0e2p-5,
+      0x1.3b2ab6fba0f6cp-7, 0x1.5d87fe78af502p-10, 0x1.4309130c83d7ep-13,
+      0x1.ffcbfc149a809p-17, 0x1.62bfcc8f87f16p-20, 0x1.b525c8658eec3p-24,
+      0x1.e613f29376c23p-28, 0x1.e8856e0e6535ap-32,
+  };
+  /// 10^x = 1 + x P(x), from sqrt(1/2) to sqrt(2).
+  static constexpr double kPowerOf10[] = {
+      0x1.26bb1bbb55516p+1, 0x1.53524c73cea6fp+1, 0x1.0470591de2b7bp+1,
+      0x1.2bd7609fd66bep+0, 0x1.1429ffd210f4fp-1, 0x1.a7ed709c6dccap-3,
+      0x1.16e4df1a1b2b7p-4, 0x1.411666b37b238p-6, 0x1.4899636ab016cp-8,
+      0x1.2f6b7b04adb6ap-10, 0x1.f85a6047dca18p-13,
+  };
+  /// log(1 + x) = x + x^2 P(x), from -0.293 to 0.4143.
   static constexpr double kLog[] = {
-      -0x1.0000000000004p-1, 0x1.5555555555541p-2, -0x1.fffffffffd7ffp-3,
-      0x1.999999999d432p-3, -0x1.555555572cd09p-3, 0x1.24924924009efp-3,
-      -0x1.fffffecbd2cabp-4, 0x1.c71c710e874abp-4, -0x1.9999cf29b460bp-4,
-      0x1.745d608381f94p-4, -0x1.554ffe3cd41e9p-4, 0x1.3b088d310bceep-4,
-      -0x1.24e0a95f3c683p-4, 0x1.11f352c5de113p-4, -0x1.fb5926efb9442p-5,
-      0x1.ce5999bca45a4p-5, -0x1.d06bb20069ebbp-5, 0x1.0d0323c5eb975p-4,
-      -0x1.f0942c0c9eb18p-5, 0x1.afa2ff4f59f26p-6,
+      -0x1p-1, 0x1.55555555551a2p-2, -0x1.ffffffffffc06p-3,
+      0x1.9999999a32aaep-3, -0x1.55555555fc28dp-3, 0x1.249248e0eceb4p-3,
+      -0x1.ffffff22adfe8p-4, 0x1.c71c8e893cc1cp-4, -0x1.9999d886d105dp-4,
+      0x1.7459c5fe353d4p-4, -0x1.554c13ffc631ap-4, 0x1.3b49e1143a36p-4,
+      -0x1.2553f5ce64ad4p-4, 0x1.0f59efb732319p-4, -0x1.ee77bcc4dd237p-5,
+      0x1.e78a0e205225p-5, -0x1.160c3d6dc8077p-4, 0x1.059fcc4ba7e07p-4,
+      -0x1.d87a9831f01d5p-6,
+  };
+  /// log(1 + x) = x + x^2 P(x), from -0.25 to 0.5.
+  static constexpr double kLogOfOnePlus[] = {
+      -0x1.fffffffffffffp-2, 0x1.5555555555546p-2, -0x1.0000000000259p-2,
+      0x1.999999999dba7p-3, -0x1.5555555521e9dp-3, 0x1.24924921d0053p-3,
+      -0x1.0000000d225b8p-3, 0x1.c71c73798307cp-4, -0x1.999997ba5ba5cp-4,
+      0x1.745cd157ed682p-4, -0x1.555507cde37f1p-4, 0x1.3b19a547b312p-4,
+      -0x1.24a35ead3a938p-4, 0x1.10d72e96e9d2ep-4, -0x1.fd8349b0aa717p-5,
+      0x1.e1808fa174127p-5, -0x1.d99f34cbbadd7p-5, 0x1.d5bc98e824388p-5,
+      -0x1.8e767ec776204p-5, 0x1.c6f0117219dc4p-6, -0x1.e8e61f8486522p-8,
   };
   /// log((1 + x) / (1 - x)) = 2 x + 2/3 x^3 + x^5 P(x^2), up to 0.172.
   static constexpr double kLogRatio[] = {
@@ -199,17 +278,26 @@ struct Constants<double> {
       -0x1.7d695d4cb4db9p-10, 0x1.336a97b479767p-11, -0x1.df784542f9d3fp-13,
       0x1.43dcb35edd27cp-14, -0x1.0e34b8396f9f3p-16,
   };
-  /// sin(x) = x + x^3 P(x^2), up to 0.79.
+  /// sin(x) = x + x^3 P(x^2), up to 0.8.
   static constexpr double kSin[] = {
-      -0x1.5555555555548p-3, 0x1.111111110f711p-7, -0x1.a01a019be2259p-13,
-      0x1.71de354cdb72ap-19, -0x1.ae5e437def899p-26, 0x1.5d889ffa4d319p-33,
+      -0x1.5555555555546p-3, 0x1.111111110f3c5p-7, -0x1.a01a019b7482ep-13,
+      0x1.71de34eb35b55p-19, -0x1.ae5df58d2967dp-26, 0x1.5d71b610b7c88p-33,
   };
-  /// asin(x) = x + x^3 P(x^2), up to 0.5.
+  /// tan(x) = x + x^3 P(x^2), up to 0.8.
+  static constexpr double kTan[] = {
+      0x1.5555555555489p-2, 0x1.111111111ef54p-3, 0x1.ba1ba1af87c54p-5,
+      0x1.664f4a8b35222p-6, 0x1.226dfa2aa02c4p-7, 0x1.d6dc82c5dc9a3p-9,
+      0x1.7d344bb5fd942p-10, 0x1.393a6bbe9a14bp-11, 0x1.c41455bdb2029p-13,
+      0x1.3b0774707c655p-13, -0x1.7b80abd7f7efcp-15, 0x1.be41136abeb04p-14,
+      -0x1.c38730b666a38p-15, 0x1.81624b9e8cafdp-16,
+  };
+  /// asin(x) = x + x^3 P(x^2), up to 0.5625.
   static constexpr double kAsin[] = {
-      0x1.5555555555387p-3, 0x1.333333336f88ap-4, 0x1.6db6db41d3a66p-5,
-      0x1.f1c72c6d5d7cfp-6, 0x1.6e89ef79000c5p-6, 0x1.1c6c27c2e266fp-6,
-      0x1.c6f87dfc1ab2dp-7, 0x1.8ee4a1593c538p-7, 0x1.aab3f5d084d44p-8,
-      0x1.40b19c8ffea1ep-6, -0x1.0af44d4b11a84p-6, 0x1.05ce221d2f53bp-5,
+      0x1.5555555555a6fp-3, 0x1.33333332978dcp-4, 0x1.6db6dbd564a32p-5,
+      0x1.f1c6f9b78367fp-6, 0x1.6e8f0ee8f57e3p-6, 0x1.1c178273fc631p-6,
+      0x1.ce48bb5043921p-7, 0x1.577f11d0ea838p-7, 0x1.f5ebb88b62188p-7,
+      -0x1.77d7389a9fe54p-7, 0x1.be6c4f09a3984p-5, -0x1.fe93903527bcep-5,
+      0x1.c8802234fcc5fp-5,
   };
   /// atan(x) = x + x^3 P(x^2), up to 1.
   static constexpr double kAtan[] = {
@@ -221,10 +309,10 @@ struct Constants<double> {
       0x1.ff348c71599b1p-9, -0x1.358127110d828p-10, 0x1.dbaf72561852bp-13,
       -0x1.5a9c6d532428p-16,
   };
-  /// cos(x) = 1 - x^2 / 2 + x^4 P(x^2), up to 0.79.
+  /// cos(x) = 1 - x^2 / 2 + x^4 P(x^2), up to 0.8.
   static constexpr double kCos[] = {
-      0x1.555555555554bp-5, -0x1.6c16c16c14ffep-10, 0x1.a01a019c8a556p-16,
-      -0x1.27e4f7ec36699p-22, 0x1.1ee9d6ee04d7ap-29, -0x1.8fa36175510bbp-37,
+      0x1.5555555555549p-5, -0x1.6c16c16c14b8dp-10, 0x1.a01a019c1925cp-16,
+      -0x1.27e4f799324d3p-22, 0x1.1ee99dd8763b3p-29, -0x1.8f859204bb8a7p-37,
   };
   /// erf(x) = x + x P(x^2), up to 1.
   static constexpr double kErfSmall[] = {
