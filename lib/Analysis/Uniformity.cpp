@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Divergence starts at the built-in variables and at instructions such as
 // atomics. It spreads to users, through the variables that an invocation has to
 // itself, and from a branch to the blocks and phis up to where its paths meet.
@@ -18,20 +17,14 @@
 #include "SpvDialect/Analysis/Uniformity.h"
 
 #include "MeetingPoints.h"
+#include "SpvDialect/Analysis/UniformBuiltIns.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 
 using namespace mlir;
 using namespace mlir::spv;
 
-static constexpr BuiltIn kUniformBuiltIns[] = {
-    BuiltIn::NumWorkgroups,   BuiltIn::WorkgroupSize,
-    BuiltIn::WorkgroupId,     BuiltIn::SubgroupSize,
-    BuiltIn::SubgroupMaxSize, BuiltIn::NumSubgroups,
-    BuiltIn::DeviceIndex,     BuiltIn::GlobalSize,
-    BuiltIn::GlobalOffset,    BuiltIn::EnqueuedWorkgroupSize,
-    BuiltIn::WorkDim,         BuiltIn::NumEnqueuedSubgroups};
-
-/// Subgroup instructions that give every subgroup what they all put in.
+/// Subgroup instructions whose result is uniform if their operands are. A sum
+/// is not among them, since a partial subgroup adds up fewer values.
 static constexpr Inst kUniformInstructions[] = {
     Inst::GroupNonUniformAll,       Inst::GroupNonUniformAny,
     Inst::GroupNonUniformAllEqual,  Inst::GroupNonUniformBroadcastFirst,
@@ -70,8 +63,8 @@ public:
 
 private:
   void findNarrowDimensions(ModuleOp module);
-  void study(Operation *op);
-  void studyInput(Operation *reference, Operation *variable);
+  void findSourcesAndReaders(Operation *op);
+  void markInput(Operation *reference, Operation *variable);
   /// The variable that an unshared pointer is into, or null if it is unknown.
   Operation *getVariable(Value pointer);
   FunctionOp getCallee(Operation *op);
@@ -92,11 +85,11 @@ private:
   SymbolTable symbols;
   /// The dimensions in which a workgroup has one invocation.
   std::array<bool, 3> isNarrow = {};
-  /// Those who read each variable, and those who call each function.
+  /// The loads of each variable, and the calls of each function.
   DenseMap<Operation *, SmallVector<Operation *, 2>> readers;
   DenseMap<Value, Operation *> variables;
   /// The variables whose addresses some call passes.
-  SmallVector<Operation *> lent;
+  SmallVector<Operation *> passedVariables;
   DenseMap<Region *, std::unique_ptr<MeetingPoints>> meetingPoints;
   DenseMap<Operation *, SmallVector<unsigned, 2>> edgeStarts;
   DenseSet<Block *> joined;
@@ -156,13 +149,13 @@ Operation *UniformitySolver::getVariable(Value pointer) {
   return variable;
 }
 
-void UniformitySolver::studyInput(Operation *reference, Operation *variable) {
+void UniformitySolver::markInput(Operation *reference, Operation *variable) {
   DecorateAttr decoration =
       findDecoration(getAnnotations(variable), Decoration::BuiltIn);
-  std::optional<BuiltIn> builtIn;
-  if (decoration)
-    builtIn = static_cast<BuiltIn>(decoration.getLiteral(0));
-  if (llvm::is_contained(kUniformBuiltIns, builtIn))
+  if (!decoration)
+    return mark(reference->getResult(0));
+  auto builtIn = static_cast<BuiltIn>(decoration.getLiteral(0));
+  if (isUniform(builtIn, Scope::Workgroup))
     return;
   mark(reference->getResult(0));
   // No group is so large that an index has its top bit set.
@@ -172,8 +165,7 @@ void UniformitySolver::studyInput(Operation *reference, Operation *variable) {
         if (isInst(user, Inst::ShiftRightLogical) &&
             getIntegerValue(user->getOperand(1)) == 31U)
           uniformAnyway.insert(user->getResult(0));
-  if (builtIn != BuiltIn::LocalInvocationId &&
-      builtIn != BuiltIn::GlobalInvocationId)
+  if (!isInvocationId(builtIn))
     return;
   for (Operation *load : reference->getUsers()) {
     for (Operation *user : load->getUsers()) {
@@ -186,13 +178,13 @@ void UniformitySolver::studyInput(Operation *reference, Operation *variable) {
   }
 }
 
-void UniformitySolver::study(Operation *op) {
+void UniformitySolver::findSourcesAndReaders(Operation *op) {
   if (FunctionOp callee = getCallee(op)) {
     readers[callee].push_back(op);
     // What a callee does to its caller's variables is not followed.
     for (Value argument : op->getOperands())
       if (isUnshared(argument.getType()))
-        lent.push_back(getVariable(argument));
+        passedVariables.push_back(getVariable(argument));
   }
   if (op->getNumResults() == 0)
     return;
@@ -203,7 +195,7 @@ void UniformitySolver::study(Operation *op) {
   } else if (isa<RefOp>(op) &&
              getStorageClass(value.getType()) == StorageClass::Input) {
     if (Operation *variable = getVariable(value))
-      studyInput(op, variable);
+      markInput(op, variable);
   } else if (isInst(op, Inst::Load) &&
              isUnshared(op->getOperand(0).getType())) {
     if (Operation *variable = getVariable(op->getOperand(0)))
@@ -251,7 +243,7 @@ ArrayRef<unsigned> UniformitySolver::getEdgeStarts(Operation *branch) {
   return starts;
 }
 
-/// Marks each phi that has a choice.
+/// Marks each phi whose edges do not all bring the same value.
 void UniformitySolver::markPhis(Block *block) {
   if (block->args_empty() || !joined.insert(block).second)
     return;
@@ -334,8 +326,8 @@ void UniformitySolver::run(ModuleOp module, ArrayRef<FunctionOp> functions) {
   findNarrowDimensions(module);
   for (FunctionOp function : functions)
     for (Operation &op : function.getOps())
-      study(&op);
-  for (Operation *variable : lent)
+      findSourcesAndReaders(&op);
+  for (Operation *variable : passedVariables)
     markContents(variable);
   solve();
 

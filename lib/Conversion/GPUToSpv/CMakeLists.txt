@@ -11,6 +11,7 @@ spv_add_library(SpvGPUToSpv
   ConvertDeviceCode.cpp
   DescriptorBuilder.cpp
   DeviceBuilder.cpp
+  DeviceForms.cpp
   Dialects.cpp
   ElementAddress.cpp
   EmulateSmallFloats.cpp

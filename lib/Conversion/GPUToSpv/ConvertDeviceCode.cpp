@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "DescriptorBuilder.h"
+#include "DeviceForms.h"
 #include "FlattenControlFlow.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "Uniformity.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -26,34 +28,10 @@ using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::device;
 
-namespace {
-struct IdOp {
-  StringLiteral name;
-  BuiltIn builtIn;
-};
-} // namespace
-
-static constexpr IdOp kIdOps[] = {
-    {"gpu.block_dim", BuiltIn::WorkgroupSize},
-    {"gpu.block_id", BuiltIn::WorkgroupId},
-    {"gpu.global_id", BuiltIn::GlobalInvocationId},
-    {"gpu.grid_dim", BuiltIn::NumWorkgroups},
-    {"gpu.lane_id", BuiltIn::SubgroupLocalInvocationId},
-    {"gpu.num_subgroups", BuiltIn::NumSubgroups},
-    {"gpu.subgroup_id", BuiltIn::SubgroupId},
-    // The same in a partial subgroup, so that it is the stride of their ids.
-    {"gpu.subgroup_size", BuiltIn::SubgroupMaxSize},
-    {"gpu.thread_id", BuiltIn::LocalInvocationId},
-};
-
 static void lowerIds(ModuleOp module, bool isVulkan) {
   module.walk([&](Operation *op) {
-    if (!isa<gpu::GPUDialect>(op->getDialect()))
-      return;
-    const IdOp *row = llvm::find_if(kIdOps, [&](const IdOp &each) {
-      return each.name == op->getName().getStringRef();
-    });
-    if (row == std::end(kIdOps))
+    std::optional<BuiltIn> variable = getBuiltIn(op);
+    if (!variable)
       return;
     DeviceBuilder builder(op);
     Value id;
@@ -61,10 +39,10 @@ static void lowerIds(ModuleOp module, bool isVulkan) {
       auto type =
           VectorType::get(3, builder.getIntegerType(isVulkan ? 32 : 64));
       id = LLVM::ExtractElementOp::create(
-          builder, builder.builtIn(row->builtIn, type),
+          builder, builder.builtIn(*variable, type),
           builder.i32(static_cast<int64_t>(axis.getValue())));
     } else {
-      id = builder.builtIn(row->builtIn);
+      id = builder.builtIn(*variable);
     }
     replaceOp(op, builder.convert(id, builder.getIndexType()));
   });
@@ -133,7 +111,7 @@ static void convertWithUpstream(ModuleOp module,
 static LogicalResult checkConverted(ModuleOp module) {
   Operation *left = nullptr;
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    // A cast is only the trace of another op.
+    // A cast is left only beside an unconverted op, which is better to report.
     if (op != module &&
         !isa<LLVM::LLVMDialect, spvk::SpvkDialect>(op->getDialect()) &&
         (!left || isa<UnrealizedConversionCastOp>(left)))
@@ -209,7 +187,9 @@ struct ConvertDeviceCodePass
 
   LogicalResult run(ModuleOp module) override {
     spvk::TargetAttr stated = findTarget(module, "", "opencl");
-    if (!stated)
+    if (!stated || failed(requireForms(module, getArgument(),
+                                       {kStridedMemRefs, kFixedStorage,
+                                        kEmulatedSmallFloats, kExactMath})))
       return failure();
     const TargetEnv *target = &stated.getValue();
     bool isVulkan = target->getApi() == TargetEnv::Api::Vulkan;

@@ -289,12 +289,6 @@ Value DeviceBuilder::mapLanes(ValueRange operands,
   return result;
 }
 
-void DeviceBuilder::barrier(MemorySemantics memory) {
-  Value scope = i32(Scope::Workgroup);
-  call(Inst::ControlBarrier, nullptr,
-       {scope, scope, i32(MemorySemantics::AcquireRelease | memory)});
-}
-
 void DeviceBuilder::ifThen(Value condition, function_ref<void()> body) {
   if (std::optional<int64_t> known = getConstantIntValue(condition))
     return *known ? body() : void();

@@ -185,7 +185,6 @@ public:
   Value builtIn(BuiltIn variable, Type type = {}) {
     return spvk::BuiltInOp::create(*this, type ? type : getI32Type(), variable);
   }
-  void barrier(MemorySemantics memory);
 
   void ifThen(Value condition, function_ref<void()> body);
   /// Runs one of two branches, which both give a value or both null.

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Atomics.h"
+#include "DeviceForms.h"
 #include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -40,7 +41,7 @@ struct Format {
     return static_cast<int64_t>(number.bitcastToAPInt().getZExtValue());
   }
   int64_t getMagnitudeMask() const { return llvm::maxIntN(width); }
-  /// Such formats spend the negative zero on their only NaN.
+  /// Whether the bits that would be -0 are the format's only NaN instead.
   bool hasOneZero() const { return nan > getMagnitudeMask(); }
 
   const llvm::fltSemantics &semantics;
@@ -122,7 +123,7 @@ static Value decodePowerOfTwo(DeviceBuilder &b, Value small) {
   Value bits = b.convert(b.toBits(small), b.getI32Type());
   auto c = [&](int64_t number) { return b.constantLike(bits, number); };
   Value result = b.shl(bits, c(to.fraction));
-  // That least number and the NaN both have the first bit of the fraction.
+  // As an f32, both 2^-127 and the NaN have the fraction's first bit set.
   Value isAtEnd = b.bitOr(b.eq(bits, c(0)), b.ult(c(from.largest), bits));
   Value atEnd = b.bitOr(result, c(int64_t{1} << (to.fraction - 1)));
   return b.bitcast(b.select(isAtEnd, atEnd, result), b.getF32Type());
@@ -208,6 +209,12 @@ static bool computes(Operation *op) {
                arith::SelectOp, arith::TruncFOp, math::IsNormalOp>(op));
 }
 
+bool spv::device::computesSmallFloats(Operation *op) {
+  return hasSmallFloats(op) &&
+         (computes(op) ||
+          isa<arith::ExtFOp, arith::TruncFOp, vector::ReductionOp>(op));
+}
+
 static void computeInF32(Operation *op) {
   DeviceBuilder builder(op);
   Type f32 = builder.getF32Type();
@@ -272,6 +279,8 @@ struct EmulateSmallFloatsPass
     };
     if (find([](Operation *) { return true; }).empty())
       return success();
+    if (failed(requireForms(module, getArgument(), kElementwiseVectors)))
+      return failure();
 
     for (Operation *op : find(llvm::IsaPred<memref::AtomicRMWOp>))
       makeGeneric(cast<memref::AtomicRMWOp>(op));

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceBuilder.h"
+#include "DeviceForms.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_EXPANDVIEWSPASS
@@ -105,6 +106,8 @@ namespace {
 struct ExpandViewsPass
     : Stage<spv::impl::ExpandViewsPassBase<ExpandViewsPass>> {
   LogicalResult run(ModuleOp module) override {
+    if (failed(requireForms(module, getArgument(), kStridedMemRefs)))
+      return failure();
     llvm::for_each(orderByDominance(module), expand);
     eraseDeadOps(module);
     return success();

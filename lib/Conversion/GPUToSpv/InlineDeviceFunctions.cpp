@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeviceForms.h"
 #include "SpvDialect/Kernel/Rewrite/Inlining.h"
 #include "UpstreamAttributes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -64,7 +65,8 @@ struct InlineDeviceFunctionsPass
           spv::impl::InlineDeviceFunctionsPassBase<InlineDeviceFunctionsPass>> {
   LogicalResult run(ModuleOp module) override {
     DeviceCallGraph graph(module);
-    if (failed(graph.refuseRecursion()))
+    if (failed(requireForms(module, getArgument(), kNoAffine)) ||
+        failed(graph.refuseRecursion()))
       return failure();
     DenseSet<Operation *> dependent =
         graph.findRunning([](Operation &op) { return dependsOnKernel(&op); });

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeviceForms.h"
 #include "LoopAllocations.h"
 #include "MemRefHints.h"
 #include "UpstreamAttributes.h"
@@ -76,6 +77,8 @@ namespace {
 struct LowerAllocationsPass
     : Stage<spv::impl::LowerAllocationsPassBase<LowerAllocationsPass>> {
   LogicalResult run(ModuleOp module) override {
+    if (failed(requireForms(module, getArgument(), kStridedMemRefs)))
+      return failure();
     if (failed(prepareLoopAllocations(module)))
       return failure();
     SymbolTable symbols(module);

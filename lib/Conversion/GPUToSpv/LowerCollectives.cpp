@@ -27,7 +27,7 @@ static void replaceWithShuffle(CollectiveBuilder &builder, Operation *op,
     isValid.replaceAllUsesWith(
         builder.bitAnd(exists, builder.bitAnd(builder.ult(lane, width),
                                               builder.ult(source, width))));
-  // OpenCL drivers on a CPU index an array with the lane.
+  // OpenCL drivers on a CPU index an array with the source, so it must exist.
   if (!builder.isVulkan())
     source = builder.select(exists, source, lane);
   op->getResult(0).replaceAllUsesWith(
@@ -72,7 +72,7 @@ namespace {
 class Lowering {
 public:
   Lowering(ModuleOp module, const TargetEnv &target)
-      : module(module), target(target), symbols(module) {}
+      : module(module), target(target), helpers(module) {}
   LogicalResult run();
 
 private:
@@ -80,9 +80,9 @@ private:
 
   ModuleOp module;
   const TargetEnv &target;
-  SymbolTable symbols;
+  Helpers helpers;
   /// The reductions of a function share their workgroup memory.
-  DenseMap<std::pair<Operation *, Type>, Value> scratches;
+  DenseMap<std::pair<Operation *, Type>, LLVM::GlobalOp> scratches;
 };
 
 struct LowerCollectivesPass
@@ -97,8 +97,8 @@ struct LowerCollectivesPass
 LogicalResult Lowering::lower(Operation *op, bool isConvergent) {
   CollectiveBuilder builder(op, target);
   if (isa<gpu::BarrierOp>(op)) {
-    builder.barrier(MemorySemantics::WorkgroupMemory |
-                    MemorySemantics::CrossWorkgroupMemory);
+    Emitter emit(op);
+    emitBarrier(emit, /*ordersBuffers=*/true);
     op->erase();
   } else if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op)) {
     lowerShuffle(builder, shuffle);
@@ -124,12 +124,11 @@ LogicalResult Lowering::lower(Operation *op, bool isConvergent) {
                        "but only some may reach this one; mark it 'uniform' if "
                        "all do, or else reduce a neutral value in the others");
     auto function = op->getParentOfType<FunctionOpInterface>();
-    auto findScratch = [&](MemRefType type) {
-      Value &scratch = scratches[{function, type}];
+    auto findScratch = [&](Type type) {
+      LLVM::GlobalOp &scratch = scratches[{function, type}];
       if (!scratch)
-        scratch = DeviceBuilder(op->getLoc(), &function.front())
-                      .makeWorkgroupVariable(symbols, type,
-                                             function.getName() + "_reduction");
+        scratch = helpers.addGlobal(function.getName() + "_reduction", type,
+                                    kLocalSpace);
       return scratch;
     };
     replaceOp(op,

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceBuilder.h"
+#include "DeviceForms.h"
 #include "SpvDialect/Kernel/IR/Types.h"
 #include "mlir/Conversion/ArithCommon/AttrToLLVMConverter.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -18,11 +19,13 @@ using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::device;
 
-/// Named alike in the math dialect and in OpenCL.std. Upstream would restate
-/// some of them in formulas that lose precision.
-static constexpr StringLiteral kOpenCLFunctions[] = {"acosh", "asinh", "atanh",
-                                                     "cbrt",  "erf",   "erfc",
-                                                     "expm1", "log1p", "rsqrt"};
+/// Upstream would restate some of these in formulas that lose precision.
+static constexpr std::pair<StringLiteral, Inst> kOpenCLFunctions[] = {
+    {"math.acosh", Inst::CL_acosh}, {"math.asinh", Inst::CL_asinh},
+    {"math.atanh", Inst::CL_atanh}, {"math.cbrt", Inst::CL_cbrt},
+    {"math.erf", Inst::CL_erf},     {"math.erfc", Inst::CL_erfc},
+    {"math.expm1", Inst::CL_expm1}, {"math.log1p", Inst::CL_log1p},
+    {"math.rsqrt", Inst::CL_rsqrt}};
 
 static constexpr std::pair<StringLiteral, llvm::FPClassTest> kClassTests[] = {
     {"isfinite", llvm::fcFinite},
@@ -30,16 +33,14 @@ static constexpr std::pair<StringLiteral, llvm::FPClassTest> kClassTests[] = {
     {"isnan", llvm::fcNan},
     {"isnormal", llvm::fcNormal}};
 
-static Value callOpenCL(DeviceBuilder &builder, Operation *op, StringRef name,
+static Value callOpenCL(DeviceBuilder &builder, Operation *op, Inst inst,
                         ValueRange operands) {
   return builder.mapLanes(operands, [&](ValueRange lane) {
     SmallVector<Value> scalars(lane);
     Type type = lane[0].getType();
     if (type.getIntOrFloatBitWidth() < 32)
       scalars[0] = builder.convert(lane[0], builder.getF32Type());
-    spvk::InstOp call =
-        builder.call(lookupInstruction(InstructionSet::OpenCL, name)->inst,
-                     scalars[0].getType(), scalars);
+    spvk::InstOp call = builder.call(inst, scalars[0].getType(), scalars);
     if (auto flags =
             cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr())
       call.setFastmathFlagsAttr(arith::convertArithFastMathAttrToLLVM(flags));
@@ -63,7 +64,8 @@ static Value raiseInteger(DeviceBuilder &b, Value base, Value power) {
   return b.select(isNegative, b.select(isUnit, result, zero), result);
 }
 
-/// The exponent in 32 bits. Beyond them only its parity matters to an f32.
+/// Clamps an exponent to 32 bits, and keeps its parity. Nothing else about a
+/// larger one changes the power of an f32.
 static Value narrowExponent(DeviceBuilder &b, Value power) {
   if (getElementTypeOrSelf(power).getIntOrFloatBitWidth() > 32) {
     Value clamped = b.make<arith::MaxSIOp>(
@@ -77,9 +79,9 @@ static Value narrowExponent(DeviceBuilder &b, Value power) {
 /// Null for an op that upstream converts.
 static Value lower(Operation *op) {
   DeviceBuilder builder(op);
-  if (StringRef name = op->getName().stripDialect();
-      llvm::is_contained(kOpenCLFunctions, name))
-    return callOpenCL(builder, op, name, op->getOperands());
+  for (auto [name, inst] : kOpenCLFunctions)
+    if (op->getName().getStringRef() == name)
+      return callOpenCL(builder, op, inst, op->getOperands());
   if (auto clamp = dyn_cast<math::ClampFOp>(op))
     return builder.make<arith::MaximumFOp>(
         builder.make<arith::MinimumFOp>(clamp.getValue(), clamp.getMax()),
@@ -104,7 +106,7 @@ static Value lower(Operation *op) {
     return builder.make<math::PowFOp>(
         power.getLhs(),
         builder.make<arith::SIToFPOp>(power.getType(), power.getRhs()));
-  return callOpenCL(builder, op, "pown",
+  return callOpenCL(builder, op, Inst::CL_pown,
                     {power.getLhs(), narrowExponent(builder, power.getRhs())});
 }
 
@@ -133,6 +135,17 @@ static bool hasOver64Bits(Value value) {
   return type && type.getWidth() > 64;
 }
 
+bool spv::device::isInexactUpstream(Operation *op) {
+  if (auto division = dyn_cast<arith::FloorDivSIOp>(op))
+    return hasOver64Bits(division);
+  if (auto sum = dyn_cast<arith::AddUIExtendedOp>(op))
+    return getElementTypeOrSelf(sum.getSum()).isIndex();
+  return isa<vector::FMAOp, math::FPowIOp>(op) ||
+         (isa_and_present<math::MathDialect>(op->getDialect()) &&
+          llvm::is_contained(llvm::make_first_range(kOpenCLFunctions),
+                             op->getName().getStringRef()));
+}
+
 namespace {
 struct LowerDeviceMathPass
     : Stage<spv::impl::LowerDeviceMathPassBase<LowerDeviceMathPass>> {
@@ -143,10 +156,10 @@ struct LowerDeviceMathPass
         replaceOp(op,
                   DeviceBuilder(op).makeNamed("math.fma", op->getOperands()));
       else if (auto sum = dyn_cast<arith::AddUIExtendedOp>(op);
-               sum && getElementTypeOrSelf(sum.getSum()).isIndex())
+               sum && isInexactUpstream(op))
         lowerSumWithCarry(sum);
       else if (auto division = dyn_cast<arith::FloorDivSIOp>(op);
-               division && hasOver64Bits(division))
+               division && isInexactUpstream(op))
         lowerWideFloorDivision(division);
       else if (isa<math::MathDialect>(op->getDialect()))
         if (Value result = lower(op))

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeviceForms.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "VectorOps.h"
 
@@ -91,6 +92,8 @@ namespace {
 struct LowerDeviceVectorsPass
     : Stage<spv::impl::LowerDeviceVectorsPassBase<LowerDeviceVectorsPass>> {
   LogicalResult run(ModuleOp module) override {
+    if (failed(requireForms(module, getArgument(), kStridedMemRefs)))
+      return failure();
     spvk::TargetAttr stated = findTarget(module, "", "opencl");
     if (!stated)
       return failure();

@@ -15,6 +15,7 @@ using namespace mlir::spv;
 using namespace mlir::spv::device;
 using gpu::MMAMatrixType;
 using Elementwise = gpu::MMAElementwiseOp;
+using Use = CooperativeMatrixUse;
 
 static constexpr std::pair<Elementwise, Inst> kInstructions[] = {
     {Elementwise::ADDF, Inst::FAdd},
@@ -39,9 +40,10 @@ static Type getSignless(MMAMatrixType type) {
              : element;
 }
 
-/// SPIR-V's CooperativeMatrixUse: A, B or the accumulator.
-static unsigned getUse(MMAMatrixType type) {
-  return type.getOperand() == "AOp" ? 0 : type.getOperand() == "BOp" ? 1 : 2;
+static Use getUse(MMAMatrixType type) {
+  if (type.getOperand() == "COp")
+    return Use::MatrixAccumulatorKHR;
+  return type.getOperand() == "AOp" ? Use::MatrixAKHR : Use::MatrixBKHR;
 }
 
 Type spv::device::convertMatrixType(MMAMatrixType type) {
@@ -49,14 +51,16 @@ Type spv::device::convertMatrixType(MMAMatrixType type) {
       type.getContext(), "spirv.CooperativeMatrixKHR", getSignless(type),
       {llvm::to_underlying(Scope::Subgroup),
        static_cast<unsigned>(type.getShape()[0]),
-       static_cast<unsigned>(type.getShape()[1]), getUse(type)});
+       static_cast<unsigned>(type.getShape()[1]),
+       llvm::to_underlying(getUse(type))});
 }
 
 static bool isPartOf(MMAMatrixType type, const MatrixShape &shape) {
-  unsigned use = getUse(type);
-  StringRef element = use == 2 ? shape.accumulatorType : shape.operandType;
-  return type.getShape()[0] == (use == 1 ? shape.k : shape.m) &&
-         type.getShape()[1] == (use == 0 ? shape.k : shape.n) &&
+  Use use = getUse(type);
+  StringRef element = use == Use::MatrixAccumulatorKHR ? shape.accumulatorType
+                                                       : shape.operandType;
+  return type.getShape()[0] == (use == Use::MatrixBKHR ? shape.k : shape.m) &&
+         type.getShape()[1] == (use == Use::MatrixAKHR ? shape.k : shape.n) &&
          (element.empty() || element == debugString(getSignless(type)));
 }
 
@@ -180,9 +184,10 @@ static Value accessMemory(DescriptorBuilder &builder, Op op, Value memref,
   SmallVector<Value> operands = {builder.getAddress(memref, op.getIndices())};
   if (matrix)
     operands.push_back(builder.toLLVM(matrix));
-  Value isColumnMajor = builder.i32(op.getTranspose().value_or(false));
-  operands.append(
-      {isColumnMajor, builder.i32(op.getLeadDimension().getSExtValue())});
+  Value layout = builder.i32(op.getTranspose().value_or(false)
+                                 ? CooperativeMatrixLayout::ColumnMajorKHR
+                                 : CooperativeMatrixLayout::RowMajorKHR);
+  operands.append({layout, builder.i32(op.getLeadDimension().getSExtValue())});
   spvk::InstOp call = builder.call(matrix ? Inst::CooperativeMatrixStoreKHR
                                           : Inst::CooperativeMatrixLoadKHR,
                                    type, operands);
@@ -193,18 +198,24 @@ static Value accessMemory(DescriptorBuilder &builder, Op op, Value memref,
 
 static Value multiply(DescriptorBuilder &builder, gpu::SubgroupMmaComputeOp op,
                       Type type) {
+  using Flags = CooperativeMatrixOperands;
+  constexpr Flags kSignedOperand[] = {Flags::MatrixASignedComponentsKHR,
+                                      Flags::MatrixBSignedComponentsKHR,
+                                      Flags::MatrixCSignedComponentsKHR};
   SmallVector<Value> operands;
-  // One bit each says that A, B, C and the result are signed.
-  int64_t signs = 0;
-  for (OpOperand &operand : op->getOpOperands()) {
-    operands.push_back(builder.toLLVM(operand.get()));
-    if (cast<MMAMatrixType>(operand.get().getType())
+  Flags signs = Flags::NoneKHR;
+  for (auto [operand, flag] :
+       llvm::zip_equal(op->getOperands(), kSignedOperand)) {
+    operands.push_back(builder.toLLVM(operand));
+    if (cast<MMAMatrixType>(operand.getType())
             .getElementType()
             .isSignedInteger())
-      signs |= int64_t{1} << operand.getOperandNumber();
+      signs = signs | flag;
   }
-  if (signs)
-    operands.push_back(builder.i32(signs | 0b1100));
+  // With any signed operand, the sums are signed too.
+  if (signs != Flags::NoneKHR)
+    operands.push_back(builder.i32(signs | Flags::MatrixCSignedComponentsKHR |
+                                   Flags::MatrixResultSignedComponentsKHR));
   return builder.instruction(Inst::CooperativeMatrixMulAddKHR, type, operands);
 }
 

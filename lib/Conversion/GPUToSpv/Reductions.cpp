@@ -12,7 +12,6 @@
 #include "Reductions.h"
 
 #include "SpvDialect/Dialect/IR/Enums.h"
-#include "SpvDialect/Kernel/Rewrite/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -26,8 +25,8 @@ struct Reducer {
   StringLiteral op;
   /// The instruction for the active lanes of a subgroup.
   Inst instruction;
-  /// Whether OpenCL's core has one for a whole group too.
-  bool isInGroups;
+  /// Whether OpenCL's `Groups` capability has one for a whole group too.
+  bool hasGroupInstruction;
 };
 } // namespace
 
@@ -109,7 +108,8 @@ Value CollectiveBuilder::inNativeType(Kind kind, Value value,
 
   Value bits = toBits(value);
   Value highest = constantLike(bits, llvm::maxIntN(width));
-  // Its own inverse, which turns either extreme into a NaN.
+  // Maps the bits of floats to integers that sort in the same order. Applying
+  // it twice gives the bits back. The lowest and highest integers map to NaNs.
   auto flipNegatives = [&](Value word) {
     Value sign = make<arith::ShRSIOp>(word, constantLike(word, width - 1));
     return bitXor(word, bitAnd(sign, highest));
@@ -133,14 +133,14 @@ Value CollectiveBuilder::combine(Kind kind, Value lhs, Value rhs) {
   return makeNamed(getReducer(kind, lhs).op, {lhs, rhs});
 }
 
-static bool hasType(const TargetEnv &target, Type type) {
+static bool hasInstructionsFor(const TargetEnv &target, Type type) {
   return type.isInteger(64) ? target.prefers(Capability::Int64)
                             : type.getIntOrFloatBitWidth() <= 64;
 }
 
 Value CollectiveBuilder::reduceNonUniform(Kind kind, Value value,
                                           uint32_t clusterSize) {
-  if (!hasType(target, value.getType()) ||
+  if (!hasInstructionsFor(target, value.getType()) ||
       !isNative(target, clusterSize ? Capability::GroupNonUniformClustered
                                     : Capability::GroupNonUniformArithmetic))
     return nullptr;
@@ -157,7 +157,8 @@ Value CollectiveBuilder::reduceNonUniform(Kind kind, Value value,
 
 Value CollectiveBuilder::reduceUniform(Kind kind, Value value, Scope scope) {
   const Reducer &reducer = getReducer(kind, value);
-  if (!reducer.isInGroups || !hasType(target, value.getType()) ||
+  if (!reducer.hasGroupInstruction ||
+      !hasInstructionsFor(target, value.getType()) ||
       !target.prefers(Capability::Groups))
     return nullptr;
   return instruction(findReduction(reducer.instruction)->groupInst,
@@ -171,8 +172,9 @@ Value CollectiveBuilder::getClusterStart(Value lane, Cluster cluster) {
   return bitAnd(lane, i32(~(int64_t{cluster.size - 1} * cluster.stride)));
 }
 
-/// A butterfly. In a partial subgroup only the first lane of a cluster is sure
-/// to have heard from all the others, so it has the last word.
+/// Combines lanes that are 1, 2, 4 and so on apart. In a partial subgroup only
+/// the first lane of a cluster is sure to get all the values that way, so the
+/// others then take its result.
 Value CollectiveBuilder::reduceByTree(Kind kind, Value value, Cluster cluster) {
   Value lane = getLane(), count = getLaneCount();
   auto step = [&](Value sum, Value distance) {
@@ -196,7 +198,8 @@ Value CollectiveBuilder::reduceByTree(Kind kind, Value value, Cluster cluster) {
                   getClusterStart(lane, cluster));
 }
 
-/// An inactive lane relays nothing, so each lane asks all the others itself.
+/// A tree would need inactive lanes to pass values on, so here each lane reads
+/// every active lane of its cluster itself.
 Value CollectiveBuilder::reduceActiveLanes(Kind kind, Value value,
                                            Cluster cluster) {
   Value lane = getLane(), start = getClusterStart(lane, cluster);
@@ -246,125 +249,65 @@ Value CollectiveBuilder::reduceSubgroup(gpu::SubgroupReduceOp reduction,
   });
 }
 
-Value CollectiveBuilder::getScratch(Type element, uint64_t capacity,
-                                    ScratchFinder findScratch) {
-  capacity = llvm::PowerOf2Ceil(
-      std::min(capacity, getKnownGroupSize(op).value_or(capacity)));
-  return findScratch(MemRefType::get(
-      {static_cast<int64_t>(capacity)}, element, AffineMap(),
-      getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)));
-}
-
-static int64_t getCapacity(Value scratch) {
-  return cast<MemRefType>(scratch.getType()).getNumElements();
-}
-
-/// Each subgroup posts its result, and every work-item adds them all up.
-Value CollectiveBuilder::combineSubgroups(Kind kind, Value partial,
-                                          ScratchFinder findScratch) {
-  Value scratch = getScratch(partial.getType(), kSubgroupSlots, findScratch);
-  Value capacity = i32(getCapacity(scratch));
-  Value id = builtIn(BuiltIn::SubgroupId),
-        count = builtIn(BuiltIn::NumSubgroups);
-  Value isLeader = instruction(Inst::GroupNonUniformElect, getI1Type(),
-                               i32(Scope::Subgroup));
-  auto at = [&](Value slot) { return convert(slot, getIndexType()); };
-  auto load = [&](Value slot) {
-    return make<memref::LoadOp>(scratch, at(slot));
-  };
-  auto round = [&](Value first, Value total) {
-    Value slot = sub(id, first);
-    ifThen(bitAnd(isLeader, ult(slot, capacity)),
-           [&] { memref::StoreOp::create(*this, partial, scratch, at(slot)); });
-    barrier(MemorySemantics::WorkgroupMemory);
-    Value sum = load(i32(0));
-    if (total)
-      sum = combine(kind, total, sum);
-    Value end = make<arith::MinUIOp>(sub(count, first), capacity);
-    sum = loop(i32(1), end, i32(1), sum, [&](Value next, Value sofar) {
-      return combine(kind, sofar, load(next));
-    });
-    // The slots are free for the next round or reduction.
-    barrier(MemorySemantics::WorkgroupMemory);
-    return sum;
-  };
-  Value total = round(i32(0), nullptr);
-  std::optional<uint64_t> size = getKnownGroupSize(op);
-  if (size && *size <= kSubgroupSlots)
-    return total;
-  return loop(capacity, count, capacity, total, round);
-}
-
-/// A tree in workgroup memory, which needs no subgroups.
-Value CollectiveBuilder::reduceInMemory(Value value, Combine combine,
+/// If `bySubgroups` is given, each subgroup has already reduced `value` so.
+/// Otherwise `combine` combines the values of all work-items.
+Value CollectiveBuilder::reduceInMemory(Value value,
+                                        const Reduction *bySubgroups,
+                                        Combiner combine,
                                         ScratchFinder findScratch) {
+  std::optional<uint64_t> groupSize = getKnownGroupSize(op);
+  uint64_t length = bySubgroups ? kSubgroupSlots : kWorkItemSlots;
+  length = llvm::PowerOf2Ceil(std::min(length, groupSize.value_or(length)));
   // Work-items must not share a byte.
   Type type = value.getType();
-  bool isNarrow = type.getIntOrFloatBitWidth() < 32;
-  Value scratch =
-      getScratch(isNarrow ? getI32Type() : type, kWorkItemSlots, findScratch);
-  auto load = [&](Value slot) {
-    Value word = make<memref::LoadOp>(scratch, slot);
-    return isNarrow
-               ? bitcast(convert(word,
-                                 getIntegerType(type.getIntOrFloatBitWidth())),
-                         type)
-               : word;
-  };
-  auto store = [&](Value number, Value slot) {
-    memref::StoreOp::create(
-        *this, isNarrow ? convert(toBits(number), getI32Type()) : number,
-        scratch, slot);
-  };
+  Slots slots = {findScratch(LLVM::LLVMArrayType::get(
+      getWidth(type) < 32 ? getI32Type() : type, length))};
 
-  Value id = index(0), count = index(1);
-  for (auto axis : {gpu::Dimension::x, gpu::Dimension::y, gpu::Dimension::z}) {
-    id = add(id, mul(make<gpu::ThreadIdOp>(axis), count));
-    count = mul(count, make<gpu::BlockDimOp>(axis));
+  // The emitter makes blocks and branches, which need a region of their own.
+  auto region = scf::ExecuteRegionOp::create(*this, type);
+  InsertionGuard guard(*this);
+  createBlock(&region.getRegion());
+  Operation *yield = scf::YieldOp::create(*this, value);
+  Emitter emit(yield);
+  auto combineInPlace = [&](Value lhs, Value rhs) {
+    restoreInsertionPoint(emit.saveInsertionPoint());
+    return combine(lhs, rhs);
+  };
+  if (bySubgroups) {
+    value = combineSubgroups(emit, slots, value, groupSize, *bySubgroups);
+  } else {
+    GroupPosition position = emitGroupPosition(emit, isVulkan() ? 32 : 64);
+    if (groupSize)
+      position.count = emit.word(static_cast<int64_t>(*groupSize));
+    value = combineWorkItems(emit, slots, value, position, combineInPlace);
   }
-  Value capacity = index(getCapacity(scratch));
-  ifThen(ult(id, capacity), [&] { store(value, id); });
-  barrier(MemorySemantics::WorkgroupMemory);
-  if (getKnownGroupSize(op).value_or(UINT64_MAX) > kWorkItemSlots)
-    loop(capacity, count, capacity, nullptr, [&](Value first, Value) {
-      Value slot = sub(id, first);
-      ifThen(ult(slot, capacity),
-             [&] { store(combine(load(slot), value), slot); });
-      barrier(MemorySemantics::WorkgroupMemory);
-      return Value();
-    });
-  Value levels = index(llvm::Log2_64(getCapacity(scratch)));
-  loop(index(0), levels, index(1), nullptr, [&](Value level, Value) {
-    Value half = lshr(capacity, add(level, index(1))), peer = add(id, half);
-    ifThen(bitAnd(ult(id, half), ult(peer, count)), [&] {
-      Value own = load(id);
-      store(combine(own, load(peer)), id);
-    });
-    barrier(MemorySemantics::WorkgroupMemory);
-    return Value();
-  });
-  Value result = load(index(0));
-  barrier(MemorySemantics::WorkgroupMemory);
-  return result;
+  yield->setOperand(0, value);
+  return region.getResult(0);
 }
 
 Value CollectiveBuilder::reduceWorkgroup(gpu::AllReduceOp reduction,
                                          ScratchFinder findScratch) {
-  if (!reduction.getOp())
-    return reduceInMemory(
-        reduction.getValue(),
-        [&](Value lhs, Value rhs) {
-          return execute(reduction.getBody(), {lhs, rhs}, lhs.getType())[0];
-        },
-        findScratch);
+  if (!reduction.getOp()) {
+    // Values travel as integers, since the LLVM dialect lacks the small floats.
+    Type type = reduction.getType();
+    auto runBody = [&](Value lhs, Value rhs) {
+      return toBits(execute(reduction.getBody(),
+                            {bitcast(lhs, type), bitcast(rhs, type)}, type)[0]);
+    };
+    return bitcast(reduceInMemory(toBits(reduction.getValue()),
+                                  /*bySubgroups=*/nullptr, runBody,
+                                  findScratch),
+                   type);
+  }
 
   auto reduce = [&](Kind kind, Value value) {
     if (Value result = reduceUniform(kind, value, Scope::Workgroup))
       return result;
-    if (Value partial = reduceNonUniform(kind, value, 0))
-      return combineSubgroups(kind, partial, findScratch);
+    Value partial = reduceNonUniform(kind, value, 0);
     return reduceInMemory(
-        value, [&](Value lhs, Value rhs) { return combine(kind, lhs, rhs); },
+        partial ? partial : value,
+        partial ? findReduction(getReducer(kind, value).instruction) : nullptr,
+        [&](Value lhs, Value rhs) { return combine(kind, lhs, rhs); },
         findScratch);
   };
   return inNativeType(*reduction.getOp(), reduction.getValue(), reduce);

@@ -8,7 +8,7 @@
 #define SPVDIALECT_LIB_CONVERSION_GPUTOSPV_REDUCTIONS_H
 
 #include "DeviceBuilder.h"
-#include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Reductions.h"
 
 namespace mlir::spv::device {
 
@@ -17,7 +17,7 @@ class CollectiveBuilder : public DeviceBuilder {
 public:
   using Kind = gpu::AllReduceOperation;
   /// Gives an array of this type in workgroup memory.
-  using ScratchFinder = function_ref<Value(MemRefType)>;
+  using ScratchFinder = function_ref<LLVM::GlobalOp(Type)>;
 
   CollectiveBuilder(Operation *op, const TargetEnv &target)
       : DeviceBuilder(op), target(target), op(op) {}
@@ -27,8 +27,8 @@ public:
   /// The lanes of this subgroup, which are fewer if it is a partial one.
   Value getLaneCount() { return builtIn(BuiltIn::SubgroupSize); }
 
-  /// Moves a value of any number type with GroupNonUniform`name`, in words.
-  /// `operand` may be null.
+  /// Moves a value of any number type between lanes, one word at a time.
+  /// `operand` is the last one of `inst`, or null if that takes only the value.
   Value exchange(Inst inst, Value value, Value operand);
 
   /// `isConvergent` says that every lane of the subgroup takes part.
@@ -41,20 +41,18 @@ private:
     uint32_t size = 0;
     uint32_t stride = 1;
   };
-  using Combine = function_ref<Value(Value, Value)>;
 
   Value inNativeType(Kind kind, Value value,
                      function_ref<Value(Kind, Value)> reduce);
   Value combine(Kind kind, Value lhs, Value rhs);
-  /// Null if the target has no instruction for it.
+  /// These two give null if the target has no instruction for the reduction.
   Value reduceNonUniform(Kind kind, Value value, uint32_t clusterSize);
   Value reduceUniform(Kind kind, Value value, Scope scope);
   Value getClusterStart(Value lane, Cluster cluster);
   Value reduceByTree(Kind kind, Value value, Cluster cluster);
   Value reduceActiveLanes(Kind kind, Value value, Cluster cluster);
-  Value getScratch(Type element, uint64_t capacity, ScratchFinder findScratch);
-  Value combineSubgroups(Kind kind, Value partial, ScratchFinder findScratch);
-  Value reduceInMemory(Value value, Combine combine, ScratchFinder findScratch);
+  Value reduceInMemory(Value value, const Reduction *bySubgroups,
+                       Combiner combine, ScratchFinder findScratch);
 
   const TargetEnv &target;
   Operation *op;

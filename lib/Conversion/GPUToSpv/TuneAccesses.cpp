@@ -1,4 +1,4 @@
-//===- TuneAccesses.cpp - Aligns accesses and narrows addresses -----------===//
+//===- TuneAccesses.cpp - Computes addresses in 32 bits -------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

@@ -6,23 +6,68 @@
 
 #include "Uniformity.h"
 
+#include "SpvDialect/Analysis/UniformBuiltIns.h"
 #include "UpstreamAttributes.h"
 
 using namespace mlir;
+using namespace mlir::spv;
 using namespace mlir::spv::device;
 
-bool Uniformity::isSource(Operation *op) const {
-  if (isa<gpu::SubgroupIdOp>(op))
-    return scope == Scope::Workgroup;
-  // Whatever is loaded from private memory varies with its memref.
-  return isa<gpu::ThreadIdOp, gpu::GlobalIdOp, gpu::LaneIdOp, gpu::RotateOp,
-             gpu::ShuffleOp, gpu::SubgroupMmaExtractThreadLocalOp,
-             memref::AtomicRMWOp, memref::GenericAtomicRMWOp, func::CallOp>(
-             op) ||
-         isa<LLVM::LLVMDialect>(op->getDialect()) ||
-         (isa<memref::AllocOp, memref::AllocaOp>(op) &&
-          getSpace(cast<MemRefType>(op->getResultTypes()[0])) !=
-              Space::Workgroup);
+static constexpr std::pair<StringLiteral, BuiltIn> kIdOps[] = {
+    {"gpu.block_dim", BuiltIn::WorkgroupSize},
+    {"gpu.block_id", BuiltIn::WorkgroupId},
+    {"gpu.global_id", BuiltIn::GlobalInvocationId},
+    {"gpu.grid_dim", BuiltIn::NumWorkgroups},
+    {"gpu.lane_id", BuiltIn::SubgroupLocalInvocationId},
+    {"gpu.num_subgroups", BuiltIn::NumSubgroups},
+    {"gpu.subgroup_id", BuiltIn::SubgroupId},
+    // A partial subgroup gives the full size too, as the stride of lane ids.
+    {"gpu.subgroup_size", BuiltIn::SubgroupMaxSize},
+    {"gpu.thread_id", BuiltIn::LocalInvocationId},
+};
+
+std::optional<BuiltIn> spv::device::getBuiltIn(Operation *op) {
+  if (isa_and_present<gpu::GPUDialect>(op->getDialect()))
+    for (auto [name, variable] : kIdOps)
+      if (name == op->getName().getStringRef())
+        return variable;
+  return std::nullopt;
+}
+
+/// Whether the group is known to have one work-item along the axis of `id`.
+static bool hasAxisOfOne(Operation *id) {
+  auto sizes = id->getParentOfType<FunctionOpInterface>()
+                   ->getAttrOfType<DenseI32ArrayAttr>(kBlockSizeAttrName);
+  auto axis = static_cast<int64_t>(
+      id->getAttrOfType<gpu::DimensionAttr>("dimension").getValue());
+  return sizes && axis < sizes.size() && sizes[axis] == 1;
+}
+
+/// These are the sources that lib/Analysis/Uniformity.cpp finds in the
+/// instructions that the ops become.
+ValueRange Uniformity::getVaryingResults(Operation *op) const {
+  bool varies = false;
+  if (std::optional<BuiltIn> variable = getBuiltIn(op)) {
+    varies = !isUniform(*variable, scope) &&
+             !(isInvocationId(*variable) && hasAxisOfOne(op));
+  } else if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op)) {
+    // Only `idx` picks its source without regard to the lane that runs it.
+    return op->getResults().drop_front(shuffle.getMode() ==
+                                       gpu::ShuffleMode::IDX);
+  } else if (auto reduction = dyn_cast<gpu::SubgroupReduceOp>(op)) {
+    // A partial subgroup or cluster combines fewer values than a full one.
+    varies = scope == Scope::Workgroup || reduction.getClusterSize();
+  } else if (isa<memref::AllocOp, memref::AllocaOp>(op)) {
+    // Whatever is loaded from private memory varies with its memref.
+    varies = getSpace(cast<BaseMemRefType>(op->getResultTypes()[0])) !=
+             Space::Workgroup;
+  } else {
+    varies = isa<gpu::RotateOp, gpu::SubgroupMmaExtractThreadLocalOp,
+                 memref::AtomicRMWOp, memref::GenericAtomicRMWOp, func::CallOp>(
+                 op) ||
+             isa_and_present<LLVM::LLVMDialect>(op->getDialect());
+  }
+  return varies ? ValueRange(op->getResults()) : ValueRange();
 }
 
 void Uniformity::taint(ValueRange values) {
@@ -83,10 +128,7 @@ void Uniformity::follow(OpOperand &use) {
 }
 
 Uniformity::Uniformity(ModuleOp module, Scope scope) : scope(scope) {
-  module.walk([&](Operation *op) {
-    if (isSource(op))
-      taint(op->getResults());
-  });
+  module.walk([&](Operation *op) { taint(getVaryingResults(op)); });
   while (!worklist.empty())
     for (OpOperand &use : worklist.pop_back_val().getUses())
       follow(use);

@@ -11,6 +11,9 @@
 
 namespace mlir::spv::device {
 
+/// The built-in variable that an op such as `gpu.thread_id` reads.
+std::optional<BuiltIn> getBuiltIn(Operation *op);
+
 /// Follows what differs between the work-items of a workgroup or of a subgroup,
 /// from their ids to the branches that depend on them.
 class Uniformity {
@@ -21,7 +24,8 @@ public:
   bool isConvergent(Operation *op) const;
 
 private:
-  bool isSource(Operation *op) const;
+  /// The results of `op` that may differ even where its operands do not.
+  ValueRange getVaryingResults(Operation *op) const;
   void taint(ValueRange values);
   void diverge(Operation *op);
   void follow(OpOperand &use);

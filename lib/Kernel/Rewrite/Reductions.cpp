@@ -1,4 +1,4 @@
-//===- Reductions.cpp - What group operations combine with ----------------===//
+//===- Reductions.cpp - Combining values across a group -------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -77,4 +77,122 @@ Value Reduction::emitIdentity(Emitter &emit, Type type) const {
     return choose(kInfinity, APInt::getSignedMaxValue(width));
   }
   llvm_unreachable("unknown identity");
+}
+
+static LLVM::LLVMArrayType getArrayType(Slots slots) {
+  return cast<LLVM::LLVMArrayType>(slots.array.getType());
+}
+
+static int64_t getLength(Slots slots) {
+  return static_cast<int64_t>(getArrayType(slots).getNumElements());
+}
+
+static Value getAddress(Emitter &emit, Slots slots, Value index) {
+  return emit.elementAddress(emit.create<LLVM::AddressOfOp>(slots.array),
+                             getArrayType(slots).getElementType(), index);
+}
+
+Value Slots::load(Emitter &emit, Type type, Value index) const {
+  Type element = getArrayType(*this).getElementType();
+  Value slot =
+      emit.create<LLVM::LoadOp>(element, getAddress(emit, *this, index));
+  return type == element
+             ? slot
+             : emit.bitcast(emit.resize(slot, getWidth(type)), type);
+}
+
+void Slots::store(Emitter &emit, Value value, Value index) const {
+  Type element = getArrayType(*this).getElementType();
+  if (value.getType() != element)
+    value = emit.resize(isa<FloatType>(value.getType()) ? emit.toBits(value)
+                                                        : value,
+                        getWidth(element));
+  emit.create<LLVM::StoreOp>(value, getAddress(emit, *this, index));
+}
+
+/// Leaves the values of the work-items for which `contributes` holds in the
+/// slots that their positions name. If `mayOverflow`, positions past the last
+/// slot then take turns to combine their values into the slots.
+static void fillSlots(Emitter &emit, Slots slots, Value value,
+                      Value contributes, GroupPosition position,
+                      bool mayOverflow, Combiner combine) {
+  int64_t length = getLength(slots);
+  auto takeTurn = [&](Value slot, function_ref<Value()> getContents) {
+    emit.ifThen(emit.bitAnd(emit.ult(slot, length), contributes),
+                [&] { slots.store(emit, getContents(), slot); });
+    emitBarrier(emit);
+  };
+  takeTurn(position.index, [&] { return value; });
+  if (!mayOverflow)
+    return;
+  emit.ifThen(emit.ugt(position.count, length), [&] {
+    emit.repeatUntil(emit.word(length), [&](MutableArrayRef<Value> first) {
+      Value slot = emit.sub(position.index, first[0]);
+      takeTurn(slot, [&] {
+        return combine(slots.load(emit, value.getType(), slot), value);
+      });
+      first[0] = emit.add(first[0], length);
+      return emit.compare(Predicate::uge, first[0], position.count);
+    });
+  });
+}
+
+Value spv::combineWorkItems(Emitter &emit, Slots slots, Value value,
+                            GroupPosition position, Combiner combine) {
+  auto load = [&](Value slot) {
+    return slots.load(emit, value.getType(), slot);
+  };
+  fillSlots(emit, slots, value, emit.constant(emit.getI1Type(), 1), position,
+            /*mayOverflow=*/true, combine);
+  // Each step folds the upper half of the slots in use onto the lower half.
+  emit.repeatUntil(
+      emit.word(getLength(slots) / 2), [&](MutableArrayRef<Value> half) {
+        Value slot = position.index, peer = emit.add(slot, half[0]);
+        Value isInLowerHalf = emit.ult(slot, half[0]);
+        emit.ifThen(emit.bitAnd(isInLowerHalf, emit.ult(peer, position.count)),
+                    [&] {
+                      Value own = load(slot);
+                      slots.store(emit, combine(own, load(peer)), slot);
+                    });
+        emitBarrier(emit);
+        half[0] = emit.lshr(half[0], 1);
+        return emit.eq(half[0], 0);
+      });
+  Value result = load(emit.word(0));
+  // No slot may be written again until all have read the result.
+  emitBarrier(emit);
+  return result;
+}
+
+Value spv::combineSubgroups(Emitter &emit, Slots slots, Value value,
+                            std::optional<uint64_t> groupSize,
+                            const Reduction &reduction) {
+  Type type = value.getType();
+  auto combine = [&](Value lhs, Value rhs) {
+    return reduction.combine(emit, lhs, rhs);
+  };
+  GroupPosition position = {emit.builtIn(BuiltIn::SubgroupId),
+                            emit.builtIn(BuiltIn::NumSubgroups)};
+  Value isLeader = emit.instruction(
+      Inst::GroupNonUniformElect, emit.getI1Type(), emit.word(Scope::Subgroup));
+  fillSlots(emit, slots, value, isLeader, position,
+            !groupSize || *groupSize > getArrayType(slots).getNumElements(),
+            combine);
+  // Subgroups are few, so each work-item reads all their slots. That spares the
+  // barriers of a tree.
+  Value filled =
+      emit.intrinsic("umin", {position.count, emit.word(getLength(slots))});
+  auto addNext = [&](MutableArrayRef<Value> state) {
+    Value &sum = state[0], &slot = state[1];
+    sum = combine(sum, slots.load(emit, type, slot));
+    slot = emit.add(slot, 1);
+    // Mesa 22 also runs the missing lanes of a partial subgroup, in which
+    // `filled` may be 0. A test for equality would never end the loop there.
+    return emit.compare(Predicate::uge, slot, filled);
+  };
+  Value result = emit.repeatUntil(
+      {reduction.emitIdentity(emit, type), emit.word(0)}, addNext)[0];
+  // No slot may be written again until all have read them.
+  emitBarrier(emit);
+  return result;
 }

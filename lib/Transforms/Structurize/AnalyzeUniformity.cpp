@@ -7,11 +7,12 @@
 #include "SpvDialect/Analysis/Uniformity.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
+#include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h"
-#include "llvm/ADT/EquivalenceClasses.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_ANALYZEUNIFORMITYPASS
+#include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h.inc"
 } // namespace mlir::spv
 
@@ -75,19 +76,18 @@ static bool runsApart(Block *block, const UniformityAnalysis &uniformity) {
   });
 }
 
-/// The calls of each function, by its name.
-using CallSites = DenseMap<StringAttr, SmallVector<Operation *, 2>>;
+using SpvCallGraph = CallGraphOf<FunctionOp, FunctionCallOp>;
 
 /// Adds to `ops` the calls that lead to any of them. Returns the functions that
 /// hold those ops and calls.
-static DenseSet<StringAttr> addCallsLeadingTo(SmallVectorImpl<Operation *> &ops,
-                                              const CallSites &calls) {
+static DenseSet<StringAttr>
+addCallsLeadingTo(SmallVectorImpl<Operation *> &ops,
+                  const SpvCallGraph::Callers &callers) {
   DenseSet<StringAttr> functions;
   for (size_t next = 0; next != ops.size();) {
-    StringAttr name =
-        ops[next++]->getParentOfType<FunctionOp>().getSymNameAttr();
-    if (functions.insert(name).second)
-      ops.append(calls.lookup(name));
+    auto function = ops[next++]->getParentOfType<FunctionOp>();
+    if (functions.insert(function.getSymNameAttr()).second)
+      llvm::append_range(ops, callers.lookup(function));
   }
   return functions;
 }
@@ -97,15 +97,15 @@ static DenseSet<StringAttr> addCallsLeadingTo(SmallVectorImpl<Operation *> &ops,
 /// many drivers lack.
 static void addReconvergenceModes(spv::ModuleOp module,
                                   SmallVector<Operation *> subgroupOps,
-                                  const CallSites &calls,
+                                  const SpvCallGraph::Callers &callers,
                                   const UniformityAnalysis &uniformity) {
-  addCallsLeadingTo(subgroupOps, calls);
+  addCallsLeadingTo(subgroupOps, callers);
   DenseSet<Block *> seen;
   llvm::erase_if(subgroupOps, [&](Operation *op) {
     return !seen.insert(op->getBlock()).second ||
            !runsApart(op->getBlock(), uniformity);
   });
-  DenseSet<StringAttr> needy = addCallsLeadingTo(subgroupOps, calls);
+  DenseSet<StringAttr> needy = addCallsLeadingTo(subgroupOps, callers);
 
   SmallVector<Operation *> entryPoints;
   for (Operation &op : module.getOps()) {
@@ -131,45 +131,42 @@ static void addReconvergenceModes(spv::ModuleOp module,
 
 static void analyze(spv::ModuleOp module, bool requestReconvergence) {
   SmallVector<Operation *> barriers, choices, subgroupOps;
-  CallSites calls;
-  llvm::EquivalenceClasses<StringAttr> families;
+  // The functions with such ops, and then all that calls connect with them.
+  SetVector<Operation *> relevant;
   for (auto function : module.getOps<FunctionOp>()) {
-    families.insert(function.getSymNameAttr());
     for (Operation &op : function.getOps()) {
-      if (auto call = dyn_cast<FunctionCallOp>(op)) {
-        StringAttr callee = call.getCalleeAttr().getAttr();
-        families.unionSets(function.getSymNameAttr(), callee);
-        calls[callee].push_back(call);
-      } else if (isWorkgroupBarrier(&op)) {
+      if (isWorkgroupBarrier(&op))
         barriers.push_back(&op);
-      } else if (indexesDescriptors(&op)) {
+      else if (indexesDescriptors(&op))
         choices.push_back(&op);
-      } else if (requestReconvergence && isSubgroupOperation(&op)) {
+      else if (requestReconvergence && isSubgroupOperation(&op))
         subgroupOps.push_back(&op);
-      }
+      else
+        continue;
+      relevant.insert(function);
     }
   }
-  if (barriers.empty() && choices.empty() && subgroupOps.empty())
+  if (relevant.empty())
     return;
+  SpvCallGraph graph(module);
+  SpvCallGraph::Callers callers = graph.findCallers();
+  for (size_t next = 0; next < relevant.size(); ++next) {
+    auto function = cast<FunctionOp>(relevant[next]);
+    relevant.insert_range(graph.getCallees(function));
+    for (FunctionCallOp call : callers.lookup(function))
+      relevant.insert(call->getParentOfType<FunctionOp>());
+  }
 
-  // Only the functions that calls connect with these can affect them.
-  auto getFamily = [&](FunctionOp function) {
-    return families.getLeaderValue(function.getSymNameAttr());
-  };
-  DenseSet<StringAttr> wanted;
-  for (Operation *op :
-       llvm::concat<Operation *>(barriers, choices, subgroupOps))
-    wanted.insert(getFamily(op->getParentOfType<FunctionOp>()));
   UniformityAnalysis uniformity(
-      module, llvm::filter_to_vector(
-                  module.getOps<FunctionOp>(), [&](FunctionOp function) {
-                    return wanted.contains(getFamily(function));
-                  }));
+      module, llvm::filter_to_vector(module.getOps<FunctionOp>(),
+                                     [&](FunctionOp function) {
+                                       return relevant.contains(function);
+                                     }));
   for (Operation *choice : choices)
     if (uniformity.isDivergent(choice->getOperand(1)))
       decorateWithDerived(choice);
   if (!subgroupOps.empty())
-    addReconvergenceModes(module, subgroupOps, calls, uniformity);
+    addReconvergenceModes(module, subgroupOps, callers, uniformity);
   DenseSet<Operation *> reported;
   for (Operation *barrier : barriers) {
     Operation *branch = uniformity.getDivergentBranch(barrier->getBlock());

@@ -102,7 +102,7 @@ gpu.module @m {
 
 gpu.module @m {
   func.func @f(%x: memref<4xf32>) {
-    // expected-error @+1 {{this call of @f is recursive}}
+    // expected-error @+1 {{this call of 'f' is recursive}}
     func.call @f(%x) : (memref<4xf32>) -> ()
     return
   }

@@ -1,4 +1,5 @@
-// RUN: spv-opt --convert-gpu-to-spv=stop-at-llvm %s | FileCheck %s
+// RUN: spv-opt --convert-gpu-to-spv=stop-at-llvm %s \
+// RUN:   | spv-opt --pass-pipeline='builtin.module(builtin.module(spv-align-accesses))' | FileCheck %s
 // RUN: spv-opt --convert-gpu-to-spv=target-env=vulkan %s | FileCheck %s --check-prefix VULKAN
 
 !window = memref<?xf32, strided<[1], offset: ?>>

@@ -1,47 +1,24 @@
-// RUN: spv-opt --convert-gpu-to-spv=stop-at-llvm %s | FileCheck %s
+// RUN: spv-opt --spv-gpu-tune-accesses %s | FileCheck %s
 
-gpu.module @m {
-  // CHECK-LABEL: @alignments
-  // CHECK: llvm.load {{.*}} {alignment = 16 : i64} {{.*}} vector<4xf32>
-  // CHECK: llvm.store {{.*}} {alignment = 8 : i64} : vector<4xf32>
-  // CHECK: llvm.store {{.*}} {alignment = 4 : i64} : vector<4xf32>
-  gpu.func @alignments(%x: memref<?x64xf32>, %y: memref<?x6xf32>, %z: memref<?x?xf32>) kernel {
-    %c0 = arith.constant 0 : index
-    %c4 = arith.constant 4 : index
-    %c64 = arith.constant 64 : index
-    %i = gpu.thread_id x
-    scf.for %j = %c0 to %c64 step %c4 {
-      %v = vector.load %x[%i, %j] : memref<?x64xf32>, vector<4xf32>
-      vector.store %v, %y[%i, %j] : memref<?x6xf32>, vector<4xf32>
-      vector.store %v, %z[%i, %j] : memref<?x?xf32>, vector<4xf32>
-    }
-    gpu.return
-  }
+// Only the first buffer is known to be under 2 GiB.
+// CHECK-LABEL: @indices
+// CHECK: %[[LOW:.*]] = llvm.trunc %arg2 : i64 to i32
+// CHECK: llvm.getelementptr inbounds %arg0[%[[LOW]]]
+// CHECK: llvm.getelementptr %arg1[%arg2]
+llvm.func spir_kernelcc @indices(%small: !llvm.ptr<1> {spvk.buffer_size = 4096 : i64},
+                                 %any: !llvm.ptr<1>, %i: i64) {
+  %p = llvm.getelementptr %small[%i] : (!llvm.ptr<1>, i64) -> !llvm.ptr<1>, f32
+  %v = llvm.load %p : !llvm.ptr<1> -> f32
+  %q = llvm.getelementptr %any[%i] : (!llvm.ptr<1>, i64) -> !llvm.ptr<1>, f32
+  llvm.store %v, %q : f32, !llvm.ptr<1>
+  llvm.return
+}
 
-  // CHECK-LABEL: @small
-  // CHECK-NOT: {{llvm.(add|mul|icmp|udiv|sdiv).*i64}}
-  // CHECK: llvm.udiv {{.*}} : i32
-  // CHECK-NOT: {{llvm.(add|mul|icmp).*i64}}
-  // CHECK: llvm.return
-  gpu.func @small(%x: memref<1000x64xf32>, %v: f32) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
-    %c3 = arith.constant 3 : index
-    %c8 = arith.constant 8 : index
-    %c192 = arith.constant 192 : index
-    %b = gpu.block_id x
-    %t = gpu.thread_id x
-    scf.for %j = %t to %c192 step %c8 {
-      %third = arith.divsi %j, %c3 : index
-      memref.store %v, %x[%b, %third] : memref<1000x64xf32>
-    }
-    gpu.return
-  }
-
-  // CHECK-LABEL: @large
-  // CHECK: llvm.mul {{.*}} : i64
-  // CHECK: llvm.getelementptr {{.*}} (!llvm.ptr<1>, i64)
-  gpu.func @large(%x: memref<100000x100000xf32>, %v: f32) kernel {
-    %b = gpu.block_id x
-    memref.store %v, %x[%b, %b] : memref<100000x100000xf32>
-    gpu.return
-  }
+// CHECK-LABEL: @words
+// CHECK-NEXT: %[[WORDS:.*]] = llvm.load %arg0 {alignment = 8 : i64} : !llvm.ptr<1> -> vector<2xi32>
+// CHECK-NEXT: llvm.return %[[WORDS]]
+llvm.func @words(%x: !llvm.ptr<1>) -> vector<2xi32> {
+  %bytes = llvm.load %x {alignment = 8 : i64} : !llvm.ptr<1> -> vector<8xi8>
+  %words = llvm.bitcast %bytes : vector<8xi8> to vector<2xi32>
+  llvm.return %words : vector<2xi32>
 }

@@ -32,13 +32,36 @@ class GPUStage<string flag, list<Form> needs = [], list<Form> leaves = []>
     : KernelPass<"spv-gpu-" # flag, needs, leaves,
                  !listremove(Lowered, needs)>;
 
+// The forms of code that is not yet in the LLVM dialect. No module states these,
+// so a stage that needs one runs its checker, which is in DeviceForms.cpp.
+class DeviceForm<string spelling, string text> : Form<NAME, 0, spelling, text>;
+
+def StridedMemRefs : DeviceForm<"strided_memrefs",
+  "Each memref has a rank and strides.">;
+def NoAffine : DeviceForm<"no_affine",
+  "There is no op of the affine dialect.">;
+def FixedStorage : DeviceForm<"fixed_storage",
+  "Storage is globals and private allocas of a constant size, and nothing copies a whole memref.">;
+def ElementwiseVectors : DeviceForm<"elementwise_vectors",
+  "No op combines the lanes of a vector with each other.">;
+def EmulatedSmallFloats : DeviceForm<"emulated_small_floats",
+  "No op computes with or converts a float of 8 bits or fewer.">;
+def ExactMath : DeviceForm<"exact_math",
+  "There is no math op that upstream's conversion would compute inexactly.">;
+
+class DeviceStage<string flag, list<DeviceForm> needs = [],
+                  list<DeviceForm> leaves = []> : GPUStage<flag> {
+  let description = details # FormList<"Needs", needs>.text #
+                    FormList<"Leaves", leaves>.text;
+}
+
 def IndexBitwidthOption : Option<"indexBitwidth", "index-bitwidth", "unsigned",
                                  "64", "The bits of an index">;
 
-def CheckDeviceCodePass : GPUStage<"check"> {
+def CheckDeviceCodePass : DeviceStage<"check", [], [StridedMemRefs]> {
   let summary = "Refuses what no later stage can lower";
   let details = [{
-    Changes nothing. Each error says what to run first or what to change.
+    Changes nothing. Each error says how to change the input.
   }];
 }
 
@@ -47,31 +70,30 @@ def LowerDeviceIndicesPass : GPUStage<"lower-indices"> {
   let options = [IndexBitwidthOption];
 }
 
-def LowerDeviceAffinePass : GPUStage<"lower-affine"> {
+def LowerDeviceAffinePass : DeviceStage<"lower-affine", [], [NoAffine]> {
   let summary = "Lowers affine ops to arith, scf, memref and vector";
   let details = [{
     An `affine.parallel` becomes nested loops that one work-item runs in order.
   }];
 }
 
-def InlineDeviceFunctionsPass : GPUStage<"inline"> {
+def InlineDeviceFunctionsPass : DeviceStage<"inline", [NoAffine]> {
   let summary = "Inlines the functions whose lowering depends on their caller";
   let details = [{
-    Needs no affine ops.
-
     Leaves no call of a function that takes or returns memrefs or matrices, or
     that has collectives or workgroup memory of its own. Leaves alone other
-    functions, and refuses recursion among the former.
+    functions, and refuses recursion.
   }];
 }
 
 def LowerCollectivesPass : GPUStage<"lower-collectives"> {
   let summary = "Turns barriers, reductions and shuffles into instruction calls";
   let details = [{
-    Must run before anything that moves or merges pure ops.
-
     Leaves no `gpu` op that passes values between work-items. The results are
     right at any subgroup size, and in partial subgroups.
+
+    Upstream takes a shuffle for a pure op, so until this pass has run, `--cse`
+    and the like may merge shuffles that different lanes take part in.
   }];
 }
 
@@ -82,15 +104,16 @@ def LowerGPUPrintfPass : GPUStage<"lower-printf"> {
   }];
 }
 
-def LowerAllocationsPass : GPUStage<"lower-allocations"> {
+def LowerAllocationsPass
+    : DeviceStage<"lower-allocations", [StridedMemRefs], [FixedStorage]> {
   let summary = "Leaves globals and private allocas as the only storage";
   let details = [{
     Workgroup allocations become globals, and copies become loops.
 
-    An allocation in a loop reuses one variable. If up to 16 memrefs may still
-    use the memory of earlier iterations, it gets one more variable for each,
-    and takes one that is free. In workgroup memory it gets a barrier, unless
-    one already parts the iterations' accesses.
+    An allocation in a loop reuses one variable. If memrefs from earlier
+    iterations may still be in use, it gets one more variable for each of them,
+    up to 16, and takes one that is free. In workgroup memory it gets a barrier,
+    unless one already separates the accesses of different iterations.
   }];
 }
 
@@ -101,7 +124,8 @@ def LowerDeviceComplexPass : GPUStage<"lower-complex"> {
   }];
 }
 
-def LowerDeviceVectorsPass : GPUStage<"lower-vectors"> {
+def LowerDeviceVectorsPass
+    : DeviceStage<"lower-vectors", [StridedMemRefs], [ElementwiseVectors]> {
   let summary = "Leaves the vector ops that map to the LLVM dialect";
   let details = [{
     Transfers, contractions, reductions and the like become loads, stores and
@@ -111,28 +135,25 @@ def LowerDeviceVectorsPass : GPUStage<"lower-vectors"> {
   }];
 }
 
-def EmulateSmallFloatsPass : GPUStage<"emulate-small-floats"> {
+def EmulateSmallFloatsPass : DeviceStage<"emulate-small-floats",
+    [ElementwiseVectors], [EmulatedSmallFloats]> {
   let summary = "Computes floats of 8 bits or fewer in f32";
   let details = [{
-    Needs lowered vectors.
-
     Such floats are then only moved and bitcast. Each result is rounded to
     nearest even, as `APFloat` does it.
   }];
 }
 
-def LowerDeviceMathPass : GPUStage<"lower-math"> {
+def LowerDeviceMathPass : DeviceStage<"lower-math", [], [ExactMath]> {
   let summary = "Lowers the math ops that LLVM has no exact intrinsic for";
   let details = [{
-    Needs lowered vectors.
-
     They become calls of OpenCL.std instructions, or integer arithmetic. So do
     two ops that upstream gets wrong: `arith.addui_extended` of indices, and
     `arith.floordivsi` of over 64 bits.
   }];
 }
 
-def ExpandViewsPass : GPUStage<"expand-views"> {
+def ExpandViewsPass : DeviceStage<"expand-views", [StridedMemRefs]> {
   let summary = "Computes the offsets, sizes and strides of views";
   let details = [{
     Leaves `memref.reinterpret_cast` for subviews and reshapes.
@@ -157,13 +178,13 @@ def NarrowByRangePass : GPUStage<"narrow-by-range"> {
   let options = [IndexBitwidthOption];
 }
 
-def ConvertDeviceCodePass : GPUStage<"to-llvm"> {
+def ConvertDeviceCodePass : DeviceStage<"to-llvm",
+    [StridedMemRefs, FixedStorage, EmulatedSmallFloats, ExactMath]> {
   let summary = "Converts to the LLVM dialect, and gives kernels their ABI";
   let details = [{
-    Needs all the stages above.
-
     Leaves the LLVM dialect, with memrefs as descriptors whose pointers are all
     cast to address space 0, and with one address for each sub-byte element.
+    Refuses any op that it cannot convert.
   }];
   let options = [IndexBitwidthOption];
 }
@@ -179,7 +200,6 @@ def SplitAggregatesPass : GPUStage<"split-aggregates"> {
 def PackSubByteElementsPass : GPUStage<"pack-sub-bytes", [NamedSpaces]> {
   let summary = "Packs elements of 2 and 4 bits into bytes";
   let details = [{
-
     The first element takes the lowest bits. Stores to a part of a byte are
     atomic, so that work-items may write neighbours.
   }];
@@ -188,7 +208,6 @@ def PackSubByteElementsPass : GPUStage<"pack-sub-bytes", [NamedSpaces]> {
 def TuneAccessesPass : GPUStage<"tune-accesses", [NamedSpaces]> {
   let summary = "Computes addresses in 32 bits";
   let details = [{
-
     Indices into objects of under 2 GiB are cut to 32 bits, for
     `--spv-narrow-indices` to follow. Bytes that are only read as words are
     loaded as words.

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // A sub-group function is the GroupNonUniform instruction of the same name.
 //
 // A work-group function goes through a small array in workgroup memory. The
@@ -22,7 +21,6 @@
 
 #include "Lowering.h"
 #include "SpvDialect/Kernel/Rewrite/Reductions.h"
-#include "SpvDialect/Kernel/Rewrite/WorkItems.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
@@ -41,9 +39,9 @@ public:
   FailureOr<Value> lower(Emitter &e, spvk::InstOp call);
 
 private:
-  Value getSlot(Emitter &e, Type type, Value index);
+  Slots getSlots(Type type);
+  /// Stores where `condition` holds, and waits until the whole group has.
   void store(Emitter &e, Value condition, Value value, Value index);
-  Value load(Emitter &e, Type type, Value index);
   Value emitBroadcast(Emitter &e, Value value, Value source);
   Value emitScan(Emitter &e, const Reduction &reduction,
                  GroupOperation operation, Value value);
@@ -68,43 +66,30 @@ static Value emitStart(Emitter &e, const Reduction &reduction, Type type) {
              : reduction.emitIdentity(e, type);
 }
 
-/// Whole words spare narrow values the cost of sharing one.
-static unsigned getSlotWidth(Type type) {
-  return getWidth(type) > 32 ? 64 : 32;
-}
-
-Value GroupLowering::getSlot(Emitter &e, Type type, Value index) {
-  unsigned width = getSlotWidth(type);
-  Type slot = e.getIntegerType(width);
+Slots GroupLowering::getSlots(Type type) {
+  // Whole words spare narrow values the cost of sharing one.
+  unsigned width = getWidth(type) > 32 ? 64 : 32;
   LLVM::GlobalOp &array = arrays[width];
   if (!array)
-    array =
-        helpers.addGlobal("__spv_group_i" + Twine(width),
-                          LLVM::LLVMArrayType::get(slot, kSlots), kLocalSpace);
-  return e.elementAddress(e.create<LLVM::AddressOfOp>(array), slot, index);
+    array = helpers.addGlobal(
+        "__spv_group_i" + Twine(width),
+        LLVM::LLVMArrayType::get(IntegerType::get(type.getContext(), width),
+                                 kSlots),
+        kLocalSpace);
+  return {array};
 }
 
 void GroupLowering::store(Emitter &e, Value condition, Value value,
                           Value index) {
-  Type type = value.getType();
-  e.ifThen(condition, [&] {
-    Value bits = isa<FloatType>(type) ? e.toBits(value) : value;
-    e.create<LLVM::StoreOp>(e.resize(bits, getSlotWidth(type)),
-                            getSlot(e, type, index));
-  });
+  e.ifThen(condition,
+           [&] { getSlots(value.getType()).store(e, value, index); });
   emitBarrier(e);
-}
-
-Value GroupLowering::load(Emitter &e, Type type, Value index) {
-  Value slot = e.create<LLVM::LoadOp>(e.getIntegerType(getSlotWidth(type)),
-                                      getSlot(e, type, index));
-  return e.bitcast(e.resize(slot, getWidth(type)), type);
 }
 
 Value GroupLowering::emitBroadcast(Emitter &e, Value value, Value source) {
   store(e, e.eq(e.builtIn(BuiltIn::LocalInvocationIndex), source), value,
         e.word(0));
-  Value result = load(e, value.getType(), e.word(0));
+  Value result = getSlots(value.getType()).load(e, value.getType(), e.word(0));
   emitBarrier(e);
   return result;
 }
@@ -112,6 +97,7 @@ Value GroupLowering::emitBroadcast(Emitter &e, Value value, Value source) {
 Value GroupLowering::emitScan(Emitter &e, const Reduction &reduction,
                               GroupOperation operation, Value value) {
   Type type = value.getType();
+  Slots slots = getSlots(type);
   Value identity = emitStart(e, reduction, type);
   auto turn = [&](Value slot, Value count, MutableArrayRef<Value> state) {
     Value &carry = state[0], &result = state[1];
@@ -122,7 +108,7 @@ Value GroupLowering::emitScan(Emitter &e, const Reduction &reduction,
           e.bitAnd(takesPart, e.compare(Predicate::uge, slot, distance)), own,
           [&] {
             return SmallVector<Value>{reduction.combine(
-                e, load(e, type, e.sub(slot, distance)), own)};
+                e, slots.load(e, type, e.sub(slot, distance)), own)};
           })[0];
     };
     store(e, takesPart, value, slot);
@@ -138,35 +124,27 @@ Value GroupLowering::emitScan(Emitter &e, const Reduction &reduction,
                  ? reachBack(carry, e.word(1))
                  : reduction.combine(e, carry, prefix);
     result = e.select(takesPart, prefix, result);
-    carry = reduction.combine(e, carry, load(e, type, e.sub(count, 1)));
+    carry = reduction.combine(e, carry, slots.load(e, type, e.sub(count, 1)));
   };
   return takeTurns(e, e.builtIn(BuiltIn::LocalInvocationIndex),
-                   countWorkItems(e), {identity, identity},
-                   turn)[operation == GroupOperation::Reduce ? 0 : 1];
+                   countWorkItems(e), {identity, identity}, turn)[1];
 }
 
 Value GroupLowering::emitReduction(Emitter &e, const Reduction &reduction,
                                    Value value) {
   Type type = value.getType();
-  Value scope = e.word(Scope::Subgroup);
-  Value part = e.instruction(reduction.subgroupInst, type,
-                             {scope, e.word(GroupOperation::Reduce), value});
-  Value speaks =
-      e.instruction(Inst::GroupNonUniformElect, e.getI1Type(), scope);
-  auto turn = [&](Value slot, Value count, MutableArrayRef<Value> state) {
-    store(e, e.bitAnd(speaks, e.ult(slot, count)), part, slot);
-    state[0] =
-        e.repeatUntil({state[0], e.word(0)}, [&](MutableArrayRef<Value> step) {
-          step[0] = reduction.combine(e, step[0], load(e, type, step[1]));
-          step[1] = e.add(step[1], 1);
-          // Mesa 22 also runs the missing lanes of a partial subgroup, in which
-          // `count` may be 0.
-          return e.compare(Predicate::uge, step[1], count);
-        })[0];
+  auto combine = [&](Value lhs, Value rhs) {
+    return reduction.combine(e, lhs, rhs);
   };
-  return takeTurns(e, e.builtIn(BuiltIn::SubgroupId),
-                   e.builtIn(BuiltIn::NumSubgroups),
-                   {emitStart(e, reduction, type)}, turn)[0];
+  // Subgroup arithmetic on other widths would need a feature of the device.
+  if (!useSubgroups || !llvm::is_contained({1U, 32U}, getWidth(type)))
+    return combineWorkItems(
+        e, getSlots(type), value,
+        {e.builtIn(BuiltIn::LocalInvocationIndex), countWorkItems(e)}, combine);
+  Value partial = e.instruction(
+      reduction.subgroupInst, type,
+      {e.word(Scope::Subgroup), e.word(GroupOperation::Reduce), value});
+  return combineSubgroups(e, getSlots(type), partial, std::nullopt, reduction);
 }
 
 static Value getLinearId(Emitter &e, Value id) {
@@ -246,9 +224,7 @@ FailureOr<Value> GroupLowering::lower(Emitter &e, spvk::InstOp call) {
     lane = e.callHelper(
         getInfo(reduction->groupInst).name + Twine(llvm::to_underlying(kind)),
         scalar, lane, [&](Emitter &inner, ValueRange arguments) {
-          // Other widths would need a feature for subgroups.
-          if (kind == GroupOperation::Reduce && useSubgroups &&
-              llvm::is_contained({1U, 32U}, getWidth(scalar)))
+          if (kind == GroupOperation::Reduce)
             return emitReduction(inner, *reduction, arguments[0]);
           return emitScan(inner, *reduction, kind, arguments[0]);
         });
