@@ -67,6 +67,39 @@ gpu.module @workgroups {
     gpu.return
   }
 
+  // Regions on types that are narrower and wider than a word, in a group whose
+  // known size is more than the slots.
+  // PY: x = np.arange(300, dtype=np.int32) % 13
+  // PY: _, y = launch("regions", x, np.zeros((300, 2), np.int32), groups=1)
+  // PY: expect(y, np.tile([8, x.sum()], (300, 1)))
+  gpu.func @regions(%x: memref<300xi32>, %y: memref<300xvector<2xi32>>) kernel
+      attributes {known_block_size = array<i32: 300, 1, 1>} {
+    %i = gpu.thread_id x
+    %v = memref.load %x[%i] : memref<300xi32>
+    %eight = arith.constant 8 : i32
+    %low = arith.minsi %v, %eight : i32
+    %small = arith.sitofp %low : i32 to f8E5M2
+    %max = gpu.all_reduce %small {
+    ^bb0(%a: f8E5M2, %b: f8E5M2):
+      %larger = arith.maximumf %a, %b : f8E5M2
+      gpu.yield %larger : f8E5M2
+    } : (f8E5M2) -> f8E5M2
+    %shift = arith.constant 90 : i128
+    %wide = arith.extui %v : i32 to i128
+    %high = arith.shli %wide, %shift : i128
+    %sum = gpu.all_reduce %high {
+    ^bb0(%a: i128, %b: i128):
+      %both = arith.addi %a, %b : i128
+      gpu.yield %both : i128
+    } : (i128) -> i128
+    %first = arith.fptosi %max : f8E5M2 to i32
+    %back = arith.shrui %sum, %shift : i128
+    %second = arith.trunci %back : i128 to i32
+    %all = vector.from_elements %first, %second : vector<2xi32>
+    memref.store %all, %y[%i] : memref<300xvector<2xi32>>
+    gpu.return
+  }
+
   func.func private @sum(%v: i32) -> i32 {
     %sum = gpu.all_reduce add %v {} : (i32) -> i32
     return %sum : i32
