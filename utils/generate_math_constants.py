@@ -201,17 +201,22 @@ def polynomials(form: Format) -> list[Polynomial]:
             1,
         )
 
-    log2_ratio = Polynomial(
-        "Log2Ratio",
-        "log2((1 + x) / (1 - x)) = 2 x / log(2) + x^3 P(x^2), up to 0.172",
-        0,
-        0.172**2,
-        lambda z: series(2 / (3 * LN2), lambda k: z * (2 * k + 1) / (2 * k + 3)),
-        lambda z: z * LN2 / 2,
-        5,
-    )
+    # The library computes this many terms of the base 2 logarithm in parts.
+    terms = 1 if form.width == 32 else 2
+    first = 2 * terms + 1
+
     return [
-        *([log2_ratio] if form.width == 32 else []),
+        Polynomial(
+            "Log2Ratio",
+            f"log2((1 + x) / (1 - x)) ends with x^{first} P(x^2), up to 0.172",
+            0,
+            0.172**2,
+            lambda z: series(
+                2 / (first * LN2), lambda k: z * (2 * k + first - 2) / (2 * k + first)
+            ),
+            lambda z: z**terms * LN2 / 2,
+            5 if form.width == 32 else 8,
+        ),
         Polynomial(
             "Exp",
             "exp(x) = 1 + x + x^2 P(x), up to log(2) / 2",
@@ -425,10 +430,12 @@ def describe(form: Format) -> Iterator[str]:
     )
     half = form.precision // 2
     halves = "all parts but the last have half of the precision"
-    if form.width == 32:
-        yield from array(
-            "SplitLog2OfE", f"log2(e); {halves}", split(1 / LN2, form, half)
-        )
+    yield from array(
+        "SplitLog2Slope", f"2 / log(2); {halves}", split(2 / LN2, form, half)
+    )
+    if form.width == 64:
+        meaning = "2 / (3 log(2)); the first part times 36 bits is exact"
+        yield from array("SplitLog2Cubic", meaning, split(2 / (3 * LN2), form, 16))
     for name, count in ("SplitHalfPi", 3), ("FineHalfPi", 4):
         yield from array(name, f"pi / 2; {halves}", split_on_grid(PI / 2, half, count))
     for name, end in ends(form).items():

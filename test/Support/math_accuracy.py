@@ -143,6 +143,7 @@ FUNCTIONS = [
     Function("pow", 16, np.power, "ff"),
     Function("pown", 16, lambda x, n: x ** n.astype(WIDE), "fn"),
     Function("powr", 16, powr, "ff"),
+    Function("reciprocal", 0, np.reciprocal, source="1 / {}"),
     Function("remainder", 0, libm("remainder"), "ff"),
     Function("remquo", 0, remquo, "ff", True, "(remquo({}, {}, &second), second)"),
     Function("rootn", 16, rootn, "fn"),
@@ -247,6 +248,9 @@ def make_arguments(function, dtype, count):
         last[::8] = -(first * columns[1])[::8]
     if function.reference in (np.divide, np.sqrt):
         first[::4], last[::4] = hard_to_round(function, random, dtype, len(first[::4]))
+    if function.name == "reciprocal":
+        # Just below a power of two, the reciprocal is almost a tie.
+        first[:64] = 2 - np.arange(64) * np.finfo(dtype).eps
     if function.name == "fmod":
         # Near multiples, where an estimated quotient is off by one.
         multiples = np.rint(2 ** random.uniform(0, np.finfo(dtype).nmant, count))
@@ -257,6 +261,8 @@ def make_arguments(function, dtype, count):
         first[1] = 6381956970095103 * 2.0**797
         first[2 : count // 8] = np.arange(2, count // 8) * PI / 2
     if function.name.startswith("pow"):
+        # The logarithm is least accurate near sqrt(2) and its inverse.
+        first[::8] = random.uniform(0.65, 1.5, count)[::8]
         # Results all over the range.
         wanted = random.uniform(-1.1, 1.1, count) * np.finfo(dtype).maxexp
         last[::2] = (wanted / np.log2(np.abs(first))).astype(last.dtype)[::2]
@@ -272,7 +278,11 @@ def expected_values(function, suffix, arguments):
     if function.name == "fma":
         return call_host(f"libm_fma_{suffix}", arguments[0].dtype, *arguments)
     # Rounding these twice could be wrong.
-    if function.bound == 0 and function.reference in (np.divide, np.sqrt):
+    if function.bound == 0 and function.reference in (
+        np.divide,
+        np.reciprocal,
+        np.sqrt,
+    ):
         return function.reference(*arguments)
     return function.reference(
         *(each.astype(WIDE) if each.dtype.kind == "f" else each for each in arguments)

@@ -15,6 +15,7 @@
 #include "SpvDialect/Transforms/Legalize/Steps.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -148,6 +149,9 @@ Value LinkLibrary::compute(Emitter &emit, const Intrinsic &call, Type type,
   if (Value native = computeNatively(emit, call, operands))
     return native;
   return emit.mapLanes(type, operands, [&](Type scalar, ValueRange lane) {
+    if (!forOpenCL && call.name == "divide" &&
+        matchPattern(lane[0], m_OneFloat()))
+      return callLibrary(emit, "reciprocal", scalar, lane[1]);
     return callLibrary(emit, chooseVariant(call, forOpenCL), scalar, lane);
   });
 }

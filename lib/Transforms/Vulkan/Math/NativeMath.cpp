@@ -28,6 +28,7 @@ struct Approximation {
 /// Pow does for negative ones and Tanh for large ones.
 static constexpr Approximation kApproximations[] = {
     {"sqrt", Inst::GL_Sqrt},
+    {"closeSqrt", Inst::GL_Sqrt},
     {"rsqrt", Inst::GL_InverseSqrt},
     {"sin", Inst::GL_Sin},
     {"cos", Inst::GL_Cos},
@@ -59,7 +60,7 @@ static Value approximate(Emitter &emit, const Intrinsic &call,
       llvm::find_if(kApproximations,
                     [&](const auto &row) { return row.function == call.name; });
   if (found == std::end(kApproximations) ||
-      (getWidth(type) == 64 && !call.name.ends_with("sqrt")))
+      (getWidth(type) == 64 && !call.name.ends_with_insensitive("sqrt")))
     return nullptr;
   operands[0] = multiply(emit, operands[0], found->before);
   return multiply(emit,
@@ -124,7 +125,7 @@ static Value divideNatively(Emitter &emit, const Intrinsic &call,
   return divide();
 }
 
-/// Null unless the exponent is a constant from 1 to 8. The roundings then stay
+/// Null unless the exponent is a constant from 1 to 16. The roundings then stay
 /// within the 16 ULP of `pow`, and `powi` may multiply in any order.
 static Value raiseByMultiplying(Emitter &emit, Value base, Value exponent) {
   std::optional<APInt> known = getConstant(exponent);
@@ -134,7 +135,7 @@ static Value raiseByMultiplying(Emitter &emit, Value base, Value exponent) {
     number.convertToInteger(whole, APFloat::rmTowardZero, &isExact);
     known = isExact ? std::optional<APInt>(whole) : std::nullopt;
   }
-  if (!known || known->isZero() || known->ugt(8))
+  if (!known || known->isZero() || known->ugt(16))
     return nullptr;
   Value result = base;
   for (unsigned bit = known->logBase2(); bit-- > 0;) {
@@ -165,7 +166,7 @@ static Value getLooseRadicand(Value value) {
   auto call = dyn_cast_or_null<spvk::LibraryCallOp>(op);
   // The root of OpenCL C is exact only under an option that takes `!fpmath`
   // from the divisions too.
-  if ((call && call.getFunction() == "sqrt") ||
+  if ((call && llvm::is_contained({"sqrt", "closeSqrt"}, call.getFunction())) ||
       (isa_and_present<LLVM::SqrtOp>(op) && allowsError(op, kOpenCLRootError)))
     return op->getOperand(0);
   return nullptr;

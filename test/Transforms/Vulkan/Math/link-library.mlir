@@ -82,6 +82,14 @@ llvm.func @softened(%x: f32) -> f32 {
   llvm.return %4 : f32
 }
 
+// CHECK-LABEL: @reciprocal
+// CHECK-NEXT: llvm.call @__spv_lib__reciprocal_f32(%arg0)
+llvm.func @reciprocal(%x: f32) -> f32 {
+  %one = llvm.mlir.constant(1.0 : f32) : f32
+  %0 = llvm.fdiv %one, %x : f32
+  llvm.return %0 : f32
+}
+
 // CHECK-LABEL: @powers
 // CHECK-COUNT-2: llvm.fmul
 // CHECK-NEXT: llvm.call @__spv_lib__pow_f32

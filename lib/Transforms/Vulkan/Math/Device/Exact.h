@@ -132,10 +132,10 @@ SPV_INLINE T divideInIntegers(T x, T y) {
                   packNormal<T>(quotient.exponent, (quotient.bits + 1) >> 1));
 }
 
-/// Rounds `estimate + correction`, where the correction may be off by 2^4 times
-/// the unit roundoff. Rounding is monotonic, so if the two ends of that
-/// interval round to one number, so does the true sum. They differ for about
-/// one argument in 30,000.
+/// Rounds `estimate + correction * factor`, for a power of two as the factor
+/// and a correction whose last four bits may be wrong. Rounding is monotonic,
+/// so if both ends of that interval round to one number, the true sum does too.
+/// They seldom differ, since the correction is tiny beside the estimate.
 template <typename T>
 struct Rounding {
   SPV_INLINE Rounding(T estimate, T correction, T factor = 1) {
@@ -167,15 +167,38 @@ SPV_INLINE Rounding<double> roundQuotient(double x, double y) {
   return {quotient, roughQuotient(rest, y)};
 }
 
+/// With such operands, nothing that matters to a quotient underflows.
+template <typename T>
+SPV_INLINE bool isPlainOperand(T x) {
+  return isSizeBetweenPowers(x, -2 * kBias<T> / 5, 2 * kBias<T> / 5);
+}
+
 template <typename T>
 SPV_INLINE T divide(T x, T y) {
-  // Between such powers of two, nothing that matters underflows.
-  constexpr int kLimit = 2 * kBias<T> / 5;
   Rounding<T> quotient = roundQuotient(x, y);
-  if (quotient.isCertain & isSizeBetweenPowers(x, -kLimit, kLimit) &
-      isSizeBetweenPowers(y, -kLimit, kLimit))
+  if (quotient.isCertain & isPlainOperand(x) & isPlainOperand(y))
     return quotient.result;
   return divideAnything(x, y);
+}
+
+SPV_INLINE Rounding<float> roundInverse(float x) {
+  return roundQuotient(1.0F, x);
+}
+
+SPV_INLINE Rounding<double> roundInverse(double x) {
+  double estimate = estimateInverse(x);
+  double x1 = fromTopWord<double>(getTopWord(x)), x0 = x - x1;
+  double error = mad(-estimate, x0, mad(-estimate, x1, 1.0));
+  // The series of 1 / (1 - error).
+  return {estimate, estimate * mad(error, mad(error, error, error), error)};
+}
+
+template <typename T>
+SPV_INLINE T reciprocal(T x) {
+  Rounding<T> inverse = roundInverse(x);
+  if (inverse.isCertain & isPlainOperand(x))
+    return inverse.result;
+  return divideAnything(T(1), x);
 }
 
 /// A positive number as `mantissa * 4^exponent`, with a mantissa from 1 to 4.

@@ -115,16 +115,6 @@ SPV_INLINE Exponential<T> exponential(T high, T low = -T(0)) {
 template <typename T>
 constexpr T kNaturalLimit = kExponentLimit<T> * Constants<T>::kLogOf2.high;
 
-/// Takes pairs that have overflowed too, whose lower part means nothing.
-template <typename T>
-SPV_SHARED T expOfSum(T high, T low) {
-  bool isInRange = !(absolute(high) > kNaturalLimit<T>);
-  return exponential(
-             select(isInRange, high, withSignOf(kNaturalLimit<T>, high)),
-             select(isInRange, low, T(0)))
-      .round();
-}
-
 template <typename T>
 SPV_INLINE T expm1(T x) {
   Exponential<T> e =
@@ -242,23 +232,6 @@ SPV_SHARED T log1p(T x) {
   constexpr T kStep = NearOne<T>::kStep;
   T small = offset + mad(steps, C::kSplitLogOf2[1] / kStep, tail);
   return withSignOf(mad(steps, C::kSplitLogOf2[0] / kStep, small), x);
-}
-
-/// The logarithm of a positive regular number, with ten more bits.
-template <typename T>
-SPV_INLINE Pair<T> logPair(T x) {
-  using C = Constants<T>;
-  NearOne parts = NearOne<T>::ofRegular(x);
-  Pair<T> ratio =
-      normalize(Pair<T>{parts.offset} / orderedSum(T(2), parts.offset));
-  Pair<T> square = ratio * ratio;
-  Pair<T> factor =
-      orderedSum(2 * C::kOneThird.high,
-                 mad(square.high, polynomial(square.high, C::kLogRatio),
-                     2 * C::kOneThird.low));
-  Pair<T> whole = orderedSum(parts.getExponent() * C::kSplitLogOf2[0],
-                             parts.getExponent() * C::kSplitLogOf2[1]);
-  return normalize(whole + (scale(ratio, T(2)) + ratio * square * factor));
 }
 
 //===----------------------------------------------------------------------===//

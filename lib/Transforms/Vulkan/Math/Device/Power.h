@@ -15,42 +15,59 @@ namespace spvlib {
 // Powers
 //===----------------------------------------------------------------------===//
 
-/// log2(x) to 28 bits, for a positive regular number. The high part has 12.
-SPV_INLINE Pair<float> log2WithShortHigh(float x) {
-  using C = Constants<float>;
-  NearOne parts = NearOne<float>::ofRegular(x);
-  // The logarithm is an odd function of (mantissa - 1) / (mantissa + 1).
-  float sum = parts.mantissa + 1, inverse = roughQuotient(1.0F, sum);
-  float sumHigh = keepBits(sum, 12), sumLow = parts.mantissa - (sumHigh - 1);
-  float ratioHigh = keepBits(parts.offset * inverse, 12);
-  float ratioLow =
-      mad(-ratioHigh, sumLow, mad(-ratioHigh, sumHigh, parts.offset)) * inverse;
-  float ratio = ratioHigh + ratioLow, square = ratio * ratio;
+/// log2(x) with four more bits in float and eight in double, for a positive
+/// regular number. The high part has half of the precision.
+template <typename T>
+SPV_INLINE Pair<T> log2WithShortHigh(T x) {
+  using C = Constants<T>;
+  constexpr int kHalf = kPrecision<T> / 2;
+  NearOne parts = NearOne<T>::ofRegular(x);
+  // The logarithm is an odd function of (mantissa - 1) / (mantissa + 1). That
+  // ratio's head is short enough for its products to be exact.
+  T sum = parts.mantissa + 1, inverse = roughQuotient(T(1), sum);
+  T sumHigh = keepBits(sum, kHalf), sumLow = parts.mantissa - (sumHigh - 1);
+  T head = keepBits(parts.offset * inverse, 12);
+  T rest = mad(-head, sumLow, mad(-head, sumHigh, parts.offset)) * inverse;
+  T ratio = head + rest, square = ratio * ratio;
 
-  constexpr float kSlope = 2 * C::kSplitLog2OfE[0];
-  float exponent = parts.getExponent();
-  float high = keepBits(mad(kSlope, ratioHigh, exponent), 12);
-  float low = mad(kSlope, ratioLow, mad(kSlope, ratioHigh, exponent - high));
-  float tail =
-      mad(square, polynomial(square, C::kLog2Ratio), 2 * C::kSplitLog2OfE[1]);
-  return {high, mad(ratio, tail, low)};
+  T exponent = parts.getExponent(), series = polynomial(square, C::kLog2Ratio);
+  T high = mad(C::kSplitLog2Slope[0], head, exponent), low;
+  if constexpr (kIsFloat<T>) {
+    high = keepBits(high, kHalf);
+    low = mad(C::kSplitLog2Slope[0], head, exponent - high);
+  } else {
+    // With its larger exponents, double needs the cubic term in parts too.
+    constexpr T kCubic = C::kSplitLog2Cubic[0];
+    T cube = head * head * head;
+    high = keepBits(mad(kCubic, cube, high), kHalf);
+    low = mad(kCubic, cube, mad(C::kSplitLog2Slope[0], head, exponent - high));
+    low = mad(kCubic * rest, mad(head, ratio + head, square), low);
+    series = mad(square, series, C::kSplitLog2Cubic[1]);
+  }
+  low = mad(C::kSplitLog2Slope[0], rest, low);
+  return {high, mad(ratio, mad(square, series, C::kSplitLog2Slope[1]), low)};
+}
+
+/// 2^x, for an x up to a half. Beyond that, it is only not much less than one
+/// for a positive x, nor much more for a negative one.
+SPV_INLINE float exp2NearZero(float x) { return roughExp2(x); }
+SPV_INLINE double exp2NearZero(double x) {
+  x = greater(x, -1.0);
+  return mad(x, polynomial(x, Constants<double>::kPowerOf2), 1.0);
 }
 
 /// x^y, for a positive regular x and a y that is far from overflow.
-SPV_INLINE float raise(float x, Pair<float> y) {
-  constexpr float kLimit = kExponentLimit<float>;
-  Pair<float> logarithm = log2WithShortHigh(x);
-  float yHigh = keepBits(y.high, 12), yLow = (y.high - yHigh) + y.low;
-  float high = yHigh * logarithm.high;
-  float low = mad(y.high, logarithm.low, yLow * logarithm.high);
-  NearestInteger k(greater(lesser(high + low, kLimit), -kLimit), 1.0F,
-                   kTwoBiases<float>);
-  return scaleNearOne(roughExp2((high - k.value) + low), k.integer);
-}
-
-SPV_INLINE double raise(double x, Pair<double> y) {
-  Pair<double> product = logPair(x) * y;
-  return expOfSum(product.high, product.low);
+template <typename T>
+SPV_INLINE T raise(T x, Pair<T> y) {
+  constexpr T kLimit = kExponentLimit<T>;
+  Pair<T> logarithm = log2WithShortHigh(x);
+  T yHigh = keepBits(y.high, kPrecision<T> / 2),
+    yLow = (y.high - yHigh) + y.low;
+  T high = yHigh * logarithm.high;
+  T low = mad(y.high, logarithm.low, yLow * logarithm.high);
+  NearestInteger k(greater(lesser(high + low, kLimit), -kLimit), T(1),
+                   kTwoBiases<T>);
+  return scaleNearOne(exp2NearZero((high - k.value) + low), k.integer);
 }
 
 /// |x|^y, for a regular x and a y that is no NaN.
@@ -111,7 +128,7 @@ template <typename T>
 SPV_INLINE Pair<T> toPair(int n) {
   if constexpr (kIsFloat<T>)
     return orderedSum(T(n & ~255), T(n & 255));
-  return {T(n)};
+  return {T(n), -T(0)};
 }
 
 template <typename T>

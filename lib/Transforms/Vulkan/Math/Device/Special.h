@@ -58,6 +58,34 @@ SPV_INLINE int signOfGamma(T x) {
   return select(isPoleOfGamma(x) || isNaN(x), 0, sign);
 }
 
+/// exp(high + low). Takes pairs that have overflowed too, whose lower part
+/// means nothing.
+template <typename T>
+SPV_INLINE T expOfSum(T high, T low) {
+  bool isInRange = !(absolute(high) > kNaturalLimit<T>);
+  return exponential(
+             select(isInRange, high, withSignOf(kNaturalLimit<T>, high)),
+             select(isInRange, low, T(0)))
+      .round();
+}
+
+/// The logarithm of a positive regular number, with ten more bits.
+template <typename T>
+SPV_INLINE Pair<T> logPair(T x) {
+  using C = Constants<T>;
+  NearOne parts = NearOne<T>::ofRegular(x);
+  Pair<T> ratio =
+      normalize(Pair<T>{parts.offset} / orderedSum(T(2), parts.offset));
+  Pair<T> square = ratio * ratio;
+  Pair<T> factor =
+      orderedSum(2 * C::kOneThird.high,
+                 mad(square.high, polynomial(square.high, C::kLogRatio),
+                     2 * C::kOneThird.low));
+  Pair<T> whole = orderedSum(parts.getExponent() * C::kSplitLogOf2[0],
+                             parts.getExponent() * C::kSplitLogOf2[1]);
+  return normalize(whole + (scale(ratio, T(2)) + ratio * square * factor));
+}
+
 template <typename T>
 SPV_INLINE Pair<T> logPair(Pair<T> x) {
   Pair<T> result = logPair(x.high);

@@ -31,9 +31,9 @@ struct Constants<float> {
   static constexpr float kSplitLog10Of2[] = {
       0x1.344p-2f, 0x1.3509f8p-18f,
   };
-  /// log2(e); all parts but the last have half of the precision.
-  static constexpr float kSplitLog2OfE[] = {
-      0x1.716p+0f, -0x1.7135a8p-13f,
+  /// 2 / log(2); all parts but the last have half of the precision.
+  static constexpr float kSplitLog2Slope[] = {
+      0x1.716p+1f, -0x1.7135a8p-12f,
   };
   /// pi / 2; all parts but the last have half of the precision.
   static constexpr float kSplitHalfPi[] = {
@@ -53,7 +53,7 @@ struct Constants<float> {
       0xf534ddc0, 0xdb629599, 0x3c439041,
       0xfe5163ab,
   };
-  /// log2((1 + x) / (1 - x)) = 2 x / log(2) + x^3 P(x^2), up to 0.172.
+  /// log2((1 + x) / (1 - x)) ends with x^3 P(x^2), up to 0.172.
   static constexpr float kLog2Ratio[] = {
       0x1.ec70d4p-1f, 0x1.274bb4p-1f, 0x1.b96fc6p-2f,
   };
@@ -189,6 +189,14 @@ struct Constants<double> {
   static constexpr double kSplitLog10Of2[] = {
       0x1.34413509f8p-2, -0x1.80433b83b532ap-44,
   };
+  /// 2 / log(2); all parts but the last have half of the precision.
+  static constexpr double kSplitLog2Slope[] = {
+      0x1.7154768p+1, -0x1.6a3e80f444178p-26,
+  };
+  /// 2 / (3 log(2)); the first part times 36 bits is exact.
+  static constexpr double kSplitLog2Cubic[] = {
+      0x1.ec7p-1, 0x1.3b87407fae94p-18,
+  };
   /// pi / 2; all parts but the last have half of the precision.
   static constexpr double kSplitHalfPi[] = {
       0x1.921fb58p+0, -0x1.dde974p-27, 0x1.1a6264p-54,
@@ -210,6 +218,12 @@ struct Constants<double> {
       0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
       0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08,
       0x56033046fc7b6bab,
+  };
+  /// log2((1 + x) / (1 - x)) ends with x^5 P(x^2), up to 0.172.
+  static constexpr double kLog2Ratio[] = {
+      0x1.2776c50ef9d2ep-1, 0x1.a61762a7570c8p-2, 0x1.484b142366517p-2,
+      0x1.0c9a633294605p-2, 0x1.c69fc9524fd58p-3, 0x1.87ab01d3eda91p-3,
+      0x1.862005b02ca5ep-3,
   };
   /// exp(x) = 1 + x + x^2 P(x), up to log(2) / 2.
   static constexpr double kExp[] = {
