@@ -2,9 +2,8 @@ find_program(SPV_CLANG NAMES clang-22 clang HINTS "${LLVM_TOOLS_BINARY_DIR}"
   NAMES_PER_DIR REQUIRED DOC "clang 22, which compiles the builtin library")
 
 # No floats where the source has bits, since a device may flush them. No tables,
-# and selects rather than branches. Conditions are joined by `&` on purpose.
+# and selects rather than branches.
 set(flags -target spir64 -std=c++17 -O1 -Wall -emit-llvm -fno-exceptions
-  -Wno-bitwise-instead-of-logical
   -ffp-contract=off -fdenormal-fp-math=dynamic -Xclang -no-implicit-float
   -fno-jump-tables -fno-vectorize -fno-slp-vectorize
   -mllvm -phi-node-folding-threshold=8

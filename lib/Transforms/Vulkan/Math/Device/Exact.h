@@ -176,7 +176,7 @@ SPV_INLINE bool isPlainOperand(T x) {
 template <typename T>
 SPV_INLINE T divide(T x, T y) {
   Rounding<T> quotient = roundQuotient(x, y);
-  if (quotient.isCertain & isPlainOperand(x) & isPlainOperand(y))
+  if (allOf(quotient.isCertain, isPlainOperand(x), isPlainOperand(y)))
     return quotient.result;
   return divideAnything(x, y);
 }
@@ -196,7 +196,7 @@ SPV_INLINE Rounding<double> roundInverse(double x) {
 template <typename T>
 SPV_INLINE T reciprocal(T x) {
   Rounding<T> inverse = roundInverse(x);
-  if (inverse.isCertain & isPlainOperand(x))
+  if (allOf(inverse.isCertain, isPlainOperand(x)))
     return inverse.result;
   return divideAnything(T(1), x);
 }
@@ -257,7 +257,7 @@ SPV_INLINE Rounding<double> roundRoot(double x) {
 template <typename T>
 SPV_INLINE T sqrt(T x) {
   Rounding<T> root = roundRoot(x);
-  if (root.isCertain & isPlainRadicand(x))
+  if (allOf(root.isCertain, isPlainRadicand(x)))
     return root.result;
   return sqrtInIntegers(x);
 }
@@ -361,8 +361,8 @@ SPV_INLINE T fmod(T x, T y) {
   T inverse = roughQuotient(T(1), divisor);
   NearestInteger quotient(size, inverse);
   // With a short quotient, each of the steps below is exact.
-  if (!(isBetweenPowers(divisor, kLowestExactProduct<T>, kBias<T> - kHalf) &
-        (quotient.value < powerOfTwo<T>(kHalf - 2))))
+  if (!allOf(isBetweenPowers(divisor, kLowestExactProduct<T>, kBias<T> - kHalf),
+             quotient.value < powerOfTwo<T>(kHalf - 2)))
     return fmodOfAnything(x, y);
   T high = keepBits(divisor, kPrecision<T> - kHalf + 2);
   T rest =

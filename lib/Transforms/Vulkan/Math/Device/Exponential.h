@@ -263,7 +263,7 @@ SPV_INLINE T sinh(T x) {
 template <typename T>
 SPV_INLINE T tanh(T x) {
   using C = Constants<T>;
-  T size = lesser(absolute(x), T(kPrecision<T> / 2)), sum;
+  T size = lesser(absolute(x), T(kPrecision<T>) / 2), sum;
   if constexpr (kIsFloat<T>) {
     sum = roughExp2(size * (2 * C::kLog2OfE.high)) + 1;
   } else {

@@ -185,6 +185,11 @@ template <typename T>
 SPV_INLINE T select(bool condition, T ifTrue, T ifFalse) {
   return condition ? ifTrue : ifFalse;
 }
+/// Unlike `&&`, evaluates every condition, and so needs no branch.
+template <typename... Conditions>
+SPV_INLINE bool allOf(Conditions... conditions) {
+  return (conditions && ...);
+}
 /// These give `x` if it is a NaN.
 template <typename T>
 SPV_INLINE T atMost(T x, T limit) {

@@ -109,7 +109,7 @@ SPV_SHARED T finishPowr(T x, T y, T regular) {
 /// Whether `raiseMagnitude` is the whole answer.
 template <typename T>
 SPV_INLINE bool isPlainPower(T x, T y) {
-  return isPositiveNormal(x) & (absolute(y) < kInfinity<T>);
+  return allOf(isPositiveNormal(x), absolute(y) < kInfinity<T>);
 }
 
 template <typename T>
