@@ -45,6 +45,8 @@ Value BuiltinCall::emitExact(Inst inst, Type type, ValueRange operands) {
   last = create<spvk::InstOp>(inst, type, operands);
   if (auto call = dyn_cast<LLVM::CallOp>(op))
     last.setFastmathFlagsAttr(call.getFastmathFlagsAttr());
+  if (ArrayAttr bound = getMetadata(op, "fpmath"); bound && !bound.empty())
+    appendMetadata(last, "fpmath", bound[0]);
   last.setSignedTexels(hasSignedTexels(signature, inst));
   if (std::string mismatch = last.findMismatch(); !mismatch.empty())
     refuse() << "has the wrong signature: " << mismatch;

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Instructions.h"
+#include "NativeMath.h"
 
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
@@ -44,7 +45,10 @@ static Rewrite expandToLibrary(Emitter &emit, const Instruction &call) {
   SmallVector<Value> operands(call.getOperands());
   if (isa<IntegerType>(getElementTypeOrSelf(operands.back().getType())))
     operands.back() = narrowExponent(emit, operands.back());
-  return requestFunction(emit, call.name, call.getType(), operands,
+  bool isLooseRoot =
+      call.name == "sqrt" && allowsError(call.op, kOpenCLRootError);
+  return requestFunction(emit, isLooseRoot ? "closeSqrt" : call.name,
+                         call.getType(), operands,
                          call.getFastmathFlags() | AddedFlags);
 }
 
@@ -229,6 +233,8 @@ static Rewrite expandSmoothstep(Emitter &emit, const Instruction &call) {
   Value distance = emit.create<FSubOp>(call[2], call[0]);
   Value ratio =
       emit.create<FDivOp>(distance, emit.create<FSubOp>(call[1], call[0]));
+  appendMetadata(ratio.getDefiningOp(), "fpmath",
+                 emit.getF32FloatAttr(kDivisionError));
   Value zero = number(0);
   Value t =
       clamp(emit, withFlags(ratio, call.getFastmathFlags()), zero, number(1));

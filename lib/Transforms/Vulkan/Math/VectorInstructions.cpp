@@ -100,7 +100,7 @@ static Rewrite expandLength(Emitter &emit, const Instruction &call) {
                           ? emit.create<LLVM::FSubOp>(call[0], call[1])
                           : call[0]);
   Value length =
-      requestFunction(emit, "sqrt", vector.type,
+      requestFunction(emit, "closeSqrt", vector.type,
                       dot(emit, vector.lanes, vector.lanes), vector.flags);
   if (vector.unscale)
     length = emit.create<FMulOp>(length, vector.unscale);
