@@ -60,7 +60,7 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     if (binding && !spvk::kRestrict.get(global))
       aliasedBindings.insert(binding);
   }
-  bool usesMatrices = false;
+  bool usesMatrices = false, estimatesFloats = false;
   Type address = LLVM::LLVMPointerType::get(source.getContext(), kGlobalSpace);
   source.walk([&](Operation *op) {
     usesAddresses |=
@@ -79,6 +79,10 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     for (Type type :
          llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
       widths |= isa<IntegerType>(type) ? 0 : getFloatWidth(type);
+    estimatesFloats |=
+        widths == 32 &&
+        (isa<LLVM::FDivOp>(op) ||
+         llvm::is_contained({Inst::FDiv, Inst::GL_Sqrt}, getInst(op)));
     if ((widths & ~roundedFloatWidths) && roundsStrictly(op))
       roundedFloatWidths |= widths;
     if (!(widths & ~exactFloatWidths))
@@ -91,6 +95,11 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     if (flags || isa<LLVM::FPExtOp, LLVM::FPTruncOp>(op))
       exactFloatWidths |= widths;
   });
+  // With a stated rounding mode, NVIDIA's driver rounds these estimates
+  // correctly, which takes five times as long. Desktop GPUs differ only in how
+  // they round halves, and some take a mode for all widths or for none.
+  if (estimatesFloats && !((exactFloatWidths | roundedFloatWidths) & 16))
+    roundedFloatWidths = 0;
   usesVulkanMemoryModel =
       usesMatrices ||
       (ordersBuffers && target.prefers(Capability::VulkanMemoryModel) &&

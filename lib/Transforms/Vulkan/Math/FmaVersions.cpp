@@ -109,7 +109,12 @@ DenseSet<Operation *> addUnfusedVersions(ModuleOp module,
     }
     Region fused, unfused;
     takeBody(function, fused);
+    // An array that the slow version indexes could not be in registers for the
+    // fast one.
     IRMapping mapping;
+    OpBuilder builder = OpBuilder::atBlockEnd(&function.front());
+    for (auto slot : llvm::to_vector(function.front().getOps<LLVM::AllocaOp>()))
+      builder.clone(*slot, mapping);
     fused.cloneInto(&unfused, mapping);
     callCopies(unfused);
     chooseVersion(function, kinds, &fused.front(), &unfused.front());
