@@ -111,6 +111,43 @@ Value narrowFloat(Emitter &emit, Value bits, const FloatFormat &from,
   return attachSign(emit, negative, emit.select(isFinite, finite, special), to);
 }
 
+Value roundToNarrowFloat(Emitter &emit, Value value, const FloatFormat &to,
+                         RoundingMode mode) {
+  FloatFormat from(value.getType());
+  Value bits = emit.toBits(value);
+  if (mode != RoundingMode::NearestTiesToEven)
+    return narrowFloat(emit, bits, from, to, mode);
+
+  // This is right for a normal result, for overflow and for underflow to zero.
+  // Between formats of one range, it is right for denormals too.
+  int64_t excess = from.fraction - to.fraction;
+  Value magnitude = emit.bitAnd(bits, ~from.getSignBit());
+  APInt rebias = from.getHiddenBit() * (from.bias - to.bias);
+  APInt almostHalf = APInt::getLowBitsSet(from.width, excess - 1);
+  Value sum = emit.add(emit.add(magnitude, almostHalf - rebias),
+                       emit.bitAnd(emit.lshr(bits, excess), 1));
+  Value rounded = emit.pick(Predicate::sgt, emit.ashr(sum, excess), 0);
+  rounded =
+      emit.pick(Predicate::slt, rounded, to.getInfinity().zext(from.width));
+  Value sign = emit.bitAnd(emit.lshr(bits, from.width - to.width),
+                           to.getSignBit().zext(from.width));
+  Value usual = emit.resize(emit.bitOr(rounded, sign), to.width);
+
+  Value isRare = emit.ugt(magnitude, from.getInfinity());
+  if (from.bias != to.bias) {
+    APInt halfOfLeast = rebias - from.getHiddenBit() * to.fraction;
+    isRare =
+        emit.bitOr(isRare, emit.ult(emit.sub(magnitude, halfOfLeast),
+                                    from.getHiddenBit() * (to.fraction + 1)));
+  }
+  SmallVector<Value> lanes = emit.lanes(isRare);
+  for (Value lane : llvm::drop_begin(lanes))
+    lanes[0] = emit.bitOr(lanes[0], lane);
+  return emit.ifThen(lanes[0], usual, [&]() -> SmallVector<Value> {
+    return {narrowFloat(emit, bits, from, to, mode)};
+  })[0];
+}
+
 Value integerToFloat(Emitter &emit, Value integer, bool isSigned,
                      const FloatFormat &to, RoundingMode mode) {
   unsigned workWidth = std::max(to.width, 32U);

@@ -36,14 +36,14 @@ static Value extendHalf(Emitter &emit, ValueRange arguments) {
   Value magnitude = emit.bitAnd(bits, (~half.getSignBit()).zext(single.width));
   Value moved = emit.shl(magnitude, single.fraction - half.fraction);
 
-  // A denormal is a count of the smallest step, and normal as a float.
-  Value count = emit.create<LLVM::UIToFPOp>(type, magnitude);
-  Value step =
-      emit.floatConstant(type, APFloat::getSmallest(APFloat::IEEEhalf()));
-  Value denormal = emit.toBits(emit.create<LLVM::FMulOp>(count, step));
+  // A denormal, read as a normal number, is half the smallest normal plus half
+  // itself. Undoing that gives less than before only for a denormal.
   Value normal = emit.add(moved, (single.bias - half.bias) << single.fraction);
-  Value result =
-      emit.select(emit.ult(magnitude, half.getHiddenBit()), denormal, normal);
+  APFloat least = APFloat::getSmallestNormalized(APFloat::IEEEhalf());
+  Value denormal = emit.intrinsic(
+      "fmuladd", {emit.bitcast(normal, type), emit.floatConstant(type, 2),
+                  emit.floatConstant(type, -least)});
+  Value result = emit.intrinsic("umin", {normal, emit.toBits(denormal)});
   result = emit.select(emit.ult(magnitude, half.getInfinity()), result,
                        emit.bitOr(moved, single.getInfinity()));
   Value sign =
@@ -67,13 +67,12 @@ static StringRef getFormatName(Type type) {
 
 /// The bits of the half or bfloat `type` that are nearest to `value`.
 static Value round(Emitter &emit, Value value, Type type) {
-  return emit.callHelper("round_to_" + getFormatName(type),
-                         withIntegerWidth(type, 16), value,
-                         [&](Emitter &inner, ValueRange arguments) {
-                           return narrowFloat(inner, inner.toBits(arguments[0]),
-                                              FloatFormat(value.getType()),
-                                              FloatFormat(type), kNearestEven);
-                         });
+  return emit.callHelper(
+      "round_to_" + getFormatName(type), withIntegerWidth(type, 16), value,
+      [&](Emitter &inner, ValueRange arguments) {
+        return roundToNarrowFloat(inner, arguments[0], FloatFormat(type),
+                                  kNearestEven);
+      });
 }
 
 /// `a * b + c`, rounded to odd: an inexact result gets a last bit of one, which

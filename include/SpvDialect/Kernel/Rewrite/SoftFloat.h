@@ -37,6 +37,10 @@ struct FloatFormat {
 Value narrowFloat(Emitter &emit, Value bits, const FloatFormat &from,
                   const FloatFormat &to, llvm::RoundingMode mode);
 
+/// The same for a float, with a branch to a short way for the usual numbers.
+Value roundToNarrowFloat(Emitter &emit, Value value, const FloatFormat &to,
+                         llvm::RoundingMode mode);
+
 /// Rounds an integer of any width to a float.
 Value integerToFloat(Emitter &emit, Value integer, bool isSigned,
                      const FloatFormat &to, llvm::RoundingMode mode);

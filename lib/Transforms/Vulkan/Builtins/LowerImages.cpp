@@ -98,6 +98,8 @@ private:
   Value lowerQuery(Emitter &emit, Call call, Inst inst, BlockArgument image);
   Value lowerAccess(Emitter &emit, Call call, Inst inst, BlockArgument image,
                     Value sampler);
+  Value fetch(Emitter &emit, Type type, Value view, Value sampler,
+              Value coordinate, ValueRange rest);
   Value sample(Emitter &emit, Type type, Value view, Value sampler,
                Value coordinate, ValueRange rest);
   Value loadLiteralSampler(Emitter &emit, uint32_t bits);
@@ -281,6 +283,56 @@ Value KernelLowering::sample(Emitter &emit, Type type, Value view,
   return emit.instruction(Inst::ImageSampleExplicitLod, type, operands);
 }
 
+/// Reads one texel with no sampler, or writes `texel` if there is one.
+static Value accessTexel(Emitter &emit, Type type, Value view, Value coordinate,
+                         Value texel = {}, ValueRange rest = {}) {
+  Image image(view.getType());
+  SmallVector<Value> operands = {
+      view, emit.resize(coordinate, 32, /*isSigned=*/true)};
+  if (texel) {
+    SmallVector<Value> channels = emit.lanes(texel);
+    channels.resize(4, channels[0]);
+    operands.push_back(emit.joinLanes(channels));
+  }
+  if (rest.empty() && image.hasLevels())
+    operands.append({emit.word(ImageOperands::Lod), emit.word(0)});
+  llvm::append_range(operands, rest);
+  if (texel)
+    return emit.instruction(Inst::ImageWrite, nullptr, operands);
+  return emit.instruction(
+      image.isStorage() ? Inst::ImageRead : Inst::ImageFetch, type, operands);
+}
+
+/// Reads at an integer coordinate, where a sampler matters only outside the
+/// image.
+Value KernelLowering::fetch(Emitter &emit, Type type, Value view, Value sampler,
+                            Value coordinate, ValueRange rest) {
+  auto addressing = SamplerAddressingMode(
+      (getLiteralBits(sampler).value_or(kSamplerAddressing) &
+       kSamplerAddressing) >>
+      kSamplerAddressingShift);
+  if (addressing == SamplerAddressingMode::None &&
+      !Image(view.getType()).isArray())
+    return accessTexel(emit, type, view, coordinate);
+
+  Value given = emit.resize(coordinate, 32, /*isSigned=*/true);
+  Value last = emit.sub(emitSize(emit, view), 1);
+  Value nearest = emit.intrinsic(
+      "smin",
+      {emit.intrinsic("smax", {given, emit.zero(given.getType())}), last});
+  Value texel = accessTexel(emit, type, view, nearest);
+  if (addressing == SamplerAddressingMode::None ||
+      addressing == SamplerAddressingMode::ClampToEdge)
+    return texel;
+  // Only a sampler knows the border's colour, which depends on the format.
+  Value isOutside = emit.zero(emit.getI1Type());
+  for (Value differs : emit.lanes(emit.ne(given, nearest)))
+    isOutside = emit.bitOr(isOutside, differs);
+  return emit.ifThen(isOutside, texel, [&]() -> SmallVector<Value> {
+    return {sample(emit, type, view, sampler, coordinate, rest)};
+  })[0];
+}
+
 Value KernelLowering::lowerAccess(Emitter &emit, Call call, Inst inst,
                                   BlockArgument image, Value sampler) {
   bool isWrite = inst == Inst::ImageWrite;
@@ -310,35 +362,19 @@ Value KernelLowering::lowerAccess(Emitter &emit, Call call, Inst inst,
   lanes.truncate(type.getRank() + type.isArray());
   Value coordinate = emit.joinLanes(lanes);
 
-  // A sampler that neither filters nor handles edges does nothing to integers.
-  if (sampler && getElementTypeOrSelf(coordinate.getType()).isInteger() &&
-      mask == ImageOperands::Lod &&
-      !(getLiteralBits(sampler).value_or(kSamplerAddressing) &
-        (kSamplerAddressing | kSamplerLinear)) &&
-      matchPattern(rest[1], m_AnyZeroFloat())) {
-    sampler = nullptr;
-    rest.clear();
-  }
   Value result;
-  if (sampler) {
-    result = sample(emit, vector, view, sampler, coordinate, rest);
-  } else {
-    SmallVector<Value> operands = {
-        view, emit.resize(coordinate, 32, /*isSigned=*/true)};
-    if (isWrite) {
-      SmallVector<Value> channels =
-          emit.lanes(convert(emit, call.getArgs()[2], scalar, isSigned));
-      channels.resize(4, channels[0]);
-      operands.push_back(emit.joinLanes(channels));
-    }
-    if (rest.empty() && type.hasLevels())
-      rest = {emit.word(ImageOperands::Lod), emit.word(0)};
-    llvm::append_range(operands, rest);
+  if (!sampler) {
+    Value written =
+        isWrite ? convert(emit, call.getArgs()[2], scalar, isSigned) : nullptr;
+    result = accessTexel(emit, vector, view, coordinate, written, rest);
     if (isWrite)
-      return emit.instruction(inst, nullptr, operands);
-    result =
-        emit.instruction(type.isStorage() ? Inst::ImageRead : Inst::ImageFetch,
-                         vector, operands);
+      return result;
+  } else if (getElementTypeOrSelf(coordinate.getType()).isInteger() &&
+             mask == ImageOperands::Lod &&
+             matchPattern(rest[1], m_AnyZeroFloat())) {
+    result = fetch(emit, vector, view, sampler, coordinate, rest);
+  } else {
+    result = sample(emit, vector, view, sampler, coordinate, rest);
   }
   if (size_t count = countLanes(given); count < 4)
     result =

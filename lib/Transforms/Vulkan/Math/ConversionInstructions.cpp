@@ -67,9 +67,8 @@ Modifiers::Modifiers(Operation *op) {
 Value roundToBits(Emitter &emit, Value value, Type type, uint64_t mode) {
   Rounding rounding = getRounding(FPRoundingMode(mode));
   auto define = [&](Emitter &inner, ValueRange arguments) {
-    return narrowFloat(inner, inner.toBits(arguments[0]),
-                       FloatFormat(value.getType()), FloatFormat(type),
-                       rounding.mode);
+    return roundToNarrowFloat(inner, arguments[0], FloatFormat(type),
+                              rounding.mode);
   };
   StringRef format = getElementTypeOrSelf(type).isBF16() ? "bfloat_" : "";
   return emit.callHelper("narrow_" + format + rounding.intrinsic,
