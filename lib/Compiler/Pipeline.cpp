@@ -232,6 +232,8 @@ void PipelineBuilder::addVulkanMemory() {
   add(createLowerKernelArgumentsPass(arguments));
   add(createLowerWorkItemsPass());
   add(createSplitAccessesPass({/*widen=*/options.optimize}));
+  if (options.optimize)
+    add(createJoinAccessesPass());
   LowerPointersPassOptions pointers;
   // A debugger shows each argument by the name of its own variable.
   pointers.shareViews =
@@ -239,6 +241,7 @@ void PipelineBuilder::addVulkanMemory() {
   add(createLowerPointersPass(pointers));
   // Offsets have 32 bits by now, and emulated integers could not be narrowed.
   if (options.optimize) {
+    add(createNarrowCountersPass());
     add(createNarrowIndicesPass());
     add(createSeparateOffsetsPass());
   }
@@ -273,6 +276,13 @@ void PipelineBuilder::addVulkanValues() {
 void PipelineBuilder::addTranslation() {
   if (options.optimize)
     add(createCleanUpPass());
+  // Only now are the size of each loop and the number of writes known.
+  if (options.optimize && target.isVulkan()) {
+    add(createMarkReadOnlyBuffersPass());
+    add(createHintUnrollingPass());
+
+    add(createUnrollPartlyPass());
+  }
   // The clean-up could join again what this splits.
   add(createSplitBranchesPass());
   TranslateToSpvPassOptions translation;

@@ -157,13 +157,7 @@ Value Emitter::negateIf(Value condition, Value value) {
   return select(condition, negate(value), value);
 }
 
-Value Emitter::compare(Predicate predicate, Value lhs,
-                       const ValueOrNumber &rhs) {
-  Value other = constant(lhs.getType(), rhs);
-  std::optional<APInt> left = getConstant(lhs), right = getConstant(other);
-  if (!left || !right)
-    return create<LLVM::ICmpOp>(predicate, lhs, other);
-
+bool holds(Predicate predicate, const APInt &lhs, const APInt &rhs) {
   // In the order of `Predicate`.
   using llvm::CmpInst;
   static constexpr std::array kPredicates = {
@@ -171,9 +165,19 @@ Value Emitter::compare(Predicate predicate, Value lhs,
       CmpInst::ICMP_SLE, CmpInst::ICMP_SGT, CmpInst::ICMP_SGE,
       CmpInst::ICMP_ULT, CmpInst::ICMP_ULE, CmpInst::ICMP_UGT,
       CmpInst::ICMP_UGE};
-  bool holds = llvm::ICmpInst::compare(
-      *left, *right, kPredicates[llvm::to_underlying(predicate)]);
-  return constant(withIntegerWidth(lhs.getType(), 1), holds);
+  return llvm::ICmpInst::compare(lhs, rhs,
+                                 kPredicates[llvm::to_underlying(predicate)]);
+}
+
+Value Emitter::compare(Predicate predicate, Value lhs,
+                       const ValueOrNumber &rhs) {
+  Value other = constant(lhs.getType(), rhs);
+  std::optional<APInt> left = getConstant(lhs), right = getConstant(other);
+  if (!left || !right)
+    return create<LLVM::ICmpOp>(predicate, lhs, other);
+
+  return constant(withIntegerWidth(lhs.getType(), 1),
+                  holds(predicate, *left, *right));
 }
 
 Value Emitter::eq(Value lhs, const ValueOrNumber &rhs) {

@@ -69,6 +69,23 @@ Value spv::foldIntegers(Emitter &emit, TypeID opClass, Value lhs,
   return nullptr;
 }
 
+std::optional<APInt> spv::evaluateIntegers(Operation *op,
+                                           ArrayRef<APInt> operands) {
+  using namespace LLVM;
+  if (const IntegerRule *rule = findRule(op->getName().getTypeID()))
+    return rule->evaluate(operands[0], operands[1]);
+  if (auto compare = dyn_cast<ICmpOp>(op))
+    return APInt(1, holds(compare.getPredicate(), operands[0], operands[1]));
+  if (isa<SExtOp>(op))
+    return operands[0].sext(getWidth(op->getResult(0)));
+  if (isa<ZExtOp, TruncOp>(op))
+    return operands[0].zextOrTrunc(getWidth(op->getResult(0)));
+  if (!isa<SDivOp, UDivOp>(op) || operands[1].isZero())
+    return std::nullopt;
+  return isa<SDivOp>(op) ? operands[0].sdiv(operands[1])
+                         : operands[0].udiv(operands[1]);
+}
+
 static Value foldComparison(LLVM::ICmpOp op) {
   if (!getConstant(op.getLhs()) || !getConstant(op.getRhs()))
     return nullptr;

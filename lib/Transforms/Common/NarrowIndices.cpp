@@ -55,6 +55,7 @@ public:
 
 private:
   Value getWord(Value value);
+  Value getHighWord(Emitter &emit, Value value);
   Value restate(Operation *op);
   void visit(Operation *op);
   void dropWideCandidates();
@@ -80,6 +81,32 @@ Value Narrower::getWord(Value value) {
   return word = emit.resize(value, 32);
 }
 
+/// The high 32 bits of `value` if its low ones are plainly zero, as they are in
+/// `x << 32` and in `x * (a << 32) + (b << 32)`; else null.
+Value Narrower::getHighWord(Emitter &emit, Value value) {
+  auto getHighConstant = [](Operation *op) -> std::optional<APInt> {
+    std::optional<APInt> known = getConstant(op->getOperand(1));
+    if (!known || known->countr_zero() < 32)
+      return std::nullopt;
+    return known->extractBits(32, 32);
+  };
+  std::optional<APInt> addend = APInt::getZero(32);
+  if (auto sum = value.getDefiningOp<LLVM::AddOp>()) {
+    addend = getHighConstant(sum);
+    value = sum.getLhs();
+  }
+  std::optional<APInt> factor;
+  if (auto product = value.getDefiningOp<LLVM::MulOp>())
+    factor = getHighConstant(product);
+  if (auto shift = value.getDefiningOp<LLVM::ShlOp>();
+      shift && getCount(shift) >= 32 && getCount(shift) < 64)
+    factor = APInt::getOneBitSet(32, getCount(shift) - 32);
+  if (!addend || !factor)
+    return nullptr;
+  Value word = getWord(value.getDefiningOp()->getOperand(0));
+  return emit.add(emit.mul(word, *factor), *addend);
+}
+
 /// The same result from an op on words, if the operands allow one; else null.
 Value Narrower::restate(Operation *op) {
   Value lhs = op->getOperand(0), rhs = op->getOperand(1);
@@ -101,10 +128,10 @@ Value Narrower::restate(Operation *op) {
   }
 
   // LLVM's way to extend the sign of the low word, and to scale it.
-  if (auto up = lhs.getDefiningOp<LLVM::ShlOp>();
-      up && isa<LLVM::AShrOp>(op) && getCount(up) == 32 && getCount(op) <= 32)
-    return emit.shl(emit.resize(getWord(up.getLhs()), 64, /*isSigned=*/true),
-                    32 - getCount(op));
+  if (isa<LLVM::AShrOp>(op) && getCount(op) <= 32)
+    if (Value high = getHighWord(emit, lhs))
+      return emit.shl(emit.resize(high, 64, /*isSigned=*/true),
+                      32 - getCount(op));
 
   StringRef name;
   if (isa<LLVM::AndOp>(op) && isExtended(rhs, false))

@@ -52,6 +52,11 @@ spv_add_library(SpvVulkanTransforms
   Math/NativeMath.cpp
   Math/VectorInstructions.cpp
   NarrowSubgroupOperations.cpp
+  Optimize/HintUnrolling.cpp
+  Optimize/JoinAccesses.cpp
+  Optimize/MarkReadOnlyBuffers.cpp
+  Optimize/NarrowCounters.cpp
+  Optimize/UnrollPartly.cpp
   Pointers/InlinePointerCalls.cpp
   Pointers/LowerPointers.cpp
   Pointers/NeedsAddresses.cpp

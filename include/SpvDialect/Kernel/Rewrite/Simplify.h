@@ -25,6 +25,12 @@ Value fold(Operation *op);
 Value foldIntegers(Emitter &emit, TypeID opClass, Value lhs,
                    const ValueOrNumber &rhs);
 
+bool holds(Predicate predicate, const APInt &lhs, const APInt &rhs);
+
+/// What `op` gives for these integer operands, if it is a sum, a product, a
+/// shift, a bit operation, a quotient, a comparison or a change of width.
+std::optional<APInt> evaluateIntegers(Operation *op, ArrayRef<APInt> operands);
+
 /// The part of `fold` for the ops that take vectors, arrays and structs apart
 /// and put them together.
 Value foldMembers(Operation *op);

@@ -158,6 +158,10 @@ def LinkLibraryPass : KernelPass<"spv-link-library", needs = Legal> {
     Where fast-math flags or `!fpmath` allow, the native instruction is used
     instead. Half is computed in float.
 
+    Joins `sin` and `cos` of one angle in a block, makes a division by a root a
+    product with `rsqrt` where neither must be exact, and multiplies out small
+    constant powers.
+
     A kernel with an exact `fma` gets two versions, and runs the one with
     library calls only if the device's Fma is not fused.
 
@@ -386,5 +390,52 @@ def SeparateOffsetsPass : KernelPass<"spv-separate-offsets",
     An index `(x + c) >> k` becomes `(x >> k) + (c >> k)`, so that a driver sees
     which accesses are a fixed distance apart. Leaves alone negative constants,
     and offsets into buffers that count bytes.
+  }];
+}
+
+// Optimizations
+
+def JoinAccessesPass : KernelPass<"spv-join-accesses",
+    needs = !listconcat(Legal, [NoArguments, SplitAccesses]),
+    breaks = [LogicalPointers]> {
+  let summary = "Joins neighbouring loads or stores of a buffer into vectors";
+  let details = [{
+    Joins scalars of one width, in one block, that fill 4, 8 or 16 bytes at a
+    multiple of that size from the start of a binding. Leaves alone volatile and
+    atomic accesses, device addresses, and private and workgroup memory.
+  }];
+}
+
+def NarrowCountersPass : KernelPass<"spv-narrow-counters"> {
+  let summary = "Gives loops counters of 32 bits";
+  let details = [{
+    Narrows a 64-bit counter that has a constant step and is tested at the end
+    of its loop, if its start and its bound both fit in 32 bits.
+  }];
+}
+
+def HintUnrollingPass : KernelPass<"spv-hint-unrolling"> {
+  let summary = "Asks the driver to unroll short loops";
+  let details = [{
+    Marks the loops whose count follows from constants and the group size, as
+    far as a budget of operations allows. Leaves alone a loop that has a hint.
+  }];
+}
+
+def UnrollPartlyPass : KernelPass<"spv-unroll-partly",
+    needs = [LogicalPointers]> {
+  let summary = "Runs four iterations at once of loops that wait for loads";
+  let details = [{
+    Takes short, counted loops of one block that read a buffer and write
+    nothing. Leaves alone a loop that has a hint.
+  }];
+}
+
+def MarkReadOnlyBuffersPass : KernelPass<"spv-mark-read-only-buffers",
+    needs = [DirectCalls, LogicalPointers]> {
+  let summary = "Marks the buffers that may be read as if nothing wrote them";
+  let details = [{
+    Makes a storage buffer constant and `restrict` if no kernel writes through
+    it, and each kernel that reads it ends with its only write.
   }];
 }
