@@ -127,11 +127,17 @@ scaling: all
 
 # The CPU driver is left out, unless the caller's environment names it.
 bench-gpu: all
-	@utils/install-deps.sh glslang
+	@utils/install-deps.sh bench-gpu
 	@$(if $(filter file,$(origin VK_DRIVER_FILES)),unset VK_DRIVER_FILES;) \
 	  export PATH="$$PATH:$(DEPS)/glslang/bin"; \
 	  $(PYTHON) bench/gpu/kernel_speed.py compile "$(BUILD)/bench-gpu" $(BENCH_GPU_FLAGS) && \
 	  $(PYTHON) bench/gpu/kernel_speed.py run "$(BUILD)/bench-gpu"
+	@$(foreach name,VK_DRIVER_FILES OCL_ICD_VENDORS,$(if $(filter file,$(origin $(name))),unset $(name);)) \
+	  export OCL_ICD_VENDORS="$${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}"; \
+	  for step in compile run; do \
+	    $(if $(CONDA),"$(DEPS)/pyopencl/bin/python",$(PYTHON)) bench/gpu/everyday_speed.py \
+	      $$step "$(BUILD)/bench-gpu" $(filter --small,$(BENCH_GPU_FLAGS)) || exit; \
+	  done
 
 # clang-tidy reads the build's generated and precompiled headers.
 lint: $(if $(filter clang-tidy,$(CHECKS)),all)
@@ -166,7 +172,7 @@ help:
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make bench  time spv-compile beside llc, the Khronos translator and spirv-opt'
 	@echo 'make scaling  measure what ten times the input costs'
-	@echo 'make bench-gpu  time kernels on a GPU, beside GLSL and PyTorch [PYTHON=$(PYTHON)] [BENCH_GPU_FLAGS=...]'
+	@echo 'make bench-gpu  time kernels on a GPU, beside GLSL, PyTorch and OpenCL C [PYTHON=$(PYTHON)] [BENCH_GPU_FLAGS=...]'
 	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'
 	@echo 'make env    print the shell settings for the tools: eval "$$(make -s env)"'
 	@echo 'make clean  remove what the build made'

@@ -121,9 +121,10 @@ debian-lavapipe)
   need mesa-vulkan-drivers lavapipe compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json'
   install_debian_packages
   ;;
-glslang)
+bench-gpu)
   # Debian 12's is too old for cooperative matrices.
   install_conda_packages glslang glslang
+  install_conda_packages pyopencl pyopencl
   ;;
 package)
   # Elsewhere there is only the tarball.
@@ -155,6 +156,6 @@ lint)
   install_conda_packages lint python=3.11 ruff=0.16 mypy=2.3 numpy
   ;;
 *)
-  fail "usage: $0 build|driver|debian-lavapipe|bench|glslang|package|sanitize|lint"
+  fail "usage: $0 build|driver|debian-lavapipe|bench|bench-gpu|package|sanitize|lint"
   ;;
 esac
