@@ -33,7 +33,8 @@ def TranslateToSpvPass : KernelPass<"spv-translate-llvm",
 
     Leaves alone a module that holds only `spv.module`s.
   }];
-  let dependentDialects = ["::mlir::spv::SpvDialect"];
+  let dependentDialects = ["::mlir::spv::SpvDialect",
+                           "::mlir::spvk::SpvkDialect"];
   let options = [
     TargetOption,
     Option<"debugFormat", "debug-info", "::mlir::spv::DebugFormat",
