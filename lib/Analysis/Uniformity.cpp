@@ -37,7 +37,7 @@ bool spv::isWorkgroupBarrier(Operation *op) {
 }
 
 static bool isAlwaysDivergent(const InstInfo &info) {
-  return info.name.starts_with("Atomic") || info.inst == Inst::ReadClockKHR ||
+  return info.is(InstInfo::Atomic) || info.inst == Inst::ReadClockKHR ||
          (info.is(InstInfo::Convergent) &&
           !llvm::is_contained(kUniformInstructions, info.inst));
 }

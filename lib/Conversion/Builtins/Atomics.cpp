@@ -182,8 +182,7 @@ static Value lowerCompareExchange(BuiltinCall &call, Inst inst) {
 static Value lowerOrdered(BuiltinCall &call, Inst inst) {
   if (inst == Inst::AtomicCompareExchange)
     return lowerCompareExchange(call, inst);
-  bool isFlag =
-      inst == Inst::AtomicFlagClear || inst == Inst::AtomicFlagTestAndSet;
+  bool isFlag = isAtomicOnFlag(inst);
   bool hasValue = !isFlag && inst != Inst::AtomicLoad;
   Type type = isFlag     ? call.getI32Type()
               : hasValue ? call[1].getType()

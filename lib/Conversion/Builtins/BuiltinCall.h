@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_LIB_CONVERSION_BUILTINS_BUILTINCALL_H
 #define SPVDIALECT_LIB_CONVERSION_BUILTINS_BUILTINCALL_H
 
+#include "SpvDialect/Dialect/Grammar/Categories.h"
 #include "SpvDialect/Kernel/Analysis/Layout.h"
 #include "SpvDialect/Kernel/Builtins/Names.h"
 #include "SpvDialect/Kernel/Rewrite/Emitter.h"

@@ -49,7 +49,7 @@ static Value convertToEmulated(BuiltinCall &call, Inst inst,
     // Rounding twice in one direction is the same as rounding once.
     value = call.emitExact(inst, wide, value);
     call.decorate(Decoration::FPRoundingMode, rounding);
-  } else if (getElementTypeOrSelf(value).getIntOrFloatBitWidth() < 32) {
+  } else if (getWidth(value) < 32) {
     value = call.create<LLVM::FPExtOp>(wide, value);
   }
   if (rounding == FPRoundingMode::RTE)
@@ -63,24 +63,20 @@ static Value convertToEmulated(BuiltinCall &call, Inst inst,
 Value builtins::emitConversion(BuiltinCall &call, Inst inst,
                                ConversionModes modes) {
   Type type = call.resultType;
-  if (inst != Inst::SatConvertSToU && inst != Inst::SatConvertUToS &&
-      type == call[0].getType())
+  if (!alwaysSaturates(inst) && type == call[0].getType())
     return call[0];
   if (inst == Inst::FConvert && call.signature.matches("FF") &&
-      getElementTypeOrSelf(type).getIntOrFloatBitWidth() >
-          getElementTypeOrSelf(call[0]).getIntOrFloatBitWidth())
+      getWidth(type) > getWidth(call[0]))
     return call.create<LLVM::FPExtOp>(type, call[0]);
   if (call.isEmulated(type))
     return convertToEmulated(call, inst,
                              modes.rounding.value_or(FPRoundingMode::RTE));
 
   Value result = call.emit(inst, type, call[0]);
-  StringRef name = getInfo(inst).name;
-  bool fromFloat = name.starts_with("ConvertF");
-  bool toFloat = inst == Inst::FConvert || name.ends_with("ToF");
-  if (modes.saturates && !toFloat && !name.starts_with("Sat"))
+  bool toFloat = convertsToFloat(inst);
+  if (modes.saturates && !toFloat && !alwaysSaturates(inst))
     call.decorate(Decoration::SaturatedConversion);
-  if (modes.rounding && (fromFloat || toFloat))
+  if (modes.rounding && (convertsFromFloatToInteger(inst) || toFloat))
     call.decorate(Decoration::FPRoundingMode, modes.rounding);
   return result;
 }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -64,10 +65,7 @@ static Value loadElement(BuiltinCall &call, Type type, Value array, int index) {
 /// which are its first two members.
 static LogicalResult appendBlock(BuiltinCall &call, unsigned argument,
                                  SmallVectorImpl<Value> &operands) {
-  Value kernel = call[argument];
-  while (isa_and_present<LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(
-      kernel.getDefiningOp()))
-    kernel = kernel.getDefiningOp()->getOperand(0);
+  Value kernel = stripCasts(call[argument]);
   if (!kernel.getDefiningOp<LLVM::AddressOfOp>())
     return call.refuse() << "needs a block that is known at compile time";
   Value literal = call[argument + 1];

@@ -51,9 +51,8 @@ static Value emitNarrowNextAfter(BuiltinCall &call, Value from, Value to) {
 static Value emitWithOutput(BuiltinCall &call, Inst inst, Type type,
                             SmallVector<Value> operands, Type pointee) {
   Value output = operands.back();
-  auto pointer = dyn_cast<LLVM::LLVMPointerType>(output.getType());
-  bool mayBeLocal = pointer && (pointer.getAddressSpace() == kLocalSpace ||
-                                pointer.getAddressSpace() == kGenericSpace);
+  bool mayBeLocal = isPointer(output) && (getSpace(output) == kLocalSpace ||
+                                          getSpace(output) == kGenericSpace);
   if (mayBeLocal)
     operands.back() = call.allocate(pointee);
   Value result = call.emit(inst, type, operands);
@@ -102,12 +101,11 @@ static void alignVariable(Value pointer, uint64_t alignment) {
 /// Emits one of the vload and vstore instructions.
 static Value emitVectorAccess(BuiltinCall &call, Inst inst,
                               ArrayRef<Value> operands) {
-  StringRef name = getInfo(inst).name;
-  bool isLoad = name.starts_with("vload");
+  bool isLoad = isVectorLoad(inst);
   Type pointee = call.getF16Type();
   Value result;
-  if (name.contains("_half")) {
-    if (name.contains("a_half") && operands.size() > (isLoad ? 1 : 2))
+  if (accessesHalves(inst)) {
+    if (accessesAlignedHalves(inst) && operands.size() > (isLoad ? 1 : 2))
       alignVariable(operands[isLoad ? 1 : 2],
                     2 * llvm::PowerOf2Ceil(getLaneCount(
                             isLoad ? call.resultType : operands[0].getType())));
@@ -131,7 +129,7 @@ static Value emitPrintf(BuiltinCall &call, ArrayRef<Value> operands) {
 Value builtins::emitExtended(BuiltinCall &call, Inst inst,
                              ArrayRef<Value> operands) {
   Type type = call.resultType;
-  if (getInfo(inst).name.starts_with("v"))
+  if (isVectorAccess(inst))
     return emitVectorAccess(call, inst, operands);
 
   bool isEmulated = type && call.isEmulated(type);

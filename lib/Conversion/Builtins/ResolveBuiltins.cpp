@@ -62,10 +62,8 @@ struct ResolveBuiltinsPass
   using Base::Base;
 
   LogicalResult run(ModuleOp module) override {
-    if (failed(LLVMLayout::verify(module)) ||
-        failed(Resolver(module, nativeHalf).run()))
-      return failure();
-    return success();
+    return failure(failed(LLVMLayout::verify(module)) ||
+                   failed(Resolver(module, nativeHalf).run()));
   }
 };
 

@@ -3,7 +3,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // `__spirv_NAME` calls any instruction by its Khronos name, with the operands
 // as arguments. What the grammar does not say, and a C signature cannot, is
 // here: which integers stand for bools, and what pointers point to.
@@ -16,46 +15,53 @@ using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::builtins;
 
-static bool startsWithAny(StringRef name, ArrayRef<StringLiteral> prefixes) {
-  return llvm::any_of(
-      prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+/// Whether `inst` combines bools, alone or across a group.
+static bool isLogical(Inst inst) {
+  return isBetween(inst, Inst::LogicalEqual, Inst::LogicalNot) ||
+         isBetween(inst, Inst::GroupNonUniformLogicalAnd,
+                   Inst::GroupNonUniformLogicalXor) ||
+         isBetween(inst, Inst::GroupLogicalAndKHR, Inst::GroupLogicalXorKHR);
 }
 
-static bool givesBool(StringRef name) {
-  return name.contains("Equal") || name.contains("Than") ||
-         name.contains("Logical") || name.ends_with("All") ||
-         name.ends_with("Any") ||
-         startsWithAny(name,
-                       {"Is", "SignBitSet", "Ordered", "Unordered",
-                        "LessOrGreater", "AtomicFlagTestAndSet",
-                        "GroupNonUniformElect", "GroupNonUniformInverseBallot",
-                        "GroupNonUniformBallotBitExtract"});
+static bool givesBool(Inst inst) {
+  return isLogical(inst) || comparesOrder(inst) || comparesEquality(inst) ||
+         isBetween(inst, Inst::Any, Inst::Unordered) ||
+         isBetween(inst, Inst::GroupNonUniformElect,
+                   Inst::GroupNonUniformAny) ||
+         isOneOf(inst,
+                 {Inst::GroupAll, Inst::GroupAny, Inst::SubgroupAllEqualKHR,
+                  Inst::GroupNonUniformInverseBallot,
+                  Inst::GroupNonUniformBallotBitExtract,
+                  Inst::AtomicFlagTestAndSet, Inst::IsValidReserveId,
+                  Inst::IsValidEvent, Inst::IsHelperInvocationEXT,
+                  Inst::IsNodePayloadValidAMDX});
 }
 
 static bool takesBool(const InstInfo &info, unsigned operand) {
   if (operand >= info.operands.size())
     return false;
   StringRef name = info.operands[operand].name;
-  if (info.name.contains("Logical") && info.inst != Inst::CopyLogical)
+  if (isLogical(info.inst))
     return name == "value" || name == "x" || name.starts_with("operand");
   return name == "predicate" || name == "condition" || info.inst == Inst::Any ||
          info.inst == Inst::All;
 }
 
-static bool movesBits(StringRef name) {
-  return startsWithAny(name, {"Load", "Store", "Atomic", "Composite", "Bitcast",
-                              "SpecConstant", "VectorExtract", "VectorInsert",
-                              "VectorShuffle", "CopyObject"});
+static bool movesBits(const InstInfo &info) {
+  return info.is(InstInfo::Atomic) || movesMembers(info.inst) ||
+         movesLanes(info.inst) ||
+         isOneOf(info.inst,
+                 {Inst::Load, Inst::Store, Inst::Bitcast, Inst::CopyObject,
+                  Inst::SpecConstant, Inst::SpecConstantComposite});
 }
 
 static void requirePointees(BuiltinCall &call, const InstInfo &info) {
   MLIRContext *context = call.getContext();
-  StringRef name = info.name;
-  if (name.starts_with("AtomicFlag")) {
+  if (isAtomicOnFlag(info.inst)) {
     call.requirePointee(0, call.getI32Type());
   } else if (info.inst == Inst::Store) {
     call.requirePointee(0, call.getBitsType(call[1].getType()));
-  } else if (info.inst == Inst::Load || name.starts_with("Atomic")) {
+  } else if (info.inst == Inst::Load || info.is(InstInfo::Atomic)) {
     call.requirePointee(
         0, call.getBitsType(call.resultType ? call.resultType
                                             : call.arguments.back().getType()));
@@ -64,7 +70,10 @@ static void requirePointees(BuiltinCall &call, const InstInfo &info) {
         2, LLVM::LLVMTargetExtType::get(context, "spirv.Event", {}, {}));
   } else {
     // Where the element's size matters, only the mangled name has it.
-    bool mustAgree = name.starts_with("Ptr");
+    bool mustAgree =
+        isBetween(info.inst, Inst::PtrEqual, Inst::PtrDiff) ||
+        isOneOf(info.inst, {Inst::PtrAccessChain, Inst::PtrCastToGeneric,
+                            Inst::PtrCastToCrossWorkgroupALTERA});
     for (unsigned index = 0; index < call.size(); ++index) {
       Type pointee =
           call.signature.getSourceType(index).getNumericType(context);
@@ -108,15 +117,15 @@ static Value emitExchange(BuiltinCall &call, Inst inst, Type type) {
 
 /// Whether `info` hands its second operand from one invocation to another.
 static bool exchangesValue(const InstInfo &info) {
-  return info.name.starts_with("Group") && info.operands.size() > 1 &&
+  return info.is(InstInfo::Group) && info.operands.size() > 1 &&
          info.operands[1].name == "value";
 }
 
 static Value lowerCore(BuiltinCall &call, const InstInfo &info,
                        ConversionModes modes) {
   Inst inst = info.inst;
-  if (info.name.contains("Convert") && !info.name.contains("Ptr") &&
-      call.size() == 1 && !info.name.ends_with("INTEL"))
+  if (call.size() == 1 && (isBetween(inst, Inst::ConvertFToU, Inst::FConvert) ||
+                           alwaysSaturates(inst)))
     return emitConversion(call, inst, modes);
   if (auto operation = getFloatAtomic(inst); operation &&
                                              call.signature.matches("spwwf") &&
@@ -138,17 +147,16 @@ static Value lowerCore(BuiltinCall &call, const InstInfo &info,
 
   // A void instruction may be declared with a result, which is then unused.
   Type type = info.is(InstInfo::HasType) ? call.resultType : nullptr;
-  bool isBool = type && inst != Inst::CopyLogical && givesBool(info.name) &&
-                isa<IntegerType>(getElementTypeOrSelf(type));
+  bool isBool =
+      type && givesBool(inst) && isa<IntegerType>(getElementTypeOrSelf(type));
   if (isBool)
     type = withElement(type, call.getI1Type());
   if (exchangesValue(info)) {
     Value result = emitExchange(call, inst, type);
     return result && isBool ? call.fromBool(result, call.resultType) : result;
   }
-  Value result = movesBits(info.name)
-                     ? call.emitOnBits(inst, type, call.arguments)
-                     : call.emit(inst, type, call.arguments);
+  Value result = movesBits(info) ? call.emitOnBits(inst, type, call.arguments)
+                                 : call.emit(inst, type, call.arguments);
   requirePointees(call, info);
   return isBool ? call.fromBool(result, call.resultType) : result;
 }

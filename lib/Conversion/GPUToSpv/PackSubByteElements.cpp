@@ -12,6 +12,7 @@
 
 #include "DeviceBuilder.h"
 #include "ElementAddress.h"
+#include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/Analysis/Alignments.h"
 #include "SpvDialect/Kernel/Rewrite/Emitter.h"
 
@@ -52,7 +53,7 @@ PackedAccess::PackedAccess(Operation *op, Value address, Type type,
                            const Alignments &known)
     : emit(op), type(type), byte(emit.getI8Type()),
       width(getPackedWidth(getElementTypeOrSelf(type))),
-      lanes(std::max<int64_t>(getMemberCount(type), 1)), base(address),
+      lanes(getLaneCount(type)), base(address),
       first(emit.zero(emit.getI64Type())), isWhole(lanes * width % 8 == 0) {
   ElementAddress parts = decompose(address);
   if (parts.element != getElementTypeOrSelf(type))
@@ -87,7 +88,7 @@ Value PackedAccess::load() {
     elements.push_back(emit.resize(
         emit.lshr(emit.create<LLVM::LoadOp>(byte, address, 1), shift), width));
   }
-  return isa<VectorType>(type) ? emit.compose(type, elements) : elements[0];
+  return emit.joinLanes(type, elements);
 }
 
 void PackedAccess::store(Value value) {
@@ -119,11 +120,8 @@ void PackedAccess::store(Value value) {
 
 /// The type that `op` loads or stores, if its elements are packed.
 static Type getPackedType(Operation *op) {
-  if (!isa<LLVM::LoadOp, LLVM::StoreOp>(op))
-    return nullptr;
-  Type type =
-      (isa<LLVM::LoadOp>(op) ? op->getResult(0) : op->getOperand(0)).getType();
-  return getPackedWidth(getElementTypeOrSelf(type)) ? type : nullptr;
+  Type type = getMovedType(op);
+  return type && getPackedWidth(getElementTypeOrSelf(type)) ? type : nullptr;
 }
 
 namespace {

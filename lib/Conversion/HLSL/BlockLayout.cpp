@@ -16,10 +16,7 @@ constexpr uint64_t kRowSize = 16;
 /// The most rows or columns that a matrix has.
 constexpr uint64_t kMaxMatrixExtent = 4;
 
-static bool isPadding(Type type) {
-  auto extension = dyn_cast<LLVM::LLVMTargetExtType>(type);
-  return extension && extension.getExtTypeName() == "spirv.Padding";
-}
+static bool isPadding(Type type) { return isHandle(type, "Padding"); }
 
 static bool straddlesRows(uint64_t offset, uint64_t size) {
   return offset % kRowSize && offset % kRowSize + size > kRowSize;

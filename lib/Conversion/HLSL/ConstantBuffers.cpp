@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // clang declares a global for each member of a constant buffer, and lists them
 // in the metadata `hlsl.cbs`, after the global that receives the buffer's
 // handle.
@@ -13,6 +12,7 @@
 
 #include "BlockLayout.h"
 #include "HLSL.h"
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 
 using namespace mlir;
@@ -253,9 +253,7 @@ LogicalResult ConstantLowering::redirectUses(LLVM::AddressOfOp address,
     Emitter emit(user);
     Value moved = emitAddress(
         emit, emit.create<LLVM::AddressOfOp>(variable.block), place->offset);
-    if (moved.getType() != type)
-      moved = emit.create<LLVM::AddrSpaceCastOp>(type, moved);
-    use->set(moved);
+    use->set(castTo(emit, moved, type));
   }
   for (Operation *step : llvm::reverse(llvm::make_first_range(uses.steps)))
     step->erase();
@@ -376,7 +374,7 @@ LogicalResult ConstantLowering::run() {
       return failure();
   for (auto &[load, place] : matrixLoads)
     splitMatrixLoad(load, place);
-  // Its lists name globals that are gone.
+  // The lists in `hlsl.cbs` name globals that are now erased.
   if (auto metadata =
           module->getAttrOfType<DictionaryAttr>(kMetadataAttrName)) {
     NamedAttrList rest(metadata);

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Without optimization, clang keeps each resource in a global that the entry
 // point fills. As a private variable it can be promoted, and then each access
 // knows its resource.
@@ -13,6 +12,7 @@
 
 #include "HLSL.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_LOCALIZEHANDLESPASS
@@ -48,8 +48,7 @@ static LogicalResult localizeHandles(mlir::ModuleOp module) {
         slot = emit.create<LLVM::AllocaOp>(
             LLVM::LLVMPointerType::get(module.getContext()), global.getType(),
             emit.word(1));
-        if (slot.getType() != address.getType())
-          slot = emit.create<LLVM::AddrSpaceCastOp>(address.getType(), slot);
+        slot = castTo(emit, slot, address.getType());
       }
       address.replaceAllUsesWith(slot);
       address.erase();

@@ -6,6 +6,7 @@
 
 #include "References.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_LOWERHLSLRESOURCESPASS
@@ -175,18 +176,17 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
                         : Type();
   int64_t count =
       moved && getElementTypeOrSelf(moved).isIntOrFloat()
-          ? static_cast<int64_t>(getWidth(moved) *
-                                 std::max<uint64_t>(getMemberCount(moved), 1) /
+          ? static_cast<int64_t>(getWidth(moved) * getLaneCount(moved) /
                                  getWidth(scalar))
           : 0;
   if (count < 1 || count > 4 || getWidth(moved) < getWidth(scalar))
     return emitError(op->getLoc(), "the typed buffer '")
            << image.name << "' can only be read or written by components";
-  Type components = count == 1 ? scalar : VectorType::get(count, scalar);
+  Type components = getVectorOrScalar(scalar, count);
 
   Type native = cast<LLVM::LLVMTargetExtType>(type).getTypeParams().front();
   Type texelType = VectorType::get(4, native);
-  bool isSigned = image.handleType.getExtTypeName() == "spirv.SignedImage";
+  bool isSigned = isHandle(image.handleType, "SignedImage");
   Value element =
       intrinsic == ResourceCall::None ? reference.element : op->getOperand(1);
   Value first = emit.lshr(emitOffset(emit, reference.offset),
@@ -207,8 +207,7 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
           emit,
           emit.create<LLVM::ExtractElementOp>(texel, emit.add(first, lane)),
           scalar, isSigned));
-    return emit.bitcast(count == 1 ? lanes[0] : emit.compose(components, lanes),
-                        moved);
+    return emit.bitcast(emit.joinLanes(components, lanes), moved);
   }
   stored = emit.bitcast(stored, components);
   for (int64_t lane : llvm::seq(count)) {
@@ -236,9 +235,7 @@ bool Lowering::replaceByPointer(OpOperand &use) {
                             pointer)
                       : address;
   }
-  if (Type type = references.getOldType(use.get()); type != pointer.getType())
-    pointer = emit.create<LLVM::AddrSpaceCastOp>(type, pointer);
-  use.set(pointer);
+  use.set(castTo(emit, pointer, references.getOldType(use.get())));
   return true;
 }
 

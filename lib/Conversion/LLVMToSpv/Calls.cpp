@@ -6,6 +6,7 @@
 
 #include "FunctionTranslator.h"
 
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -44,9 +45,7 @@ std::optional<Operand> FunctionTranslator::getOperand(spvk::InstOp call,
                                                       bool isConstant) {
   Value argument = call.getArgs()[index];
   if (info.storage == Storage::Symbol) {
-    while (isa_and_present<LLVM::AddrSpaceCastOp>(argument.getDefiningOp()))
-      argument = argument.getDefiningOp()->getOperand(0);
-    auto address = argument.getDefiningOp<LLVM::AddressOfOp>();
+    auto address = stripCasts(argument).getDefiningOp<LLVM::AddressOfOp>();
     return address ? std::optional<Operand>(address.getGlobalNameAttr())
                    : std::nullopt;
   }
@@ -101,20 +100,18 @@ static Type getSignedTexel(const Operand &operand) {
 Value FunctionTranslator::translateOnSignedImage(
     const InstInfo &info, Type type, MutableArrayRef<Operand> operands,
     Type texel) {
-  auto withSign = [&](Type plain) -> Type {
-    auto vector = dyn_cast<VectorType>(plain);
-    return vector ? vector.clone(texel) : texel;
-  };
   if (info.inst == Inst::SampledImage)
     type =
         SampledImageType::get(type.getContext(), operands[0].value.getType());
   if (info.inst == Inst::ImageWrite && operands.size() > 2)
-    operands[2] = emit(Inst::Bitcast, withSign(operands[2].value.getType()),
-                       {operands[2]});
+    operands[2] =
+        emit(Inst::Bitcast, withElement(operands[2].value.getType(), texel),
+             {operands[2]});
   if (!type || !getElementTypeOrSelf(type).isInteger() ||
       info.is(InstInfo::ImageQuery))
     return emit(info.inst, type, operands);
-  return emit(Inst::Bitcast, type, {emit(info.inst, withSign(type), operands)});
+  return emit(Inst::Bitcast, type,
+              {emit(info.inst, withElement(type, texel), operands)});
 }
 
 /// The two instructions for a vector's lanes also stand for a work-item's share
@@ -256,8 +253,7 @@ Value FunctionTranslator::translateSpecConstant(spvk::SpecConstantOp op,
 Value FunctionTranslator::translateFloat8Conversion(spvk::InstOp call,
                                                     Type format, Type type) {
   Value operand = get(call.getArgs()[0]);
-  if (auto vector = dyn_cast<VectorType>(type))
-    format = vector.clone(format);
+  format = withElement(type, format);
   if (isa<FloatType>(getElementTypeOrSelf(type)))
     return emit(Inst::FConvert, type, {emit(Inst::Bitcast, format, {operand})});
 

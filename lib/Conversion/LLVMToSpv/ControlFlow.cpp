@@ -22,7 +22,7 @@ SmallVector<Value> FunctionTranslator::getBranchOperands(Block *target,
 }
 
 void FunctionTranslator::translateBranch(LLVM::CondBrOp branch) {
-  // Their sum must be neither zero nor too large for a word.
+  // SPIR-V needs weights whose sum is not zero and fits in a word.
   DenseI32ArrayAttr weights = branch.getBranchWeightsAttr();
   uint64_t sum = weights && weights.size() == 2
                      ? uint64_t(uint32_t(weights[0])) + uint32_t(weights[1])

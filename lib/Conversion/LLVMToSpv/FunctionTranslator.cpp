@@ -132,7 +132,9 @@ Value FunctionTranslator::materialize(Operation *constant, Type type) {
       return getConstant(value);
     hasFailed |= !value;
     if (value) {
-      // It was split, so only memory can give it the type that its uses expect.
+      // The literal was split to fit SPIR-V's limits, so only a load from
+      // memory
+      // can give it the type that its uses expect.
       OpBuilder::InsertionGuard guard(builder);
       uint64_t alignment = module.layout.getAlignment(literal.getType());
       GlobalVariableOp variable = module.addConstantVariable(value, alignment);
@@ -165,8 +167,7 @@ Value FunctionTranslator::get(Value value) {
 Value FunctionTranslator::get(Value value, Type type) {
   if (!isa<PointerType>(type))
     return get(value);
-  if (isa_and_present<LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(
-          value.getDefiningOp()))
+  if (isBlank(value))
     return materialize(value.getDefiningOp(), type);
   return castPointer(get(value), type);
 }

@@ -7,6 +7,7 @@
 #include "FunctionTranslator.h"
 
 #include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Kernel/IR/Intrinsic.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -26,8 +27,7 @@ static Type withPointee(Value pointer, Type pointee) {
 //===----------------------------------------------------------------------===//
 
 Value FunctionTranslator::translateAlloca(LLVM::AllocaOp slot) {
-  unsigned space =
-      cast<LLVM::LLVMPointerType>(slot.getType()).getAddressSpace();
+  unsigned space = getSpace(slot);
   if (space != kPrivateSpace && space != kGenericSpace)
     refuse() << "alloca can only make private memory, in address space 0";
 
@@ -207,9 +207,8 @@ Value FunctionTranslator::translateOffset(LLVM::GEPOp gep) {
 
 Value FunctionTranslator::translateSpaceCast(LLVM::AddrSpaceCastOp op,
                                              Type type) {
-  if (Operation *definition = op.getArg().getDefiningOp();
-      isa_and_present<LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(definition))
-    return materialize(definition, type);
+  if (isBlank(op.getArg()))
+    return materialize(op.getArg().getDefiningOp(), type);
 
   Value pointer = get(op.getArg());
   StorageClass from = *getStorageClass(pointer.getType());
@@ -310,23 +309,15 @@ void FunctionTranslator::translateStore(LLVM::StoreOp store) {
 }
 
 void FunctionTranslator::translateCopy(LLVM::MemcpyOp copy) {
-  auto getAlignment = [&](unsigned operand) -> uint64_t {
-    ArrayAttr all = copy.getArgAttrsAttr();
-    auto alignment =
-        all && operand < all.size()
-            ? cast<DictionaryAttr>(all[operand])
-                  .getAs<IntegerAttr>(LLVM::LLVMDialect::getAlignAttrName())
-            : nullptr;
-    return alignment ? alignment.getInt() : 1;
-  };
   Value target = get(copy.getDst());
   if (getStorageClass(target.getType()) == StorageClass::UniformConstant)
     refuse() << "this copies into constant memory";
   SmallVector<Operand> operands = {target, get(copy.getSrc()),
                                    get(copy.getLen())};
   // Before SPIR-V 1.4, one alignment stands for both pointers.
-  appendAccess(operands, std::min(getAlignment(0), getAlignment(1)),
-               copy.getIsVolatile());
+  Intrinsic call = *Intrinsic::get(copy);
+  unsigned alignment = std::min(call.getAlignment(0), call.getAlignment(1));
+  appendAccess(operands, std::max(alignment, 1U), copy.getIsVolatile());
   emit(Inst::CopyMemorySized, nullptr, operands);
 }
 

@@ -7,6 +7,7 @@
 #include "ModuleTranslator.h"
 
 #include "SpvDialect/Kernel/IR/ABI.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -152,8 +153,7 @@ static std::optional<uint32_t> encodeTypeHint(Type type) {
                                       isa<FloatType>(element)));
   if (found == std::end(kElements))
     return std::nullopt;
-  auto vector = dyn_cast<VectorType>(type);
-  return (vector ? vector.getNumElements() : 1) << 16 | (found - kElements);
+  return getLaneCount(type) << 16 | (found - kElements);
 }
 
 /// Shader modes that no capability gives away, and one that takes a type.
@@ -166,16 +166,17 @@ static constexpr ExecutionMode kUnusableModes[] = {
     ExecutionMode::RequireFullQuadsKHR,
     ExecutionMode::FPFastMathDefault};
 
-/// Each is a mode and its parameters.
+/// Each entry is an execution mode followed by its parameters.
 using ModeList = SmallVector<SmallVector<Operand>>;
 
-/// These come once for each width of float.
+/// Whether a kernel has `mode` once for each width of float.
 static bool isFloatControl(ExecutionMode mode) {
   return mode >= ExecutionMode::DenormPreserve &&
          mode <= ExecutionMode::RoundingModeRTZ;
 }
 
-/// The same for two modes that exclude each other.
+/// What the mode in `operand` decides. Two modes that exclude each other have
+/// one subject.
 static ExecutionMode getSubject(const Operand &operand) {
   auto mode = static_cast<ExecutionMode>(operand.literal);
   return mode == ExecutionMode::RoundingModeRTZ ? ExecutionMode::RoundingModeRTE

@@ -11,6 +11,7 @@
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Kernel/Analysis/InitialBytes.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 
 using namespace mlir;
@@ -27,28 +28,19 @@ static bool isDefinition(LLVM::GlobalOp global) {
 }
 
 /// Whether the initializer is one instruction, however large its type.
-static bool isUniform(LLVM::GlobalOp global) {
+static bool hasTrivialInitializer(LLVM::GlobalOp global) {
   if (Block *block = global.getInitializerBlock())
-    return isa_and_present<LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(
-        block->getTerminator()->getOperand(0).getDefiningOp());
+    return isBlank(block->getTerminator()->getOperand(0));
   return !global.getValueOrNull() || isZeroLiteral(global.getValueOrNull());
 }
 
 /// Whether `address`, or one derived from it, is cast to a generic pointer.
 static bool becomesGeneric(Value address) {
-  SmallVector<Value> worklist = {address};
-  while (!worklist.empty()) {
-    for (Operation *user : worklist.pop_back_val().getUsers()) {
-      if (isa<LLVM::GEPOp, LLVM::BitcastOp>(user))
-        worklist.push_back(user->getResult(0));
-      else if (auto cast = dyn_cast<LLVM::AddrSpaceCastOp>(user);
-               cast &&
-               cast.getType() != LLVM::LLVMPointerType::get(user->getContext(),
-                                                            kConstantSpace))
-        return true;
-    }
-  }
-  return false;
+  return hasUse(address, llvm::IsaPred<LLVM::GEPOp, LLVM::BitcastOp>,
+                [](OpOperand &use) {
+                  auto cast = dyn_cast<LLVM::AddrSpaceCastOp>(use.getOwner());
+                  return cast && getAddressSpace(cast) != kConstantSpace;
+                });
 }
 
 /// Private memory lasts for one call, so a private global must live elsewhere.
@@ -88,7 +80,7 @@ LogicalResult ModuleTranslator::declareVariable(LLVM::GlobalOp global) {
            << name << " is in address space " << space
            << "; put it in 1 (global), 2 (constant) or 3 (local)";
 
-  Type type = (isUniform(global) ? types : initializerTypes)
+  Type type = (hasTrivialInitializer(global) ? types : initializerTypes)
                   .getStorageType(global.getType());
   auto variable = GlobalVariableOp::create(builder, name,
                                            getPointerType(type, *storageClass));
@@ -119,7 +111,7 @@ LogicalResult ModuleTranslator::defineVariable(LLVM::GlobalOp global) {
     return success();
 
   Attribute value = translateInitializer(
-      *this, global, isUniform(global) ? types : initializerTypes);
+      *this, global, hasTrivialInitializer(global) ? types : initializerTypes);
   if (!value)
     return failure();
   auto type = cast<PointerType>(variable.getType());
@@ -130,8 +122,7 @@ LogicalResult ModuleTranslator::defineVariable(LLVM::GlobalOp global) {
            << global.getSymNameAttr()
            << " is in local memory, so only a kernel can store its initial "
               "value, but no kernel of this module uses it; compile it "
-              "together "
-              "with its kernels, or leave it undefined";
+              "together with its kernels, or leave it undefined";
   }
   // Drivers take a variable without an initializer for a declaration.
   if (isa<UndefAttr>(value))
@@ -193,17 +184,13 @@ void ModuleTranslator::inlineUsersOfWorkgroupVariables() {
       }))
     return;
   CallGraph graph(source);
-  DenseSet<Operation *> users;
-  auto leadsToVariable = [&](Operation &op) {
+  DenseSet<Operation *> users = graph.findRunning([](Operation &op) {
     auto address = dyn_cast<LLVM::AddressOfOp>(op);
-    return address ? address.getType().getAddressSpace() == kLocalSpace
-                   : users.contains(graph.getCallee(&op));
-  };
-  for (LLVM::LLVMFuncOp function :
-       graph.getReachable(llvm::to_vector(source.getOps<LLVM::LLVMFuncOp>()))) {
-    if (isKernel(function) || llvm::none_of(function.getOps(), leadsToVariable))
+    return address && getSpace(address) == kLocalSpace;
+  });
+  for (LLVM::LLVMFuncOp function : graph.getDefinitions()) {
+    if (isKernel(function) || !users.contains(function))
       continue;
-    users.insert(function);
     function.setNoInline(false);
     function.setOptimizeNone(false);
     function.setAlwaysInline(true);

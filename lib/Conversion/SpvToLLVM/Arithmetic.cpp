@@ -11,7 +11,7 @@
 
 namespace mlir::spv::to_llvm {
 
-/// Those that are one LLVM op on the same operands.
+/// The instructions that are one LLVM op on the same operands.
 static constexpr std::pair<Inst, StringLiteral> kOperations[] = {
     {Inst::IAdd, "add"},
     {Inst::ISub, "sub"},
@@ -104,14 +104,13 @@ std::optional<Conversion> Conversion::get(Instruction &in) {
     return std::nullopt;
 
   Conversion conversion = *row;
-  StringRef name = in.info.name;
-  bool toFloat = in.inst == Inst::FConvert || name.ends_with("ToF");
-  if (name.starts_with("Sat") ||
+  bool toFloat = convertsToFloat(in.inst);
+  if (alwaysSaturates(in.inst) ||
       (!toFloat && in.find(Decoration::SaturatedConversion)))
     conversion.suffixes = "_sat";
   DecorateAttr rounding = in.find(Decoration::FPRoundingMode);
   FPRoundingMode usual = toFloat ? FPRoundingMode::RTE : FPRoundingMode::RTZ;
-  if (rounding && (toFloat || name.starts_with("ConvertF")) &&
+  if (rounding && (toFloat || convertsFromFloatToInteger(in.inst)) &&
       rounding.getLiteral(0) != llvm::to_underlying(usual))
     conversion.suffixes += builtins::spell(
         builtins::kRoundingSuffixes, FPRoundingMode(rounding.getLiteral(0)));
@@ -206,7 +205,7 @@ static Value construct(Instruction &in) {
   SmallVector<Value> members;
   for (Value value : in.values)
     if (isa<VectorType>(in.type))
-      llvm::append_range(members, in.split(value));
+      llvm::append_range(members, in.lanes(value));
     else
       members.push_back(value);
   return in.composeFitted(in.type, members);
@@ -219,7 +218,7 @@ static Value shuffle(Instruction &in) {
     mask.push_back(std::max<int32_t>(in.getLiteral(index), 0));
   if (in[0].getType() == in[1].getType())
     return in.create<LLVM::ShuffleVectorOp>(in[0], in[1], mask);
-  int32_t first = countLanes(in[0].getType());
+  int32_t first = getLaneCount(in[0].getType());
   return in.compose(in.type, llvm::map_to_vector(mask, [&](int32_t lane) {
                       return lane < first ? in.member(in[0], lane)
                                           : in.member(in[1], lane - first);
@@ -266,8 +265,8 @@ static Value addWithCarry(Instruction &in) {
 static Value accessBitField(Instruction &in) {
   unsigned width = getWidth(in.type);
   auto spread = [&](Value number) {
-    return in.join(in.type, SmallVector<Value>(countLanes(in.type),
-                                               in.resize(number, width)));
+    return in.joinLanes(in.type, SmallVector<Value>(getLaneCount(in.type),
+                                                    in.resize(number, width)));
   };
   Value offset = spread(in[in.size() - 2]), count = spread(in[in.size() - 1]);
   Value others = in.sub(in.constant(in.type, width), count);
@@ -286,7 +285,7 @@ static Value accessBitField(Instruction &in) {
 
 static Value reduce(Instruction &in, StringRef operation, Value vector) {
   Value result;
-  for (Value lane : in.split(vector))
+  for (Value lane : in.lanes(vector))
     result = result ? in.createNamed(operation, in.type, {result, lane}) : lane;
   return result;
 }
@@ -297,10 +296,7 @@ Outcome convertArithmetic(Instruction &in) {
   bool isOnFloat8 = llvm::any_of(in.op->getOperandTypes(), [](Type type) {
     return !getFloat8Name(type).empty();
   });
-  if (isOnFloat8 && !in.info.name.starts_with("Composite") &&
-      !llvm::is_contained({Inst::VectorShuffle, Inst::VectorExtractDynamic,
-                           Inst::VectorInsertDynamic},
-                          in.inst))
+  if (isOnFloat8 && !movesMembers(in.inst) && !movesLanes(in.inst))
     return in.refuse("cannot compute on 8-bit floats");
 
   if (const StringLiteral *name = findRow(kOperations, in.inst))
@@ -326,7 +322,7 @@ Outcome convertArithmetic(Instruction &in) {
     return in.createNamed("fmul", in.type, {in[0], in.splat(in.type, in[1])});
   case Inst::Dot:
     // The builtins take four lanes at most.
-    if (countLanes(in[0].getType()) <= 4 ||
+    if (getLaneCount(in[0].getType()) <= 4 ||
         getElementTypeOrSelf(in[0]) != in.type)
       return std::nullopt;
     return reduce(in, "fadd",

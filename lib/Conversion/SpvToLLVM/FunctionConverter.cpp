@@ -101,7 +101,7 @@ static bool isIgnored(Operation *op) {
 }
 
 static bool derivesOrLoads(const InstInfo &info) {
-  return info.name.contains("AccessChain") ||
+  return isAccessChain(info.inst) ||
          llvm::is_contained({Inst::Load, Inst::Bitcast, Inst::CopyObject,
                              Inst::PtrCastToGeneric},
                             info.inst);
@@ -179,10 +179,9 @@ static bool needsMatrixCall(Instruction &in) {
   if (in.inst == Inst::CompositeExtract)
     return isCooperativeMatrix(in[0].getType());
   return isCooperativeMatrix(in.type) ||
-         (!in.info.name.starts_with("Composite") &&
-          llvm::any_of(in.values, [](Value value) {
-            return value && isCooperativeMatrix(value.getType());
-          }));
+         (!movesMembers(in.inst) && llvm::any_of(in.values, [](Value value) {
+           return value && isCooperativeMatrix(value.getType());
+         }));
 }
 
 static Value dispatch(Instruction &in) {
@@ -363,15 +362,15 @@ void FunctionConverter::sweep(Block &block) {
 
 void FunctionConverter::convertBody(Operation *op, LLVM::LLVMFuncOp target) {
   auto function = cast<FunctionOp>(op);
-  const FunctionFacts &facts = module.getFacts(op);
-  mayContract = facts.mayContract;
+  const FunctionSummary &summary = module.getSummary(op);
+  mayContract = summary.mayContract;
   for (auto [from, to] :
        llvm::zip(function.getArguments(), prologue->getArguments())) {
     values[from] = to;
     bool isVolatile = bool(
         findDecoration(function.getParameterAnnotations(from.getArgNumber()),
                        Decoration::Volatile));
-    if (isVolatile || facts.isKernel)
+    if (isVolatile || summary.isKernel)
       origins[to].isVolatile = isVolatile;
   }
 

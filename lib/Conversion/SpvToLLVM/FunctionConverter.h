@@ -116,6 +116,11 @@ public:
 /// the family, or is a case that the family cannot express.
 using Outcome = std::optional<Value>;
 
+/// Whether `inst` is an access chain, typed or not.
+bool isAccessChain(Inst inst);
+/// Whether `inst` is one of OpenCL.std's on unsigned integers.
+bool isUnsignedMath(Inst inst);
+
 Outcome convertArithmetic(Instruction &in);
 Outcome convertMemory(Instruction &in);
 Outcome callOpenCLMath(Instruction &in);

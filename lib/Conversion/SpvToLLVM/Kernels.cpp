@@ -19,29 +19,31 @@ static SmallVector<Operand> listOperands(Operation *op) {
   return operands;
 }
 
-void ModuleConverter::gatherFacts() {
+void ModuleConverter::summarizeFunctions() {
   for (Operation &op : body) {
     if (isInst(&op, Inst::EntryPoint)) {
       SmallVector<Operand> operands = listOperands(&op);
-      facts[lookup(operands[1].attribute)].kernelNames.push_back(
+      summaries[lookup(operands[1].attribute)].kernelNames.push_back(
           cast<StringAttr>(operands[2].attribute));
     } else if (isInst(&op, Inst::ExecutionMode) ||
                isInst(&op, Inst::ExecutionModeId)) {
-      facts[lookup(listOperands(&op)[0].attribute)].modes.push_back(&op);
+      summaries[lookup(listOperands(&op)[0].attribute)].modes.push_back(&op);
     } else if (isa<FunctionOp>(op)) {
       op.walk([&](FunctionCallOp call) {
         Operation *callee = lookup(call.getCalleeAttr());
-        facts[callee].isCalled = true;
-        facts[&op].callees.push_back(callee);
+        summaries[callee].isCalled = true;
+        summaries[&op].callees.push_back(callee);
       });
     } else if (isInst(&op, Inst::ConstantFunctionPointerINTEL)) {
-      facts[lookup(listOperands(&op)[0].attribute)].isCalled = true;
+      summaries[lookup(listOperands(&op)[0].attribute)].isCalled = true;
     } else if (auto annotate = dyn_cast<AnnotateOp>(op)) {
       // "kernel_arg_type.KERNEL.float*,int,". A type's name has no dot.
       if (auto text = dyn_cast<StringAttr>(annotate.getTarget()))
         argumentLists.insert(text.getValue().rsplit('.'));
     } else if (isa<GraphARMOp>(op) ||
-               op.getName().stripDialect().starts_with("Conditional")) {
+               isInst(&op, Inst::ConditionalExtensionINTEL) ||
+               isInst(&op, Inst::ConditionalEntryPointINTEL) ||
+               isInst(&op, Inst::ConditionalCapabilityINTEL)) {
       refuse(op.getLoc()) << "'" << op.getName() << "' has no form in LLVM IR";
     }
   }
@@ -59,7 +61,7 @@ void ModuleConverter::decideContraction() {
   for (Operation &op : body) {
     if (!isa<FunctionOp>(op))
       continue;
-    FunctionFacts &known = facts[&op];
+    FunctionSummary &known = summaries[&op];
     known.mayContract = true;
     bool isExported = cast<LLVM::LLVMFuncOp>(getConverted(&op)).getLinkage() !=
                       LLVM::Linkage::Internal;
@@ -70,12 +72,12 @@ void ModuleConverter::decideContraction() {
   for (Operation &op : body)
     if (isInst(&op, Inst::ConstantFunctionPointerINTEL))
       worklist.push_back(lookup(listOperands(&op)[0].attribute));
-    else if (isa<FunctionOp>(op) && !facts[&op].isCalled &&
-             facts[&op].kernelNames.empty())
+    else if (isa<FunctionOp>(op) && !summaries[&op].isCalled &&
+             summaries[&op].kernelNames.empty())
       worklist.push_back(&op);
 
   while (!worklist.empty()) {
-    FunctionFacts &known = facts[worklist.pop_back_val()];
+    FunctionSummary &known = summaries[worklist.pop_back_val()];
     if (std::exchange(known.mayContract, false))
       llvm::append_range(worklist, known.callees);
   }
@@ -97,7 +99,7 @@ static Type decodeTypeHint(Builder &builder, uint32_t code) {
 void ModuleConverter::applyMode(Operation *op, LLVM::LLVMFuncOp kernel) {
   SmallVector<Operand> operands = listOperands(op);
   auto mode = static_cast<ExecutionMode>(operands[1].literal);
-  // It only permits things, and without its flags LLVM does none of them.
+  // This mode only permits optimizations, which LLVM skips without its flags.
   if (mode == ExecutionMode::FPFastMathDefault)
     return;
   SmallVector<int32_t> numbers;
@@ -266,7 +268,7 @@ void ModuleConverter::addKernels() {
     if (!isa<FunctionOp>(op))
       continue;
     auto function = cast<LLVM::LLVMFuncOp>(getConverted(&op));
-    const FunctionFacts &known = facts[&op];
+    const FunctionSummary &known = summaries[&op];
     if (!known.kernelNames.empty() &&
         (function.isExternal() || function.getNumResults())) {
       refuse(op.getLoc()) << "a kernel must have a body, and return nothing";

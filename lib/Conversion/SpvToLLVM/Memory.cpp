@@ -95,14 +95,23 @@ static Value makeVariable(Instruction &in) {
   return variable;
 }
 
+bool isAccessChain(Inst inst) {
+  return isOneOf(inst, {Inst::AccessChain, Inst::InBoundsAccessChain,
+                        Inst::PtrAccessChain, Inst::InBoundsPtrAccessChain,
+                        Inst::UntypedAccessChainKHR,
+                        Inst::UntypedInBoundsAccessChainKHR,
+                        Inst::UntypedPtrAccessChainKHR,
+                        Inst::UntypedInBoundsPtrAccessChainKHR});
+}
+
 static Value chain(Instruction &in) {
-  StringRef name = in.info.name;
-  unsigned base = name.starts_with("Untyped"), next = base + 1;
+  // An untyped chain starts with the type that it indexes.
+  unsigned base = in.info.operands[0].storage == Storage::Type, next = base + 1;
   Type element = base ? getTypeOperand(in, 0) : in.getPointee(0);
   if (!element || isa<LLVM::LLVMVoidType>(element))
     return in.refuse("needs a pointer to a type that has a size");
   SmallVector<LLVM::GEPArg> indices = {0};
-  if (name.contains("PtrAccess")) {
+  if (in.info.operands[next].name == "element") {
     in.module.checkStride(in.operands[base].value.getType(), element,
                           in.op->getLoc());
     indices[0] = in[next++];
@@ -120,10 +129,13 @@ static Value chain(Instruction &in) {
     indices.push_back(record ? LLVM::GEPArg(member) : in[next]);
     type = getMemberType(type, member);
   }
+  bool isInBounds =
+      isOneOf(in.inst, {Inst::InBoundsAccessChain, Inst::InBoundsPtrAccessChain,
+                        Inst::UntypedInBoundsAccessChainKHR,
+                        Inst::UntypedInBoundsPtrAccessChainKHR});
   Value pointer = in.create<LLVM::GEPOp>(
       in[base].getType(), element, in[base], indices,
-      name.contains("InBounds") ? LLVM::GEPNoWrapFlags::inbounds
-                                : LLVM::GEPNoWrapFlags::none);
+      isInBounds ? LLVM::GEPNoWrapFlags::inbounds : LLVM::GEPNoWrapFlags::none);
   // Only the back end knows where a matrix keeps its elements.
   if (next < in.size())
     pointer = in.call("__spirv_AccessChain", pointer.getType(),
@@ -155,7 +167,7 @@ static Value bitcast(Instruction &in) {
   Type type = toPointer ? address : in.type;
   auto countBits = [](Type each) {
     return getElementTypeOrSelf(each).isIntOrFloat()
-               ? getWidth(each) * countLanes(each)
+               ? getWidth(each) * getLaneCount(each)
                : 0;
   };
   if (countBits(type) != countBits(value.getType()))
@@ -220,7 +232,7 @@ static Value allocateArray(Instruction &in) {
 }
 
 Outcome convertMemory(Instruction &in) {
-  if (in.info.name.contains("AccessChain"))
+  if (isAccessChain(in.inst))
     return chain(in);
   switch (in.inst) {
   case Inst::Variable:

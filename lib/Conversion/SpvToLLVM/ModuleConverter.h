@@ -9,6 +9,7 @@
 
 #include "Mangling.h"
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
+#include "SpvDialect/Dialect/Grammar/Categories.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Kernel/Rewrite/Emitter.h"
 #include "llvm/ADT/StringSet.h"
@@ -16,13 +17,13 @@
 namespace mlir::spv::to_llvm {
 
 /// What the module says about a function, beyond its own op.
-struct FunctionFacts {
+struct FunctionSummary {
   /// One for each entry point.
   SmallVector<StringAttr, 1> kernelNames;
   SmallVector<Operation *, 1> modes;
   SmallVector<Operation *> callees;
   bool isCalled = false;
-  /// It becomes the kernel itself, and needs no wrapper.
+  /// The function becomes the kernel itself, and needs no wrapper.
   bool isKernel = false;
   /// Every caller lets it fuse floating-point operations.
   bool mayContract = false;
@@ -81,7 +82,9 @@ public:
                                   ArrayRef<Argument> arguments, bool isPure,
                                   Location location);
 
-  const FunctionFacts &getFacts(Operation *function) { return facts[function]; }
+  const FunctionSummary &getSummary(Operation *function) {
+    return summaries[function];
+  }
 
   BuiltinForm form;
   LLVMLayout layout;
@@ -118,7 +121,7 @@ private:
 
   // Kernels.cpp
 
-  void gatherFacts();
+  void summarizeFunctions();
   void decideContraction();
   void addKernels();
   void applyMode(Operation *mode, LLVM::LLVMFuncOp kernel);
@@ -137,7 +140,7 @@ private:
   unsigned openTypes = 0;
   DenseMap<Attribute, Attribute> data;
   DenseMap<Operation *, Operation *> converted;
-  DenseMap<Operation *, FunctionFacts> facts;
+  DenseMap<Operation *, FunctionSummary> summaries;
   /// The names in the target. Null for one that is only reserved so far.
   llvm::StringMap<Operation *> names;
   llvm::StringSet<> kernelNames;
@@ -175,9 +178,7 @@ public:
   Value fitBools(Value value, Type type);
   /// Like `compose`, but also takes bools for the members that are their bytes.
   Value composeFitted(Type type, ArrayRef<Value> members);
-  /// The lanes of a vector; any other value is its only one.
-  SmallVector<Value> split(Value value);
-  Value join(Type type, ArrayRef<Value> lanes);
+
   /// A composite whose members are all `member`, or null after an error.
   Value replicate(Type type, Value member);
 
@@ -187,8 +188,6 @@ public:
   bool isPure = false;
 };
 
-/// 1 for a scalar.
-unsigned countLanes(Type type);
 bool isCooperativeMatrix(Type type);
 /// `type`, with a byte for each bool if it is a bool or a vector of them.
 Type getStoredType(Type type);

@@ -3,7 +3,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // OpenCL C 1.2's builtins have one scope and one order each. They are used only
 // where those are at least as strong as the instruction's.
 //
@@ -165,15 +164,14 @@ Outcome callOpenCLAtomic(Instruction &in) {
     return callBarrier(in);
   if (in.inst == Inst::MemoryBarrier)
     return callFence(in);
-  StringRef name = in.info.name;
-  if (!name.starts_with("Atomic"))
+  if (!in.info.is(InstInfo::Atomic))
     return std::nullopt;
 
   // SPIR-V gives the weak exchange the meaning of the strong one.
   Inst inst = in.inst == Inst::AtomicCompareExchangeWeak
                   ? Inst::AtomicCompareExchange
                   : in.inst;
-  bool isFlag = name.starts_with("AtomicFlag");
+  bool isFlag = isAtomicOnFlag(inst);
   Type type = isFlag ? in.getInt(32) : in.type ? in.type : in[3].getType();
   std::optional<unsigned> space = getAddressSpace(in[0]);
   if (!isOpenCLNumeric(type) || isa<VectorType>(type) ||
@@ -184,8 +182,9 @@ Outcome callOpenCLAtomic(Instruction &in) {
                    (inst != Inst::AtomicCompareExchange ||
                     getKnown(getOrder(in, 3)) == uint64_t(kOrderRelaxed));
   if (isRelaxed && fitsOpenCL12(in, 1, Scope::Device) && !isFlag &&
-      !name.ends_with("EXT") && getWidth(type) >= 32 &&
-      (space == kGlobalSpace || space == kLocalSpace))
+      !isOneOf(inst, {Inst::AtomicFAddEXT, Inst::AtomicFMinEXT,
+                      Inst::AtomicFMaxEXT}) &&
+      getWidth(type) >= 32 && (space == kGlobalSpace || space == kLocalSpace))
     return callRelaxed(in, inst, type);
   return callOrdered(in, inst, type);
 }

@@ -34,7 +34,7 @@ static Outcome callOnLanes(Instruction &in, const Twine &name, Value value,
       !StringRef(callee).ends_with("mul"))
     return std::nullopt;
 
-  SmallVector<Value> lanes = in.split(value);
+  SmallVector<Value> lanes = in.lanes(value);
   for (Value &lane : lanes) {
     if (widens)
       lane = in.resize(lane, 32, !isUnsigned && !element.isInteger(1));
@@ -45,7 +45,7 @@ static Outcome callOnLanes(Instruction &in, const Twine &name, Value value,
       lane = element.isInteger(1) ? in.ne(lane, 0)
                                   : in.resize(lane, getWidth(element));
   }
-  return in.join(in.type, lanes);
+  return in.joinLanes(in.type, lanes);
 }
 
 /// Calls a reduction or scan. `group` is "work_group_" or "sub_group_".
@@ -55,7 +55,8 @@ static Outcome callReduction(Instruction &in, StringRef group) {
   StringRef prefix = spell(kReductionPrefixes, operation);
   bool isClustered = operation == GroupOperation::ClusteredReduce;
   if (!reduction || prefix.empty() || isClustered != (in.size() > 3) ||
-      (group == "sub_group_" && in.info.name.ends_with("KHR")))
+      (group == "sub_group_" &&
+       isBetween(in.inst, Inst::GroupIMulKHR, Inst::GroupLogicalXorKHR)))
     return std::nullopt;
 
   Inst inst = reduction->subgroupInst;
@@ -87,7 +88,7 @@ static Outcome callAllEqual(Instruction &in, const Twine &name) {
   if (!isOpenCLNumeric(getElementTypeOrSelf(in[1])))
     return std::nullopt;
   Value all = in.constant(in.type, 1);
-  for (Value lane : in.split(in[1]))
+  for (Value lane : in.lanes(in[1]))
     all = in.bitAnd(all, in.ne(in.call(name, in.getInt(32), {lane}), 0));
   return all;
 }
@@ -135,7 +136,8 @@ static Outcome callIntel(Instruction &in) {
 
   std::string name = ("intel_sub_group_" + row->second).str();
   SmallVector<Argument> arguments(in.values.begin(), in.values.end());
-  bool isShuffle = row->second.starts_with("shuffle");
+  bool isShuffle = isBetween(in.inst, Inst::SubgroupShuffleINTEL,
+                             Inst::SubgroupShuffleXorINTEL);
   arguments.back().isUnsigned = isShuffle || !in.type;
   if (isShuffle)
     return in.call(name, in.type, arguments);
@@ -147,17 +149,17 @@ static Outcome callIntel(Instruction &in) {
   if (!element.isInteger(32))
     name += "_u" + getTypeName(element).substr(0, 1);
   if (isa<VectorType>(data))
-    name += std::to_string(countLanes(data));
+    name += std::to_string(getLaneCount(data));
   return in.call(name, in.type, arguments);
 }
 
 Outcome callOpenCLGroup(Instruction &in) {
-  if (!in.info.name.starts_with("Group") || in.info.name.contains("Pipe"))
+  if (!in.info.is(InstInfo::Group))
     return callIntel(in);
   if (in.operands[0].kind != OperandKind::IdScope)
     return std::nullopt;
   bool isWorkgroup = in.getKnown(0) == llvm::to_underlying(Scope::Workgroup);
-  if (isWorkgroup ? in.info.name.contains("NonUniform")
+  if (isWorkgroup ? in.info.is(InstInfo::Subgroup)
                   : in.getKnown(0) != llvm::to_underlying(Scope::Subgroup))
     return std::nullopt;
   if (in.info.operands.back().name == "cluster_size" &&
@@ -177,7 +179,8 @@ Outcome callOpenCLGroup(Instruction &in) {
     return in.size() > 2 && in.operands[1].kind == OperandKind::GroupOperation
                ? callReduction(in, group)
                : std::nullopt;
-  if (name.contains("ballot"))
+  if (isBetween(in.inst, Inst::GroupNonUniformBallot,
+                Inst::GroupNonUniformBallotFindMSB))
     return callBallot(in, name);
   if (in.inst == Inst::GroupNonUniformElect)
     return in.ne(in.call(group + name, in.getInt(32), {}), 0);
@@ -187,7 +190,7 @@ Outcome callOpenCLGroup(Instruction &in) {
   // What is left takes a value, and then numbers that pick a work-item.
   SmallVector<Argument> rest;
   for (Value value : llvm::drop_begin(in.values, 2))
-    for (Value lane : in.split(value))
+    for (Value lane : in.lanes(value))
       rest.push_back(isWorkgroup ? Argument(in.toSize(lane), true)
                                  : toUnsigned(in, lane));
   if (in.inst == Inst::GroupNonUniformRotateKHR) {

@@ -3,7 +3,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // A sampled image is a struct of its image and its sampler.
 //
 //===----------------------------------------------------------------------===//
@@ -34,12 +33,13 @@ static unsigned getRank(ImageType image) {
 /// `value` in `count` lanes, with zeros in any new ones. Three become four.
 static Value fitLanes(Instruction &in, Value value, unsigned count) {
   count = llvm::PowerOf2Ceil(count);
-  if (countLanes(value.getType()) == count)
+  if (getLaneCount(value.getType()) == count)
     return value;
   Type element = getElementTypeOrSelf(value);
-  SmallVector<Value> lanes = in.split(value);
+  SmallVector<Value> lanes = in.lanes(value);
   lanes.resize(count, in.zero(element));
-  return in.join(count > 1 ? VectorType::get(count, element) : element, lanes);
+  return in.joinLanes(count > 1 ? VectorType::get(count, element) : element,
+                      lanes);
 }
 
 Value accessByChannelType(Instruction &in, Value channel, Type type,
@@ -122,13 +122,13 @@ static Outcome callAccess(Instruction &in, unsigned mask) {
   if (!result || result == in.type)
     return texel;
   // A depth is also the texel (depth, 0, 0, 1).
-  SmallVector<Value> components = in.split(texel);
+  SmallVector<Value> components = in.lanes(texel);
   if (lanes == 1)
     components.append({in.zero(element), in.zero(element),
                        element.isInteger() ? in.constant(element, 1)
                                            : in.floatConstant(element, 1.0)});
-  components.resize(countLanes(in.type), in.zero(element));
-  return in.join(in.type, components);
+  components.resize(getLaneCount(in.type), in.zero(element));
+  return in.joinLanes(in.type, components);
 }
 
 static Outcome callSize(Instruction &in) {
@@ -137,16 +137,16 @@ static Outcome callSize(Instruction &in) {
   ImageType image = getImageType(in);
   unsigned rank = getRank(image);
   if ((in.size() > 1 && in.getKnown(1) != 0U) ||
-      countLanes(in.type) != rank + image.getArrayed())
+      getLaneCount(in.type) != rank + image.getArrayed())
     return std::nullopt;
   SmallVector<Value> lanes;
-  for (unsigned lane = 0; lane < countLanes(in.type); ++lane) {
+  for (unsigned lane = 0; lane < getLaneCount(in.type); ++lane) {
     Value extent = lane < rank ? in.call(kExtents[lane], in.getInt(32), {in[0]})
                                : in.call("get_image_array_size",
                                          in.module.sizeType, {in[0]});
     lanes.push_back(in.resize(extent, getWidth(in.type)));
   }
-  return in.join(in.type, lanes);
+  return in.joinLanes(in.type, lanes);
 }
 
 /// `first` is OpenCL's number for the answer that SPIR-V numbers zero.

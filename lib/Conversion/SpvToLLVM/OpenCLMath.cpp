@@ -26,7 +26,7 @@ static Argument getPointer(Instruction &in, unsigned index, Type pointee,
 /// Turns vstorea_halfn_r and the like into vstorea_half4_rtz.
 static Value callVectorAccess(Instruction &in) {
   StringRef stem = in.info.name;
-  bool isLoad = stem.starts_with("vload");
+  bool isLoad = isVectorLoad(in.inst);
   StringRef rounding =
       stem.consume_back("_r")
           ? spell(kRoundingSuffixes, FPRoundingMode(in.getLiteral(3)))
@@ -34,9 +34,9 @@ static Value callVectorAccess(Instruction &in) {
   stem.consume_back("n");
   Type data = isLoad ? in.type : in[0].getType();
   Type pointee =
-      stem.ends_with("half") ? in.getF16Type() : getElementTypeOrSelf(data);
-  unsigned lanes = countLanes(data);
-  if (lanes == 1 && stem.ends_with("half"))
+      accessesHalves(in.inst) ? in.getF16Type() : getElementTypeOrSelf(data);
+  unsigned lanes = getLaneCount(data);
+  if (lanes == 1 && accessesHalves(in.inst))
     stem = isLoad ? "vload_half" : "vstore_half";
 
   SmallVector<Argument> arguments;
@@ -61,7 +61,7 @@ static Outcome callPrintf(Instruction &in) {
 }
 
 static Value callPrefetch(Instruction &in) {
-  // It is a hint, which OpenCL C has only for numbers in global memory.
+  // A prefetch is a hint, which OpenCL C has only for numbers in global memory.
   Type pointee = in.getPointee(0);
   if (isOpenCLNumeric(pointee) && getAddressSpace(in[0]) == kGlobalSpace)
     in.call("prefetch", nullptr,
@@ -69,9 +69,18 @@ static Value callPrefetch(Instruction &in) {
   return nullptr;
 }
 
+bool isUnsignedMath(Inst inst) {
+  return isOneOf(inst, {Inst::CL_u_abs, Inst::CL_u_abs_diff, Inst::CL_u_add_sat,
+                        Inst::CL_u_clamp, Inst::CL_u_hadd, Inst::CL_u_mad24,
+                        Inst::CL_u_mad_hi, Inst::CL_u_mad_sat, Inst::CL_u_max,
+                        Inst::CL_u_min, Inst::CL_u_mul24, Inst::CL_u_mul_hi,
+                        Inst::CL_u_rhadd, Inst::CL_u_sub_sat,
+                        Inst::CL_u_upsample, Inst::CL_nan});
+}
+
 static Value callExtended(Instruction &in) {
   StringRef name = getBuiltinName(Family::Math, in.inst);
-  bool isUnsigned = in.info.name.starts_with("u_") || in.inst == Inst::CL_nan;
+  bool isUnsigned = isUnsignedMath(in.inst);
   SmallVector<Argument> arguments;
   for (auto [index, value] : llvm::enumerate(in.values)) {
     if (!getAddressSpace(value)) {
@@ -90,9 +99,8 @@ static Value callExtended(Instruction &in) {
 }
 
 static Outcome callIntegerDot(Instruction &in) {
-  StringRef name = in.info.name;
-  bool firstUnsigned = name.starts_with("U");
-  bool secondUnsigned = firstUnsigned || name.starts_with("SU");
+  bool firstUnsigned = isOneOf(in.inst, {Inst::UDot, Inst::UDotAccSat});
+  bool secondUnsigned = !isOneOf(in.inst, {Inst::SDot, Inst::SDotAccSat});
   bool isPacked = in[0].getType().isInteger(32);
   if (!in.type.isInteger(32) ||
       (!isPacked && in[0].getType() != VectorType::get(4, in.getInt(8))))
@@ -100,7 +108,7 @@ static Outcome callIntegerDot(Instruction &in) {
   SmallVector<Argument> arguments = {{in[0], isPacked || firstUnsigned},
                                      {in[1], isPacked || secondUnsigned}};
   std::string callee = "dot";
-  if (name.ends_with("AccSat")) {
+  if (isBetween(in.inst, Inst::SDotAccSat, Inst::SUDotAccSat)) {
     callee += "_acc_sat";
     arguments.emplace_back(in[2], firstUnsigned);
   }
@@ -145,8 +153,7 @@ Outcome callOpenCLMath(Instruction &in) {
   if (in.inst == Inst::CL_prefetch)
     return callPrefetch(in);
   if (in.info.set == InstructionSet::OpenCL)
-    return in.info.name.starts_with("v") ? callVectorAccess(in)
-                                         : callExtended(in);
+    return isVectorAccess(in.inst) ? callVectorAccess(in) : callExtended(in);
 
   switch (in.inst) {
   case Inst::IsNan:

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // `__spirv_NAME` takes an instruction's operands in order, with literals as
 // `int`. LLVM's SPIR-V back end, the Khronos translator and our own lowering
 // all read this form.
@@ -17,7 +16,6 @@
 namespace mlir::spv::to_llvm {
 
 Value CallEmitter::call(LLVM::LLVMFuncOp callee, ValueRange arguments) {
-
   auto made = create<LLVM::CallOp>(callee, arguments);
   made.setCConv(callee.getCConv());
   made.setArgAttrsAttr(callee.getArgAttrsAttr());
@@ -40,8 +38,9 @@ Value CallEmitter::callSymbol(StringRef symbol, Type result,
 
 void CallEmitter::warnOfFallback(StringRef name) {
   if (module.form != BuiltinForm::Spirv && module.reported.insert(name).second)
-    mlir::emitWarning(op->getLoc(), "OpenCL C has no builtin for this, so the back "
-                              "end must provide '")
+    mlir::emitWarning(op->getLoc(),
+                      "OpenCL C has no builtin for this, so the back "
+                      "end must provide '")
         << name << "'";
 }
 
@@ -51,15 +50,6 @@ Value CallEmitter::toGeneric(Value pointer) {
     return pointer;
   return createNamed("addrspacecast",
                      getType<LLVM::LLVMPointerType>(kGenericSpace), pointer);
-}
-
-SmallVector<Value> CallEmitter::split(Value value) {
-  return isa<VectorType>(value.getType()) ? members(value)
-                                          : SmallVector<Value>{value};
-}
-
-Value CallEmitter::join(Type type, ArrayRef<Value> lanes) {
-  return isa<VectorType>(type) ? compose(type, lanes) : lanes[0];
 }
 
 Value callWithMemoryResult(Instruction &in, const Twine &name,
@@ -129,7 +119,7 @@ Value readBuiltIn(FunctionConverter &function, CallEmitter &emit,
   if (!hasAxes) {
     Value value = read({});
     return value.getType() == type ? value
-                                   : emit.compose(type, emit.split(value));
+                                   : emit.compose(type, emit.lanes(value));
   }
   SmallVector<Value> axes;
   for (unsigned axis = 0; axis < lanes; ++axis)
@@ -138,12 +128,22 @@ Value readBuiltIn(FunctionConverter &function, CallEmitter &emit,
 }
 
 /// Whether the numbers that an instruction computes on have no sign.
-static bool isUnsigned(const InstInfo &info) {
-  StringRef name = info.name;
-  return name.starts_with("u_") || name.contains("UMin") ||
-         name.contains("UMax") || name.starts_with("UDot") ||
-         name.contains("Ballot") || name.contains("Block") ||
-         info.inst == Inst::CL_nan;
+static bool isUnsigned(Inst inst) {
+  using I = Inst;
+  return isUnsignedMath(inst) ||
+         isBetween(inst, I::GroupNonUniformBallot,
+                   I::GroupNonUniformBallotFindMSB) ||
+         isBetween(inst, I::SubgroupBlockReadINTEL,
+                   I::SubgroupImageMediaBlockWriteINTEL) ||
+         isBetween(inst, I::SubgroupBlockPrefetchINTEL,
+                   I::Subgroup2DBlockStoreINTEL) ||
+         isOneOf(inst,
+                 {I::AtomicUMin, I::AtomicUMax, I::GroupUMin, I::GroupUMax,
+                  I::GroupNonUniformUMin, I::GroupNonUniformUMax,
+                  I::GroupUMinNonUniformAMD, I::GroupUMaxNonUniformAMD, I::UDot,
+                  I::UDotAccSat, I::SubgroupBallotKHR,
+                  I::ReadPipeBlockingALTERA, I::WritePipeBlockingALTERA,
+                  I::SubgroupAvcSicSetBlockBasedRawSkipSadINTEL});
 }
 
 /// Whether operand `index`, which is called `name`, has no sign.
@@ -153,9 +153,9 @@ static bool isUnsigned(Instruction &in, unsigned index, StringRef name) {
     return false;
   if (std::optional<Conversion> conversion = Conversion::get(in))
     return conversion->fromUnsigned;
-  if (in.info.name.starts_with("SUDot"))
+  if (isOneOf(in.inst, {Inst::SUDot, Inst::SUDotAccSat}))
     return index == 1;
-  return isUnsigned(in.info) ||
+  return isUnsigned(in.inst) ||
          llvm::is_contained({"id", "invocation_id", "mask", "delta", "lo",
                              "shuffle_mask", "offset", "num_elements", "stride",
                              "local_id", "cluster_size"},
@@ -164,15 +164,15 @@ static bool isUnsigned(Instruction &in, unsigned index, StringRef name) {
 
 /// Whether the operands leave the type of the result open.
 static bool namesResult(Instruction &in) {
-  StringRef name = in.info.name;
-  return in.type && (isCooperativeMatrix(in.type) || Conversion::get(in) ||
-                     name.starts_with("vload") || name.contains("BlockRead") ||
-                     name.starts_with("ImageQuerySize") ||
-                     name.starts_with("ImageSample") ||
-                     (name.contains("Dot") && in.inst != Inst::Dot) ||
-                     llvm::is_contained({Inst::ImageRead, Inst::ImageFetch,
-                                         Inst::ReadClockKHR},
-                                        in.inst));
+  return in.type &&
+         (isCooperativeMatrix(in.type) || Conversion::get(in) ||
+          isVectorLoad(in.inst) || in.info.is(InstInfo::IntegerDot) ||
+          isBetween(in.inst, Inst::ImageSampleImplicitLod, Inst::ImageFetch) ||
+          isOneOf(in.inst, {Inst::ImageRead, Inst::ImageQuerySize,
+                            Inst::ImageQuerySizeLod, Inst::ReadClockKHR,
+                            Inst::SubgroupBlockReadINTEL,
+                            Inst::SubgroupImageBlockReadINTEL,
+                            Inst::SubgroupImageMediaBlockReadINTEL}));
 }
 
 static bool hasUnsignedResult(Instruction &in) {
@@ -181,7 +181,7 @@ static bool hasUnsignedResult(Instruction &in) {
   for (const Operand &operand : in.operands)
     if (operand.kind == OperandKind::ImageOperands)
       return operand.literal & llvm::to_underlying(ImageOperands::ZeroExtend);
-  return in.info.name.starts_with("UDot");
+  return isOneOf(in.inst, {Inst::UDot, Inst::UDotAccSat});
 }
 
 static std::string getSuffixes(Instruction &in) {
@@ -198,7 +198,7 @@ static std::string getSuffixes(Instruction &in) {
            "D";
   std::optional<Conversion> conversion = Conversion::get(in);
   StringRef suffixes = conversion ? StringRef(conversion->suffixes) : "";
-  if (in.info.name.starts_with("Sat"))
+  if (alwaysSaturates(in.inst))
     suffixes.consume_front("_sat");
   return suffixes.str();
 }
@@ -238,7 +238,7 @@ static std::optional<Argument> getArgument(Instruction &in, unsigned index,
     argument.pointee = in.getPointee(index);
     if (argument.pointee && isAggregate(argument.pointee))
       argument.pointee = nullptr;
-    if (in.info.name.starts_with("vload") || in.inst == Inst::CL_prefetch ||
+    if (isVectorLoad(in.inst) || in.inst == Inst::CL_prefetch ||
         in.inst == Inst::SubgroupBlockReadINTEL)
       argument.qualifiers = "K";
   }

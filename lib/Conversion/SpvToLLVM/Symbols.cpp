@@ -112,7 +112,7 @@ void ModuleConverter::reserveNames() {
       reserve(getLinkageName(linkage), &op);
     if (!isa<FunctionOp>(op))
       continue;
-    FunctionFacts &known = facts[&op];
+    FunctionSummary &known = summaries[&op];
     for (StringAttr name : known.kernelNames) {
       reserve(name, &op);
       if (!kernelNames.insert(name).second)
@@ -311,7 +311,7 @@ void ModuleConverter::declareFunction(Operation *op) {
       getAnnotations(op),
       {Decoration::FuncParamAttr, Decoration::LinkageAttributes}, location);
 
-  const FunctionFacts &known = facts[op];
+  const FunctionSummary &known = summaries[op];
   auto [name, linkage] =
       known.isKernel ? std::pair(known.kernelNames[0].str(), Linkage::External)
                      : chooseName(op, !function.isExternal());
@@ -435,7 +435,7 @@ void ModuleConverter::defineVariable(Operation *op) {
 }
 
 LogicalResult ModuleConverter::run() {
-  gatherFacts();
+  summarizeFunctions();
   reserveNames();
   for (Operation &op : body) {
     if (refused)

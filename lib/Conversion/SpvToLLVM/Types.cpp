@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // OpenCL lays types out as LLVM does for a SPIR triple, so a layout that the
 // module states is only checked.
 //
@@ -33,13 +32,8 @@ static constexpr std::pair<StorageClass, unsigned> kAddressSpaces[] = {
     {StorageClass::Workgroup, kLocalSpace},
     {StorageClass::Generic, kGenericSpace}};
 
-unsigned countLanes(Type type) {
-  return isa<VectorType>(type) ? getMemberCount(type) : 1;
-}
-
 bool isCooperativeMatrix(Type type) {
-  auto handle = dyn_cast_if_present<LLVM::LLVMTargetExtType>(type);
-  return handle && handle.getExtTypeName() == "spirv.CooperativeMatrixKHR";
+  return type && isHandle(type, "CooperativeMatrixKHR");
 }
 
 Type getStoredType(Type type) {

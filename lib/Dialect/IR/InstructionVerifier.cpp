@@ -169,8 +169,8 @@ LogicalResult InstructionVerifier::verifyOperand(size_t position) {
     std::optional<Scope> scope = symbolizeScope(*value);
     if (!scope)
       return op->emitOpError() << "has the unknown scope " << *value;
-    return require(!info.name.starts_with("GroupNonUniform") ||
-                       scope == Scope::Subgroup || scope == Scope::Workgroup,
+    return require(!info.is(InstInfo::Subgroup) || scope == Scope::Subgroup ||
+                       scope == Scope::Workgroup,
                    "must have the scope Subgroup or Workgroup");
   }
   constexpr MemorySemantics orderings =
@@ -396,7 +396,7 @@ LogicalResult InstructionVerifier::verifySpecialRules() {
                                op->getOperandTypes()),
                    "must give a struct of two members of its operands' type");
   default:
-    return info.name.starts_with("Atomic") ? verifyAtomic() : success();
+    return info.is(InstInfo::Atomic) ? verifyAtomic() : success();
   }
 }
 

@@ -11,11 +11,6 @@
 
 namespace mlir::spv {
 
-static bool holdsOnlyZeros(Value value) {
-  return isa<LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(
-      value.getDefiningOp());
-}
-
 static bool holdsOnlyZeros(Attribute literal) {
   if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(literal))
     return llvm::none_of(dense.getRawData(), [](char byte) { return byte; });
@@ -42,7 +37,7 @@ bool hasInitialValue(LLVM::GlobalOp global) {
 
 bool startsBlank(LLVM::GlobalOp global) {
   if (Block *block = global.getInitializerBlock())
-    return holdsOnlyZeros(block->getTerminator()->getOperand(0));
+    return isBlank(block->getTerminator()->getOperand(0));
   return !global.getValueOrNull() || holdsOnlyZeros(global.getValueOrNull());
 }
 
@@ -189,7 +184,7 @@ LogicalResult Writer::write(Value value, uint64_t offset) {
   else if (auto constant = value.getDefiningOp<LLVM::ConstantOp>();
            constant
                ? failed(write(constant.getValue(), value.getType(), offset))
-               : !holdsOnlyZeros(value))
+               : !isBlank(value))
     return failure();
 
   for (Operation *op : llvm::reverse(insertions)) {

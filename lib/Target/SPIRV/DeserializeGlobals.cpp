@@ -177,7 +177,8 @@ TypedAttr Deserializer::resolveConstant(const Raw &definition) {
     return PoisonAttr::getChecked(emitError, context, type);
   default:
     if (type_class::isBool(type))
-      return builder.getBoolAttr(definition.info->name.ends_with("True"));
+      return builder.getBoolAttr(definition.is(Inst::ConstantTrue) ||
+                                 definition.is(Inst::SpecConstantTrue));
     emitError() << describe(type) << " is not a boolean";
     return {};
   }

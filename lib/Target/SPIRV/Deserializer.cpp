@@ -6,6 +6,7 @@
 
 #include "Deserializer.h"
 
+#include "SpvDialect/Dialect/Grammar/Categories.h"
 #include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "mlir/IR/Verifier.h"
@@ -56,14 +57,18 @@ LogicalResult Deserializer::indexNotes(const Raw &instruction) {
   if (instruction.is(Inst::DecorationGroup))
     return success();
   ArrayRef<uint32_t> words = instruction.operands;
-  bool isForMember = instruction.info->name.contains("Member");
+  bool isForMember = isOneOf(
+      instruction.info->inst,
+      {Inst::MemberName, Inst::MemberDecorate, Inst::MemberDecorateString,
+       Inst::MemberDecorateIdEXT, Inst::GroupMemberDecorate});
   if (words.empty())
     return fail(instruction) << "lacks its target";
   const Raw *target = findDefinition(instruction, words.consume_front());
   if (!target)
     return failure();
 
-  if (!instruction.info->name.starts_with("Group")) {
+  if (!instruction.is(Inst::GroupDecorate) &&
+      !instruction.is(Inst::GroupMemberDecorate)) {
     if (isForMember && words.empty())
       return fail(instruction) << "lacks its member";
     Note note = {&instruction, std::nullopt, words.drop_front(isForMember)};
@@ -223,7 +228,8 @@ Deserializer::getAnnotations(uint32_t id, AnnotationsAttr &annotations,
         ArrayRef(operands).drop_front());
     decoration = DecorateAttr::get(context, decoration.getDecoration(),
                                    decoration.getParameters(),
-                                   source.info->name.ends_with("String"));
+                                   source.is(Inst::DecorateString) ||
+                                       source.is(Inst::MemberDecorateString));
     if (hasOneValue(decoration.getDecoration())) {
       auto &[first, involvesGroup] =
           list.singleValues
@@ -274,7 +280,8 @@ LogicalResult Deserializer::finish(const Raw &instruction, Operation *op) {
   if (annotations)
     setAnnotations(op, annotations);
   // A merge has the line of its branch.
-  if (line && !instruction.info->name.ends_with("Merge"))
+  if (line && !instruction.is(Inst::LoopMerge) &&
+      !instruction.is(Inst::SelectionMerge))
     setLine(op, line);
   if (instruction.is(Inst::ExtInstWithForwardRefsKHR))
     op->setDiscardableAttr(

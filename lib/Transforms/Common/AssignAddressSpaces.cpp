@@ -12,7 +12,7 @@
 
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
-#include "SpvDialect/Kernel/Rewrite/Emitter.h"
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
 namespace mlir::spv {
@@ -66,15 +66,6 @@ static void castSources(Value value) {
   if (!value.getDefiningOp<LLVM::AddrSpaceCastOp>())
     for (OpOperand *source : getSources(value, Through::Offsets))
       castOperand(*source, *getAddressSpace(value));
-}
-
-static void eraseIdleCasts(LLVM::LLVMFuncOp function) {
-  function.walk([](LLVM::AddrSpaceCastOp cast) {
-    if (cast.getType() == cast.getArg().getType()) {
-      cast.replaceAllUsesWith(cast.getArg());
-      cast.erase();
-    }
-  });
 }
 
 //===----------------------------------------------------------------------===//

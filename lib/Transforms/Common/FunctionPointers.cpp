@@ -13,16 +13,14 @@
 
 #include "FunctionPointers.h"
 
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 
 LLVM::LLVMFuncOp spv::getAddressedFunction(Value pointer,
                                            const SymbolTable &symbols) {
-  while (isa_and_present<LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(
-      pointer.getDefiningOp()))
-    pointer = pointer.getDefiningOp()->getOperand(0);
-  auto address = pointer.getDefiningOp<LLVM::AddressOfOp>();
+  auto address = stripCasts(pointer).getDefiningOp<LLVM::AddressOfOp>();
   return address ? symbols.lookup<LLVM::LLVMFuncOp>(
                        address.getGlobalNameAttr().getAttr())
                  : nullptr;
@@ -51,9 +49,7 @@ static LogicalResult callDirectly(LLVM::CallOp call, LLVM::LLVMFuncOp callee) {
 
 /// Whether `pointer` is plainly one that another module or the host made.
 static bool comesFromOutside(Value pointer, const SymbolTable &symbols) {
-  while (isa_and_present<LLVM::AddrSpaceCastOp, LLVM::BitcastOp>(
-      pointer.getDefiningOp()))
-    pointer = pointer.getDefiningOp()->getOperand(0);
+  pointer = spv::stripCasts(pointer);
   if (auto call = pointer.getDefiningOp<LLVM::CallOp>();
       call && call.getCallee()) {
     auto callee = symbols.lookup<LLVM::LLVMFuncOp>(*call.getCallee());

@@ -11,6 +11,7 @@
 
 #include "SpvDialect/Kernel/Analysis/InitialBytes.h"
 #include "SpvDialect/Kernel/Analysis/MemoryUse.h"
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "SpvDialect/Kernel/Rewrite/Inlining.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
@@ -142,19 +143,11 @@ static void makeUndefined(LLVM::GlobalOp variable) {
 
 /// Whether anything but a store or a hint uses `address`, or an offset from it.
 static bool mayBeRead(Value address) {
-  SmallVector<Value> worklist = {address};
-  while (!worklist.empty()) {
-    for (OpOperand &use : worklist.pop_back_val().getUses()) {
-      Operation *user = use.getOwner();
-      auto store = dyn_cast<LLVM::StoreOp>(user);
-      if (isa<LLVM::GEPOp>(user))
-        worklist.push_back(user->getResult(0));
-      else if (store ? &use != &store.getAddrMutable()
-                     : !isa<LLVM::InvariantStartOp, LLVM::InvariantEndOp>(user))
-        return true;
-    }
-  }
-  return false;
+  return hasUse(address, llvm::IsaPred<LLVM::GEPOp>, [](OpOperand &use) {
+    if (auto store = dyn_cast<LLVM::StoreOp>(use.getOwner()))
+      return &use != &store.getAddrMutable();
+    return !isa<LLVM::InvariantStartOp, LLVM::InvariantEndOp>(use.getOwner());
+  });
 }
 
 /// An initial value that nothing can read needs no kernel to store it.
@@ -206,11 +199,10 @@ namespace {
 struct InitializeWorkgroupMemory
     : impl::InitializeWorkgroupMemoryPassBase<InitializeWorkgroupMemory> {
   LogicalResult run(mlir::ModuleOp module) override {
-    if (llvm::none_of(module.getOps<LLVM::GlobalOp>(), needsInitialization)) {
+    if (llvm::none_of(module.getOps<LLVM::GlobalOp>(), needsInitialization))
       markAllAnalysesPreserved();
-      return success();
-    }
-    Initializer(module).run();
+    else
+      Initializer(module).run();
     return success();
   }
 };

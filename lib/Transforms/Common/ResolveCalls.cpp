@@ -50,7 +50,7 @@ private:
   LogicalResult inlineAliases();
   void makeWeakSymbolsNull();
   void eraseUnused();
-  void fixVariadicFunctions();
+  void dropUnusedVariadics();
 
   ModuleOp module;
   SymbolTable symbols;
@@ -252,7 +252,7 @@ static LogicalResult checkIsSupported(Operation *op) {
 
 /// Drops the `...` of a function that cannot read it, or is given nothing in
 /// it.
-void CallResolver::fixVariadicFunctions() {
+void CallResolver::dropUnusedVariadics() {
   if (llvm::none_of(
           module.getOps<LLVM::LLVMFuncOp>(),
           [](LLVM::LLVMFuncOp function) { return function.isVarArg(); }))
@@ -300,6 +300,6 @@ LogicalResult CallResolver::run() {
               [](Operation *op) -> WalkResult { return checkIsSupported(op); })
           .wasInterrupted())
     return failure();
-  fixVariadicFunctions();
+  dropUnusedVariadics();
   return CallGraph(module).refuseRecursion();
 }

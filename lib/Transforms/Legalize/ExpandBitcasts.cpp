@@ -34,14 +34,12 @@ Rewrite expandBitcast(Emitter &emit, Operation *op) {
   Type type = op->getResult(0).getType(), laneType = getElementTypeOrSelf(type);
   if (source.getType() == type)
     return source;
-  SmallVector<Value> oldLanes = isa<VectorType>(source.getType())
-                                    ? emit.members(source)
-                                    : SmallVector<Value>{source};
+  SmallVector<Value> oldLanes = emit.lanes(source);
   if (!laneType.isIntOrFloat())
-    return isa<VectorType>(type) ? emit.compose(type, oldLanes) : oldLanes[0];
+    return emit.joinLanes(type, oldLanes);
 
   uint64_t oldWidth = getWidth(source), width = getWidth(type);
-  uint64_t count = isa<VectorType>(type) ? getMemberCount(type) : 1;
+  uint64_t count = getLaneCount(type);
   if (count * width != oldLanes.size() * oldWidth)
     return emitError(op->getLoc()) << "bitcast from " << source.getType()
                                    << " to " << type << " changes the size";
@@ -62,7 +60,7 @@ Rewrite expandBitcast(Emitter &emit, Operation *op) {
   }
   for (Value &lane : lanes)
     lane = emit.bitcast(lane, laneType);
-  return isa<VectorType>(type) ? emit.compose(type, lanes) : lanes[0];
+  return emit.joinLanes(type, lanes);
 }
 
 namespace {

@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "LegalForm.h"
+#include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Kernel/Analysis/InitialBytes.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Transforms/Legalize/Passes.h"
 #include "Storage.h"
@@ -127,13 +129,6 @@ Attribute MemoryTypeRewriter::convertInitialValue(Attribute value, Type type) {
   });
 }
 
-static bool isAllZeros(Attribute value) {
-  auto table = dyn_cast<DenseIntOrFPElementsAttr>(value);
-  return isa<LLVM::ZeroAttr>(value) ||
-         (table && llvm::all_of(table.getRawData(),
-                                [](char byte) { return byte == 0; }));
-}
-
 Rewrite MemoryTypeRewriter::rewriteGlobal(Emitter &emit,
                                           LLVM::GlobalOp global) {
   Type type = global.getGlobalType(), stored = storage.getPaddedType(type);
@@ -148,8 +143,8 @@ Rewrite MemoryTypeRewriter::rewriteGlobal(Emitter &emit,
     global.removeValueAttr();
     emit.createBlock(&global.getInitializerRegion());
     emit.create<LLVM::ReturnOp>(
-        isAllZeros(value) ? emit.zero(type)
-                          : emit.create<LLVM::ConstantOp>(type, value));
+        isZeroLiteral(value) ? emit.zero(type)
+                             : emit.create<LLVM::ConstantOp>(type, value));
   }
   if (Block *initializer = global.getInitializerBlock()) {
     // Each member of a splat would take operations of its own.
@@ -225,9 +220,8 @@ Rewrite MemoryTypeRewriter::rewrite(Emitter &emit, Operation *op) {
   SmallVector<Type> converted;
   if (isKernel)
     llvm::append_range(converted, function.getArgumentTypes());
-  else if (isa<LLVM::LoadOp, LLVM::StoreOp>(op))
-    converted.push_back(isa<LLVM::LoadOp>(op) ? op->getResult(0).getType()
-                                              : op->getOperand(0).getType());
+  else if (Type moved = getMovedType(op))
+    converted.push_back(moved);
   for (Type type : converted)
     if (countConvertedMembers(type) > kMaxConvertedMembers)
       return emitError(op->getLoc())

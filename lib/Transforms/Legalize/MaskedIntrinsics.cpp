@@ -112,10 +112,9 @@ static Rewrite expandMaskedStore(Emitter &emit, const Intrinsic &call) {
   SmallVector<Value> mask = emit.members(getMask(emit, call, 2));
   for (unsigned lane = 0; lane < lanes.size(); ++lane) {
     Value address = addresses.next(lane, mask[lane]);
-    emit.ifThen(mask[lane], {}, [&] {
+    emit.ifThen(mask[lane], [&] {
       emit.create<LLVM::StoreOp>(lanes[lane], address,
                                  addresses.getAlignment());
-      return SmallVector<Value>();
     });
   }
   return Rewrite::erase();

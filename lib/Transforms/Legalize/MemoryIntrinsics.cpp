@@ -125,9 +125,6 @@ static bool isNativeCopy(const Intrinsic &call) {
 
 /// Whether a move must run backwards, because its target lies above its source.
 static Value needsBackwardCopy(Emitter &emit, Value target, Value source) {
-  auto getSpace = [](Value pointer) {
-    return cast<LLVM::LLVMPointerType>(pointer.getType()).getAddressSpace();
-  };
   if (getSpace(target) == getSpace(source))
     return emit.ugt(target, source);
   // The generic space overlaps all others but the constant one.
@@ -148,7 +145,6 @@ static Rewrite expandCopy(Emitter &emit, const Intrinsic &call) {
     range.visit(backwards, [&](IntegerType type, Value index) {
       transfer.store(transfer.load(type, index), index);
     });
-    return SmallVector<Value>();
   };
 
   if (call.name != "memmove") {
@@ -163,8 +159,8 @@ static Rewrite expandCopy(Emitter &emit, const Intrinsic &call) {
       transfer.store(value, index);
   } else {
     Value backwards = needsBackwardCopy(emit, call[0], call[1]);
-    emit.ifThen(backwards, {}, [&] { return copy(true); });
-    emit.ifThen(emit.bitNot(backwards), {}, [&] { return copy(false); });
+    emit.ifThen(backwards, [&] { copy(/*backwards=*/true); });
+    emit.ifThen(emit.bitNot(backwards), [&] { copy(/*backwards=*/false); });
   }
   return Rewrite::erase();
 }

@@ -98,8 +98,8 @@ static bool isStoredByMember(Type type, Type storage) {
 
 /// An integer with all the bits of a scalar or vector.
 static Type getBitsType(Type type) {
-  uint64_t lanes = isa<VectorType>(type) ? getMemberCount(type) : 1;
-  return IntegerType::get(type.getContext(), lanes * getWidth(type));
+  return IntegerType::get(type.getContext(),
+                          getLaneCount(type) * getWidth(type));
 }
 
 // An operation on a wide integer costs as much as the integer has limbs. So the
@@ -154,8 +154,7 @@ Value Storage::packInsertions(Emitter &emit, Value array, Type storage) {
     insertions.push_back(insert);
     array = insert.getContainer();
   }
-  if (!isa_and_nonnull<LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(
-          array.getDefiningOp()))
+  if (!isBlank(array))
     return nullptr;
   Value stored = pack(emit, array, storage);
   for (LLVM::InsertValueOp insert : llvm::reverse(insertions))
@@ -171,7 +170,7 @@ Value Storage::pack(Emitter &emit, Value value, Type storage) {
     return value;
   if (value.getDefiningOp<LLVM::ZeroOp>())
     return emit.zero(storage);
-  if (isa_and_nonnull<LLVM::UndefOp, LLVM::PoisonOp>(value.getDefiningOp()))
+  if (isUndefined(value))
     return emit.recreate(value.getDefiningOp(), storage, {});
   if (isa<VectorType>(storage))
     return emit.bitcast(value, storage);

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // A generic pointer becomes a global one whose top two bits name the memory
 // that it really points to. It keeps its size, and is offset, compared, stored
 // and passed like any other.
@@ -17,6 +16,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Transforms/OpenCL/Passes.h"
 
@@ -36,12 +36,6 @@ static bool isGeneric(Type type) {
 
 static Value toNumber(Emitter &emit, Value pointer) {
   return emit.create<LLVM::PtrToIntOp>(emit.getI64Type(), pointer);
-}
-
-static Value castTo(Emitter &emit, Value pointer, Type type) {
-  if (pointer.getType() == type)
-    return pointer;
-  return emit.create<LLVM::AddrSpaceCastOp>(type, pointer);
 }
 
 /// The variable or other value that `pointer` is an offset from.
@@ -256,12 +250,7 @@ void GenericPointers::replaceTypes() {
   replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
                                         /*replaceLocs=*/false,
                                         /*replaceTypes=*/true);
-  module->walk([](LLVM::AddrSpaceCastOp cast) {
-    if (cast.getType() == cast.getArg().getType()) {
-      cast.replaceAllUsesWith(cast.getArg());
-      cast.erase();
-    }
-  });
+  eraseIdleCasts(module);
 }
 
 LogicalResult GenericPointers::run() {

@@ -12,7 +12,6 @@
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_ANALYZEUNIFORMITYPASS
-#include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h.inc"
 } // namespace mlir::spv
 

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // A block that cannot reach a back edge may be written before the loop's merge
 // or after it. Inside, it runs once for each iteration in which invocations
 // leave; after it, once for all of them:
@@ -20,6 +19,7 @@
 
 #include "Graph.h"
 
+#include "SpvDialect/Dialect/Grammar/Categories.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
 
 using namespace mlir;
@@ -55,8 +55,8 @@ static bool testsCounter(Node *node, bool isLatch) {
   Operation *test = node->choice.selector.getDefiningOp();
   const InstInfo *info = test ? getInfo(test) : nullptr;
   // Early in the body, a test for equality is more often a search.
-  if (!info || !(info->name.contains("Than") ||
-                 (isLatch && info->name.ends_with("Equal"))))
+  if (!info ||
+      !(comparesOrder(info->inst) || (isLatch && comparesEquality(info->inst))))
     return false;
   auto isStep = [&](Operation *op) {
     return (isInst(op, Inst::IAdd) || isInst(op, Inst::ISub)) &&

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 //
-// It takes the place of a function's branches, which are erased when it is
-// built. Structurize.cpp lists the steps that fill it in.
+// The graph takes the place of a function's branches, which are erased when it
+// is built. `structurizeFunction` in Structurize.cpp calls the steps in order.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,7 +28,7 @@ inline constexpr unsigned kPreferredNesting = 32;
 
 /// How much an op depends on which invocations run it together.
 enum class Convergence : uint8_t { None, Subgroup, Barrier };
-/// That of each function, by name.
+/// The convergence of each function, by name.
 using CalleeConvergence = DenseMap<StringAttr, Convergence>;
 Convergence getConvergence(Operation *op, const CalleeConvergence &callees);
 

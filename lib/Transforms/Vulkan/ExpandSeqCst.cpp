@@ -91,7 +91,8 @@ static SetVector<Operation *> findFencesNearRaces(LLVM::LLVMFuncOp function,
 
 /// Only with a racing access on each side does a sequentially consistent fence
 /// differ from one that acquires and releases.
-static SmallVector<Operation *> findTellingFences(LLVM::LLVMFuncOp function) {
+static SmallVector<Operation *>
+findFencesBetweenRaces(LLVM::LLVMFuncOp function) {
   SetVector<Operation *> followed = findFencesNearRaces(function, false);
   return llvm::filter_to_vector(
       findFencesNearRaces(function, true), [&](Operation *fence) {
@@ -208,19 +209,18 @@ struct ExpandSeqCst : impl::ExpandSeqCstPassBase<ExpandSeqCst> {
           accesses.push_back(&op);
       }
       if (hasFence)
-        llvm::append_range(fences, findTellingFences(function));
+        llvm::append_range(fences, findFencesBetweenRaces(function));
     }
     if (!fences.empty())
       orderFences(module, fences, accesses);
     if (accesses.empty())
       return success();
     LLVMLayout layout(module);
-    if (expandOps(module, isSequentialAccess,
-                  [&](Emitter &emit, Operation *op) {
-                    return makeUpdate(emit, op, layout);
-                  }) == Outcome::Failed)
-      return failure();
-    return success();
+    auto expand = [&](Emitter &emit, Operation *op) {
+      return makeUpdate(emit, op, layout);
+    };
+    return failure(expandOps(module, isSequentialAccess, expand) ==
+                   Outcome::Failed);
   }
 };
 } // namespace

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Dialect/Grammar/Categories.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
@@ -20,7 +21,8 @@ namespace mlir::spv::pointers {
 using Ordering = LLVM::AtomicOrdering;
 using Update = LLVM::AtomicBinOp;
 
-/// Those without a value operand take 1.
+/// The `atomicrmw` for each instruction. One that has no value operand updates
+/// with 1.
 static constexpr std::pair<Inst, Update> kUpdates[] = {
     {Inst::AtomicExchange, Update::xchg},
     {Inst::AtomicFlagTestAndSet, Update::xchg},
@@ -67,13 +69,11 @@ static Rewrite toLLVMAtomic(Emitter &emit, spvk::InstOp call) {
   Inst inst = call.getInst();
   ValueRange arguments = call.getArgs();
   Type word = emit.getI32Type();
-  bool isFlag =
-      inst == Inst::AtomicFlagClear || inst == Inst::AtomicFlagTestAndSet;
+  bool isFlag = isAtomicOnFlag(inst);
   Type type = isFlag                 ? word
               : call.getNumResults() ? call.getType(0)
                                      : arguments.back().getType();
-  if (!type.isIntOrFloat() ||
-      !isa<LLVM::LLVMPointerType>(arguments[0].getType()))
+  if (!type.isIntOrFloat() || !isPointer(arguments[0]))
     return emitError(call.getLoc(), "the operands do not fit ")
            << call.getInfo().name;
   Value pointer = arguments[0];
@@ -116,11 +116,9 @@ static bool isAtomicInstruction(Operation *op) {
 /// An addition that orders other accesses is rare, and stays a loop.
 static bool hasNativeForm(Operation *op) {
   auto update = dyn_cast<LLVM::AtomicRMWOp>(op);
-  if (!update || update.getBinOp() != Update::fadd ||
-      update.getOrdering() != Ordering::monotonic ||
-      update.getPtr().getType().getAddressSpace() != kGlobalSpace)
-    return false;
-  return update.getType().isF32();
+  return update && update.getBinOp() == Update::fadd &&
+         update.getOrdering() == Ordering::monotonic &&
+         getSpace(update.getPtr()) == kGlobalSpace && update.getType().isF32();
 }
 
 static Rewrite makeNative(Emitter &emit, Operation *op) {

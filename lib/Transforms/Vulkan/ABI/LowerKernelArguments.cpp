@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // docs/reference/abi.md states the result. Each argument becomes a global of
 // its own, or a place in the kernel's argument block.
 //
@@ -13,6 +12,7 @@
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Kernel/IR/ABI.h"
+#include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "SpvDialect/Kernel/Rewrite/Members.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "SpvDialect/Transforms/Vulkan/NeedsAddresses.h"
@@ -208,17 +208,13 @@ LogicalResult ArgumentLowering::placeArguments(LLVM::LLVMFuncOp function,
 
 /// Whether the memory at `address` is only read, and at constant offsets.
 static bool isOnlyReadInPlace(Value address, LLVMLayout &layout) {
-  SmallVector<Value> worklist = {address};
-  while (!worklist.empty()) {
-    for (Operation *user : worklist.pop_back_val().getUsers()) {
-      auto gep = dyn_cast<LLVM::GEPOp>(user);
-      if (gep && layout.getOffset(gep).terms.empty())
-        worklist.push_back(gep);
-      else if (!isa<LLVM::LoadOp, LLVM::DbgDeclareOp>(user))
-        return false;
-    }
-  }
-  return true;
+  auto isConstantOffset = [&](Operation *op) {
+    auto gep = dyn_cast<LLVM::GEPOp>(op);
+    return gep && layout.getOffset(gep).terms.empty();
+  };
+  return !hasUse(address, isConstantOffset, [](OpOperand &use) {
+    return !isa<LLVM::LoadOp, LLVM::DbgDeclareOp>(use.getOwner());
+  });
 }
 
 /// `place` is where the argument lies, in the address space of a private
@@ -281,10 +277,7 @@ LLVM::GlobalOp ArgumentLowering::addOwnGlobal(LLVM::LLVMFuncOp function,
 }
 
 static Value emitAddress(Emitter &emit, LLVM::GlobalOp global, Type type) {
-  Value address = emit.create<LLVM::AddressOfOp>(global);
-  if (address.getType() == type)
-    return address;
-  return emit.create<LLVM::AddrSpaceCastOp>(type, address);
+  return castTo(emit, emit.create<LLVM::AddressOfOp>(global), type);
 }
 
 LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,

@@ -31,12 +31,17 @@ namespace mlir::spv::shader {
 
 namespace {
 /// What this pass finds out about a subgroup.
-enum Fact : uint8_t { kLaneCount, kSubgroupId, kSubgroupCount, kNumFacts };
+enum Quantity : uint8_t {
+  kLaneCount,
+  kSubgroupId,
+  kSubgroupCount,
+  kNumQuantities
+};
 template <typename T>
-using ByFact = std::array<T, kNumFacts>;
+using ByQuantity = std::array<T, kNumQuantities>;
 } // namespace
 
-constexpr ByFact<const char *> kVariableNames = {
+constexpr ByQuantity<const char *> kVariableNames = {
     "__spv_lane_count", "__spv_subgroup_id", "__spv_subgroup_count"};
 
 /// Subgroups are counted in groups of up to this many work-items, which is
@@ -45,7 +50,7 @@ constexpr int kMaxCountedGroup = 1024;
 /// One word for a sum, and then a bit for each work-item.
 constexpr int kCensusWords = 1 + kMaxCountedGroup / 32;
 
-static std::optional<Fact> getReadFact(Operation &op) {
+static std::optional<Quantity> getReadQuantity(Operation &op) {
   auto read = dyn_cast<spvk::BuiltInOp>(op);
   if (!read || !read.getType().isInteger())
     return std::nullopt;
@@ -180,7 +185,8 @@ private:
                                 kLocalSpace);
     return array;
   }
-  ByFact<Value> emitFacts(Emitter &e, ByFact<bool> isRead, bool checksIds);
+  ByQuantity<Value> emitQuantities(Emitter &e, ByQuantity<bool> isRead,
+                                   bool checksIds);
 
   Helpers helpers;
   CallGraph graph;
@@ -190,10 +196,10 @@ private:
 };
 } // namespace
 
-/// Gives at least the facts that are read.
-ByFact<Value> Counter::emitFacts(Emitter &e, ByFact<bool> isRead,
-                                 bool checksIds) {
-  ByFact<Value> facts;
+/// Emits at least the quantities that are read.
+ByQuantity<Value> Counter::emitQuantities(Emitter &e, ByQuantity<bool> isRead,
+                                          bool checksIds) {
+  ByQuantity<Value> quantities;
   if (isRead[kSubgroupId] || isRead[kSubgroupCount] || !useBallot) {
     // A driver folds these when it makes the pipeline.
     Value width = emitGroupSize(e)[0], volume = countWorkItems(e);
@@ -214,60 +220,60 @@ ByFact<Value> Counter::emitFacts(Emitter &e, ByFact<bool> isRead,
             ids[1], volume);
       });
     }
-    facts[kSubgroupId] = ids[0];
-    facts[kSubgroupCount] = ids[1];
+    quantities[kSubgroupId] = ids[0];
+    quantities[kSubgroupCount] = ids[1];
   }
   if (isRead[kLaneCount])
-    facts[kLaneCount] =
-        useBallot
-            ? countByBallot(e)
-            : countInMemory(e,
-                            getArray(counters, "__spv_lane_counters", kSlots),
-                            facts[kSubgroupId], facts[kSubgroupCount]);
-  return facts;
+    quantities[kLaneCount] =
+        useBallot ? countByBallot(e)
+                  : countInMemory(
+                        e, getArray(counters, "__spv_lane_counters", kSlots),
+                        quantities[kSubgroupId], quantities[kSubgroupCount]);
+  return quantities;
 }
 
 void Counter::run(ArrayRef<Operation *> reads) {
-  // Functions other than kernels find each fact in a variable.
-  ByFact<LLVM::GlobalOp> variables;
+  // Functions other than kernels find each quantity in a variable.
+  ByQuantity<LLVM::GlobalOp> variables;
   for (Operation *read : reads)
-    if (Fact fact = *getReadFact(*read);
-        !variables[fact] &&
+    if (Quantity quantity = *getReadQuantity(*read);
+        !variables[quantity] &&
         !isKernel(cast<LLVM::LLVMFuncOp>(read->getParentOp())))
-      variables[fact] =
-          helpers.addGlobal(kVariableNames[fact], word, kInvocationSpace);
+      variables[quantity] =
+          helpers.addGlobal(kVariableNames[quantity], word, kInvocationSpace);
 
-  constexpr std::array kFacts = {kLaneCount, kSubgroupId, kSubgroupCount};
-  ByFact<DenseSet<Operation *>> readers;
-  for (Fact fact : kFacts)
-    readers[fact] = graph.findRunning(
-        [&](Operation &op) { return getReadFact(op) == fact; });
+  constexpr std::array kQuantities = {kLaneCount, kSubgroupId, kSubgroupCount};
+  ByQuantity<DenseSet<Operation *>> readers;
+  for (Quantity quantity : kQuantities)
+    readers[quantity] = graph.findRunning(
+        [&](Operation &op) { return getReadQuantity(op) == quantity; });
   // Cooperative matrices run only in groups of full subgroups.
   DenseSet<Operation *> matrixUsers = graph.findRunning(makesMatrix);
 
-  DenseMap<Operation *, ByFact<Value>> factsByKernel;
+  DenseMap<Operation *, ByQuantity<Value>> quantitiesByKernel;
   for (LLVM::LLVMFuncOp kernel : graph.getKernels()) {
-    ByFact<bool> isRead = {};
-    for (Fact fact : kFacts)
-      isRead[fact] = readers[fact].contains(kernel);
+    ByQuantity<bool> isRead = {};
+    for (Quantity quantity : kQuantities)
+      isRead[quantity] = readers[quantity].contains(kernel);
     if (!llvm::is_contained(isRead, true))
       continue;
     Emitter e(&kernel.front().front(), helpers);
-    ByFact<Value> &facts = factsByKernel[kernel] = emitFacts(
+    ByQuantity<Value> &quantities = quantitiesByKernel[kernel] = emitQuantities(
         e, isRead, mayHaveRaggedRows(kernel) && !matrixUsers.contains(kernel));
-    for (Fact fact : kFacts)
-      if (isRead[fact] && variables[fact])
-        e.create<LLVM::StoreOp>(facts[fact],
-                                e.create<LLVM::AddressOfOp>(variables[fact]));
+    for (Quantity quantity : kQuantities)
+      if (isRead[quantity] && variables[quantity])
+        e.create<LLVM::StoreOp>(
+            quantities[quantity],
+            e.create<LLVM::AddressOfOp>(variables[quantity]));
   }
 
   for (Operation *read : reads) {
     Emitter e(read, helpers);
-    Fact fact = *getReadFact(*read);
-    Value value = factsByKernel.lookup(read->getParentOp())[fact];
+    Quantity quantity = *getReadQuantity(*read);
+    Value value = quantitiesByKernel.lookup(read->getParentOp())[quantity];
     if (!value)
       value = e.create<LLVM::LoadOp>(
-          word, e.create<LLVM::AddressOfOp>(variables[fact]));
+          word, e.create<LLVM::AddressOfOp>(variables[quantity]));
     Value old = read->getResult(0);
     old.replaceAllUsesWith(e.resize(value, getWidth(old.getType())));
     read->erase();
@@ -282,13 +288,12 @@ struct CountLanes : impl::CountLanesPassBase<CountLanes> {
     SmallVector<Operation *> reads;
     for (auto function : module.getOps<LLVM::LLVMFuncOp>())
       for (Operation &op : function.getOps())
-        if (getReadFact(op))
+        if (getReadQuantity(op))
           reads.push_back(&op);
-    if (reads.empty()) {
+    if (reads.empty())
       markAllAnalysesPreserved();
-      return success();
-    }
-    Counter(module, useBallot).run(reads);
+    else
+      Counter(module, useBallot).run(reads);
     return success();
   }
 };

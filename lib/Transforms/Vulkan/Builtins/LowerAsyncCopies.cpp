@@ -18,8 +18,7 @@ namespace mlir::spv {
 namespace mlir::spv::shader {
 
 static bool isLocal(Value value) {
-  auto pointer = dyn_cast<LLVM::LLVMPointerType>(value.getType());
-  return pointer && pointer.getAddressSpace() == kLocalSpace;
+  return isPointer(value) && getSpace(value) == kLocalSpace;
 }
 
 /// The stride applies to the side that is not workgroup memory.

@@ -249,14 +249,10 @@ struct LowerGroups : impl::LowerGroupsPassBase<LowerGroups> {
   LogicalResult run(ModuleOp module) override {
     Helpers helpers(module);
     GroupLowering lowering(helpers, useSubgroups);
-    if (failed(replaceInstructions(
-            module, helpers,
-            [&](spvk::InstOp op) { return needsLowering(op.getInfo()); },
-            [&](Emitter &e, spvk::InstOp op) {
-              return lowering.lower(e, op);
-            })))
-      return failure();
-    return success();
+    return replaceInstructions(
+        module, helpers,
+        [&](spvk::InstOp op) { return needsLowering(op.getInfo()); },
+        [&](Emitter &e, spvk::InstOp op) { return lowering.lower(e, op); });
   }
 };
 } // namespace
