@@ -4,7 +4,7 @@ find_program(SPV_SPIRV_VAL spirv-val)
 find_path(SPV_GRAMMAR_DIR spirv.core.grammar.json
   PATH_SUFFIXES spirv/unified1)
 
-spv_add_tool(spv-api-test Embedding/Inputs/api-test.cpp INTERNAL LINK SpvAll)
+spv_add_tool(spv-api-test Compiler/Inputs/api-test.cpp INTERNAL LINK SpvAll)
 # The tools try the static libraries, and this links in a fraction of the time.
 if(TARGET SpvDialectPlugin)
   set_target_properties(spv-api-test PROPERTIES SPV_SHARED_MLIR ON)
@@ -12,7 +12,7 @@ endif()
 
 spv_add_tool(spv-words-test Target/SPIRV/Inputs/words-test.cpp INTERNAL LINK SpvWords)
 
-add_executable(spv-c-api-test Embedding/Inputs/c-api.c)
+add_executable(spv-c-api-test CAPI/Inputs/c-api.c)
 target_link_libraries(spv-c-api-test PRIVATE SpvDialect::CAPI)
 set_target_properties(spv-c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

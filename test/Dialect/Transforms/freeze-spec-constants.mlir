@@ -4,6 +4,12 @@
 // RUN: FileCheck %s --implicit-check-not=SpecConstant < %t.mlir
 // RUN: spv-translate --serialize-spirv %t.mlir | spirv-val --target-env vulkan1.2 -
 
+// Alone, the pass takes the defaults.
+// RUN: spv-opt %s --spv-freeze-spec-constants | FileCheck %s --check-prefix=DEFAULT
+// DEFAULT: spv.GlobalConstant @size = dense<[2, 1, 1]>
+// DEFAULT: spv.GlobalVariable @a : !spv.ptr<Private, !spv.array<f32, 2>>
+// DEFAULT: spv.Constant 1 : i32
+
 !sized = !spv.array<f32, @twice>
 spv.module Logical GLSL450 {
   spv.EntryPoint GLCompute, @main, "main"
