@@ -32,7 +32,8 @@ using IntPredicate = arith::CmpIPredicate;
 static void testBeforeStep(scf::ForOp loop) {
   DeviceBuilder b(loop);
   Value end = loop.getUpperBound(), step = loop.getStep();
-  IntPredicate less = loop.getUnsignedCmp() ? IntPredicate::ult : IntPredicate::slt;
+  IntPredicate less =
+      loop.getUnsignedCmp() ? IntPredicate::ult : IntPredicate::slt;
   auto greater = loop.getUnsignedCmp() ? arith::AtomicRMWKind::maxu
                                        : arith::AtomicRMWKind::maxs;
   Value lowest = b.identity(greater, end.getType());
