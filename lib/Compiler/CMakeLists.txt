@@ -8,6 +8,8 @@ spv_add_library(SpvCompiler
   Offloading.cpp
   ParseInputs.cpp
   Pipeline.cpp
+  SelectEntryPoints.cpp
+  SelectKernels.cpp
 
   PCH LLVMDialect
   DEPENDS SpvCompilerPassesIncGen

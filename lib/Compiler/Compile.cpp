@@ -98,7 +98,8 @@ FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
 
   bool keepsRequirements = language == InputLanguage::SPIRV &&
                            options.targetEnv.empty() &&
-                           options.gpuModule.empty();
+                           options.gpuModule.empty() &&
+                           options.entries.empty() && !options.onlyKernels;
   if (!keepsRequirements && failed(lower(*module, options)))
     return failure();
   return emit(*module, options);

@@ -54,6 +54,11 @@ static llvm::Error set(CompileOptions &options, StringRef key,
     options.buffers = value;
   else if (key == "module")
     options.gpuModule = value;
+  else if (key == "entry")
+    for (StringRef name : llvm::split(value, ','))
+      options.entries.push_back(name.str());
+  else if (key == "only-kernels")
+    expected = choose(options.onlyKernels, value);
   else if (key == "optimize")
     expected = choose(options.optimize, value);
   else if (key == "reflect")

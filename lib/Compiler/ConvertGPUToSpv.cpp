@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pipeline.h"
+#include "SelectKernels.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -26,6 +27,27 @@ void spv::loadGPUToSpvDependencies(MLIRContext *context) {
   registerGPUToSpvDependencies(dependencies);
   for (StringRef name : dependencies.getDialectNames())
     dependencies.getDialectAllocator(name)(context);
+}
+
+/// Does what `extractKernels` does, for the selected kernels only.
+static OwningOpRef<ModuleOp> extractSelected(ArrayRef<Operation *> gpuModules,
+                                             const Options &options,
+                                             bool isVulkan) {
+  spv::KernelSelection selection = spv::detail::getSelection(options, isVulkan);
+  if (selection.keepsEverything())
+    return spv::extractKernels(gpuModules, isVulkan);
+  // The extraction may refuse a kernel, so the others must be gone before it.
+  Block copies;
+  for (Operation *module : gpuModules) {
+    copies.push_back(module->clone());
+    spv::detail::selectGPUKernels(&copies.back(), selection);
+  }
+  OwningOpRef<ModuleOp> kernels = spv::extractKernels(
+      llvm::to_vector(llvm::make_pointer_range(copies)), isVulkan);
+  // Only now is it known which exports of a library the kernels use.
+  if (kernels && selection.onlyKernels)
+    spv::detail::selectGPUKernels(*kernels, selection);
+  return kernels;
 }
 
 OwningOpRef<ModuleOp>
@@ -58,13 +80,14 @@ spv::detail::prepareGPUModules(OpPassManager &manager,
   }
 
   OwningOpRef<mlir::ModuleOp> kernels =
-      extractKernels(gpuModules, target.isVulkan());
+      extractSelected(gpuModules, options, target.isVulkan());
   if (!kernels)
     return nullptr;
   (*kernels)->setAttr(spvk::kTarget.name, stated);
   addGPUFrontEnd(manager, *kernels, indexBitwidth, options.optimize);
   auto rest = copyLoweringOptions<LLVMToSpvOptions>(options);
   rest.targetEnv.clear();
+  rest.entries.clear();
   if (!options.stopAtLLVM && failed(addKernelLowering(manager, *kernels, rest)))
     return nullptr;
   return kernels;
@@ -76,8 +99,12 @@ OwningOpRef<ModuleOp> spv::compileGPUModules(ArrayRef<Operation *> gpuModules,
   loadGPUToSpvDependencies(context);
   PassManager manager(context, mlir::ModuleOp::getOperationName());
   manager.enableVerifier(false);
+  FailureOr<SmallVector<Operation *>> selected =
+      detail::selectGPUModules(gpuModules, detail::getSelection(options));
+  if (failed(selected))
+    return nullptr;
   OwningOpRef<mlir::ModuleOp> kernels =
-      detail::prepareGPUModules(manager, gpuModules, options);
+      detail::prepareGPUModules(manager, *selected, options);
   if (!kernels || failed(manager.run(*kernels)))
     return nullptr;
   return kernels;
@@ -115,18 +142,35 @@ struct ConvertGPUToSpvPass
     if (failed(spv::checkKernelsAreOutlined(root)))
       return signalPassFailure();
     DenseSet<StringAttr> referenced = getReferencedModules(root);
-    for (Operation *op : spv::findGPUModules(root)) {
-      auto module = cast<gpu::GPUModuleOp>(op);
-      if (!spv::findConvertedModule(module) &&
-          failed(convert(module, referenced.contains(module.getSymNameAttr()))))
-        return signalPassFailure();
-    }
-  }
-
-  LogicalResult convert(gpu::GPUModuleOp module, bool isReferenced) {
     auto options = spv::detail::copyLoweringOptions<Options>(*this);
     options.indexBitwidth = indexBitwidth;
     options.stopAtLLVM = stopAtLLVM;
+    SmallVector<Operation *> all = spv::findGPUModules(root);
+    FailureOr<SmallVector<Operation *>> selected =
+        spv::detail::selectGPUModules(all, spv::detail::getSelection(options));
+    if (failed(selected))
+      return signalPassFailure();
+    DenseSet<Operation *> wanted(llvm::from_range, *selected);
+    for (Operation *op : all) {
+      auto module = cast<gpu::GPUModuleOp>(op);
+      bool isReferenced = referenced.contains(module.getSymNameAttr());
+      // Each module is compiled alone here, so no kernel uses a library.
+      if (!wanted.contains(op) ||
+          (options.onlyKernels &&
+           llvm::none_of(*module.getBody(), [](Operation &symbol) {
+             return gpu::GPUDialect::isKernel(&symbol);
+           }))) {
+        if (!isReferenced)
+          module.erase();
+      } else if (!spv::findConvertedModule(module) &&
+                 failed(convert(module, isReferenced, options))) {
+        return signalPassFailure();
+      }
+    }
+  }
+
+  LogicalResult convert(gpu::GPUModuleOp module, bool isReferenced,
+                        const Options &options) {
     OpPassManager stages(ModuleOp::getOperationName());
     OwningOpRef<ModuleOp> lowered =
         spv::detail::prepareGPUModules(stages, module.getOperation(), options);

@@ -6,6 +6,7 @@
 
 #include "CompilerDetail.h"
 #include "Pipeline.h"
+#include "SelectKernels.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -69,12 +70,16 @@ LogicalResult ConvertToSpvPass::convertKernels(ModuleOp module,
   if (gpuModules.empty())
     return emitError(module.getLoc(), "the input holds no gpu.module called @")
            << options.gpuModule;
+  FailureOr<SmallVector<Operation *>> selected = spv::detail::selectGPUModules(
+      gpuModules, spv::detail::getSelection(options));
+  if (failed(selected))
+    return failure();
 
   auto own = copyLoweringOptions<spv::ConvertGPUToSpvPassOptions>(options);
   own.indexBitwidth = options.indexBitwidth;
   OpPassManager stages(ModuleOp::getOperationName());
   OwningOpRef<ModuleOp> kernels =
-      spv::detail::prepareGPUModules(stages, gpuModules, own);
+      spv::detail::prepareGPUModules(stages, *selected, own);
   if (!kernels)
     return failure();
   // The kernels replace everything else, host code included.
@@ -107,6 +112,7 @@ void spv::detail::addLowering(OpPassManager &manager, Content content,
   case Content::GPU:
     return buildPipeline(manager, options);
   case Content::Spv:
+    addSelection(manager, getSelection(options));
     InferRequirementsPassOptions inference;
     inference.targetEnv = options.targetEnv;
     return manager.addPass(createInferRequirementsPass(inference));

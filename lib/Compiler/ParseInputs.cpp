@@ -5,8 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "CompilerDetail.h"
+#include "SelectKernels.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Support/InputText.h"
 #include "SpvDialect/Support/Recovery.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
@@ -65,6 +67,11 @@ static OwningOpRef<ModuleOp> parseLLVM(ArrayRef<llvm::MemoryBufferRef> inputs,
   spv::ImportOptions import;
   import.debugInfo = options.debugFormat != spv::DebugFormat::None;
   import.isolate = options.isolate;
+  // The lowering reports a target that means nothing.
+  std::optional<spv::TargetEnv> target =
+      llvm::expectedToOptional(spv::TargetEnv::parse(options.targetEnv));
+  import.selection =
+      spv::detail::getSelection(options, target && target->isVulkan());
   return spv::importLLVMIR(inputs, context, import);
 }
 

@@ -16,6 +16,7 @@
 
 #include "Pipeline.h"
 
+#include "SelectKernels.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
@@ -332,6 +333,8 @@ LogicalResult detail::addKernelLowering(OpPassManager &manager,
   module->setAttr(spvk::kTarget.name, stated);
 
   PipelineBuilder builder = {manager, frontEnd, target, options};
+  // This comes first, so that nothing that it drops is refused.
+  addSelection(manager, getSelection(options, target.isVulkan()));
   frontEnd.addFirst(manager);
   builder.addCommon();
   if (target.isVulkan()) {

@@ -21,6 +21,8 @@ To copyLoweringOptions(const From &from) {
   to.optimize = from.optimize;
   to.buffers = from.buffers;
   to.reflect = from.reflect;
+  to.entries.assign(from.entries.begin(), from.entries.end());
+  to.onlyKernels = from.onlyKernels;
   return to;
 }
 
@@ -36,8 +38,8 @@ LogicalResult addKernelLowering(OpPassManager &manager, mlir::ModuleOp module,
 /// Adds the dialects that those passes create ops of.
 void registerLoweringDialects(DialectRegistry &registry);
 
-/// Copies `gpuModules` into a new module, and adds the passes that lower that.
-/// Returns null after an error.
+/// Copies `gpuModules`, which come from `selectGPUModules`, into a new module,
+/// and adds the passes that lower that. Returns null after an error.
 OwningOpRef<mlir::ModuleOp>
 prepareGPUModules(OpPassManager &manager, ArrayRef<Operation *> gpuModules,
                   const ConvertGPUToSpvPassOptions &options);

@@ -1,3 +1,4 @@
-spv_add_library(SpvSupport InputText.cpp OutputFiles.cpp Recovery.cpp Version.cpp)
+spv_add_library(SpvSupport
+  InputText.cpp KernelSelection.cpp OutputFiles.cpp Recovery.cpp Version.cpp)
 set_source_files_properties(Version.cpp PROPERTIES
   COMPILE_DEFINITIONS SPV_VERSION="${PROJECT_VERSION}")

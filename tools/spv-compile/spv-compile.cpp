@@ -67,6 +67,13 @@ struct Options {
   cl::opt<std::string> buffers{
       "buffers", cl::init("auto"), cl::value_desc("mode"), cl::cat(category),
       cl::desc("How Vulkan kernels take buffers: auto, descriptor or address")};
+  cl::list<std::string> entries{
+      "entry", cl::cat(category), cl::value_desc("name"),
+      cl::desc("Keep only this kernel; repeat it to keep several")};
+  cl::opt<bool> onlyKernels{
+      "only-kernels", cl::cat(category),
+      cl::desc(
+          "Drop the exported functions and variables that no kernel uses")};
   cl::opt<std::string> gpuModule{
       "module", cl::cat(category), cl::value_desc("name"),
       cl::desc("The gpu.module to compile, instead of all")};
@@ -127,6 +134,8 @@ static spv::CompileOptions getCompileOptions(const Options &flags) {
   options.buffers = flags.buffers;
   options.reflect = !flags.reflection.empty();
   options.language = flags.language;
+  options.entries.assign(flags.entries.begin(), flags.entries.end());
+  options.onlyKernels = flags.onlyKernels;
   options.gpuModule = flags.gpuModule;
   options.indexBitwidth = flags.indexBitwidth;
   // The damage guard does more than the library's recovery can.

@@ -92,7 +92,7 @@ FailureOr<CompiledModule> compile(mlir::ModuleOp module,
                                   const CompileOptions &options = {});
 
 /// Reads as `parseInputs` does, and compiles. A SPIR-V binary keeps its own
-/// requirements unless the options name a target.
+/// requirements unless the options name a target or drop something.
 FailureOr<CompiledModule> compile(ArrayRef<llvm::MemoryBufferRef> inputs,
                                   MLIRContext *context,
                                   const CompileOptions &options = {});
@@ -102,7 +102,8 @@ FailureOr<CompiledModule> compile(const llvm::Module &module,
                                   MLIRContext *context,
                                   const CompileOptions &options = {});
 
-/// Makes `--convert-to-spv` known by its flag. `registerPasses` calls this.
+/// Makes `--convert-to-spv` and `--spv-select-kernels` known by their flags.
+/// `registerPasses` calls this.
 void registerConvertToSpv();
 
 } // namespace mlir::spv

@@ -13,7 +13,14 @@
 
 include "mlir/Pass/PassBase.td"
 
-defvar LoweringOptions = [
+defvar SelectionOptions = [
+  ListOption<"entries", "entry", "std::string",
+             "The kernels to keep, with what they use. By default all">,
+  Option<"onlyKernels", "only-kernels", "bool", "false",
+         "Drop the exported functions and variables that no kernel uses">
+];
+
+defvar LoweringOptions = !listconcat([
   Option<"targetEnv", "target-env", "std::string", "",
          "The target. By default the one that the input names, or opencl">,
   Option<"debugFormat", "debug-info", "::mlir::spv::DebugFormat",
@@ -24,7 +31,7 @@ defvar LoweringOptions = [
          "How Vulkan kernels take buffers: auto, descriptor or address">,
   Option<"reflect", "reflect", "bool", "false",
          "Give an OpenCL module reflection even if no host needs it">
-];
+], SelectionOptions);
 
 def IndexBitwidth : Option<"indexBitwidth", "index-bitwidth", "unsigned", "0",
   "The bits of an index in GPU kernels, 32 or 64. By default 64, or 32 with "

@@ -26,4 +26,18 @@ def ConvertToSpvPass : Pass<"convert-to-spv", "::mlir::ModuleOp"> {
   ]);
 }
 
+def SelectKernelsPass : Pass<"spv-select-kernels", "::mlir::ModuleOp"> {
+  let summary = "Drops the kernels and exports that are not asked for";
+  let description = [{
+    Works on the LLVM dialect and on `spv`. What the remaining kernels and
+    exports use stays, and so do constructors and destructors. Another kernel
+    stays as an ordinary function if it is called, and as a kernel if it is
+    enqueued. With `only-kernels`, nothing else is exported any more. The
+    reflection of a `spv.module` loses the dropped kernels and their resources.
+
+    Refuses a name that no kernel has.
+  }];
+  let options = SelectionOptions;
+}
+
 #endif // SPVDIALECT_COMPILER_PASSES_TD

@@ -1,5 +1,6 @@
 spv_add_library(SpvLLVMImport
   DebugInfoChecks.cpp
+  DropUnselected.cpp
   Import.cpp
   LongZeros.cpp
   Metadata.cpp

@@ -56,7 +56,8 @@ readAndTranslate(ArrayRef<llvm::MemoryBufferRef> inputs, Location file,
   SourcePlaces places(file);
   std::unique_ptr<llvm::Module> module =
       readModules(inputs, llvmContext, places);
-  if (!module || failed(normalizeModule(*module, places)))
+  if (!module || failed(dropUnselected(*module, options.selection, places)) ||
+      failed(normalizeModule(*module, places)))
     return nullptr;
   if (!options.debugInfo && !module->debug_compile_units().empty())
     llvm::StripDebugInfo(*module);

@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_LIB_TARGET_LLVMIMPORT_IMPORTDETAIL_H
 #define SPVDIALECT_LIB_TARGET_LLVMIMPORT_IMPORTDETAIL_H
 
+#include "SpvDialect/Support/KernelSelection.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/ADT/DenseMap.h"
@@ -50,6 +51,11 @@ readModules(ArrayRef<llvm::MemoryBufferRef> inputs,
 /// Refuses debug information that LLVM's verifier would loop on or let through.
 /// Must run before that verifier.
 llvm::Error checkDebugInfo(const llvm::Module &module);
+
+/// Erases the functions and variables that `selection` has no use for.
+LogicalResult dropUnselected(llvm::Module &module,
+                             const KernelSelection &selection,
+                             SourcePlaces &places);
 
 /// Rewrites what upstream's import rejects or drops into what it takes, and
 /// refuses what has no such form. Leaves no unreachable block.

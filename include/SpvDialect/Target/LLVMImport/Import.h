@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_TARGET_LLVMIMPORT_IMPORT_H
 #define SPVDIALECT_TARGET_LLVMIMPORT_IMPORT_H
 
+#include "SpvDialect/Support/KernelSelection.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -19,6 +20,9 @@ struct ImportOptions {
   /// Turns a crash on damaged bitcode into an error, with `runWithRecovery`.
   /// Has no effect if all inputs are text.
   bool isolate = true;
+  /// What this does not need is left out, and so is never refused. A kernel
+  /// that a selected one calls stays a kernel until `--spv-select-kernels`.
+  KernelSelection selection;
 };
 
 /// Reads each input, as text or bitcode, links them and imports the result.
