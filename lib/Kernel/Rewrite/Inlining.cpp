@@ -48,7 +48,7 @@ LLVM::LLVMFuncOp cloneWithOwnCopies(LLVM::LLVMFuncOp function,
   return result;
 }
 
-static void inlineCall(LLVM::CallOp call, Region &body) {
+static void replaceByBody(LLVM::CallOp call, Region &body) {
   Block *head = call->getBlock();
   Region &region = *head->getParent();
   for (auto [parameter, argument] :
@@ -85,21 +85,30 @@ static void inlineCall(LLVM::CallOp call, Region &body) {
   call.erase();
 }
 
+void hoistAllocas(LLVM::LLVMFuncOp function) {
+  hoistAllocas(function.front(), function.front());
+}
+
+SmallVector<LLVM::CallOp> inlineCall(LLVM::CallOp call, CallGraph &graph,
+                                     LLVMLayout &layout) {
+  OwningOpRef<LLVM::LLVMFuncOp> copy =
+      cloneWithOwnCopies(graph.getCallee(call), layout);
+  // Only locations with a debug scope need to say where they were inlined.
+  for (Operation &op : copy->getOps())
+    if (isa<FusedLoc, CallSiteLoc>(op.getLoc()))
+      op.setLoc(CallSiteLoc::get(op.getLoc(), call.getLoc()));
+  SmallVector<LLVM::CallOp> calls = graph.findCalls(*copy);
+  replaceByBody(call, copy->getBody());
+  return calls;
+}
+
 void inlineCalls(LLVM::LLVMFuncOp caller, InliningPlan<CallGraph> &plan,
                  LLVMLayout &layout) {
   bool isFirst = true;
-  plan.inlineInto(caller, [&](LLVM::CallOp call, LLVM::LLVMFuncOp callee) {
-    // A split of the entry block must not take the caller's variables along.
+  plan.inlineInto(caller, [&](LLVM::CallOp call, LLVM::LLVMFuncOp) {
     if (std::exchange(isFirst, false))
-      hoistAllocas(caller.front(), caller.front());
-    OwningOpRef<LLVM::LLVMFuncOp> copy = cloneWithOwnCopies(callee, layout);
-    // Only locations with a debug scope need to say where they were inlined.
-    for (Operation &op : copy->getOps())
-      if (isa<FusedLoc, CallSiteLoc>(op.getLoc()))
-        op.setLoc(CallSiteLoc::get(op.getLoc(), call.getLoc()));
-    SmallVector<LLVM::CallOp> calls = plan.graph.findCalls(*copy);
-    inlineCall(call, copy->getBody());
-    return calls;
+      hoistAllocas(caller);
+    return inlineCall(call, plan.graph, layout);
   });
 }
 

@@ -63,6 +63,7 @@ spv_add_library(SpvVulkanTransforms
   Pointers/Place.cpp
   Pointers/Roots.cpp
   Pointers/SeparateOffsets.cpp
+  Pointers/Specializer.cpp
   Pointers/SplitAccesses.cpp
   Pointers/Variables.cpp
   UnifyAtomics.cpp

@@ -93,6 +93,15 @@ private:
   DenseMap<Operation *, Size> sizes;
 };
 
+/// Moves the variables of `function` to its start. This must come before
+/// `inlineCall`, which may split the entry block.
+void hoistAllocas(LLVM::LLVMFuncOp function);
+
+/// Puts a copy of its callee in the place of `call`, and returns the calls in
+/// that copy.
+SmallVector<LLVM::CallOp> inlineCall(LLVM::CallOp call, CallGraph &graph,
+                                     LLVMLayout &layout);
+
 /// Carries out `plan` in a function of the kernel IR.
 void inlineCalls(LLVM::LLVMFuncOp caller, InliningPlan<CallGraph> &plan,
                  LLVMLayout &layout);

@@ -330,19 +330,22 @@ def InlinePointerCallsPass : KernelPass<"spv-inline-pointer-calls",
     needs = [DirectCalls],
     leaves = [UncalledKernels, DefinedCallees],
     breaks = [SplitAccesses, LogicalPointers]> {
-  let summary = "Gives each kernel its own copy of the code that passes pointers";
+  let summary = "Inlines or specializes the functions that pass pointers";
   let details = [{
     Only the kernels and what they call remain, and only kernels have `byval`
     parameters. A function that takes, returns, loads, stores or casts a pointer
-    is reached by one kernel. Such functions are inlined, or copied once for a
-    kernel that would grow past `growth-limit`.
+    is inlined, except where calls whose pointers lead to the same variables can
+    share a copy of it. A kernel that would still grow past `growth-limit` gets
+    one copy of each function instead.
 
     Leaves alone calls that pass only values. Refuses a module that would grow
     by over 4 million operations.
   }];
   let options = [
     Option<"growthLimit", "growth-limit", "uint64_t", "50000",
-           "How many operations a kernel may have beyond four times its source">
+           "How many operations a kernel may have beyond four times its source">,
+    Option<"leastSaving", "least-saving", "uint64_t", "400",
+           "How many operations calls must save to share a copy of their callee">
   ];
 }
 

@@ -1,19 +1,18 @@
-//===- InlinePointerCalls.cpp - Gives each kernel its own pointer code ----===//
+//===- InlinePointerCalls.cpp - Copies the code that passes pointers ------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-//
-// A shader's pointer must lead to a known variable, and each kernel has
-// variables of its own. So a function that passes pointers cannot serve two
-// kernels.
+// A shader's pointer must lead to a known variable. So a function that passes
+// pointers is inlined, or copied for the variables that it is called with, as
+// Specializer.h decides. A kernel that would grow too much even so gets one
+// copy of each callee, which serves all the variables that it is passed.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Specializer.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
-#include "SpvDialect/Kernel/IR/Types.h"
-#include "SpvDialect/Kernel/Rewrite/Inlining.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
@@ -23,63 +22,90 @@ namespace mlir::spv {
 
 namespace mlir::spv::pointers {
 
-/// The functions whose meaning depends on the kernel that reaches them.
-static DenseSet<Operation *> findPerKernelFunctions(CallGraph &graph) {
-  TypeFinder pointers(llvm::IsaPred<LLVM::LLVMPointerType>);
-  TypeFinder memory(
+static TypeFinder findPointersAndHandles() {
+  return TypeFinder(
       llvm::IsaPred<LLVM::LLVMPointerType, LLVM::LLVMTargetExtType>);
-  // These make a pointer from something else, or turn one into that.
-  DenseSet<Operation *> found = graph.findRunning([&](Operation &op) {
+}
+
+/// The functions that make a pointer from something else, or turn one into
+/// that, themselves or in a callee.
+static DenseSet<Operation *> findPointerMovers(CallGraph &graph) {
+  TypeFinder pointers(llvm::IsaPred<LLVM::LLVMPointerType>);
+  TypeFinder memory = findPointersAndHandles();
+  return graph.findRunning([&](Operation &op) {
     if (std::optional<Access> access = getAccess(&op))
       return bool(memory.findIn(access->type));
     if (isa<LLVM::InsertValueOp, LLVM::InsertElementOp>(op))
       return bool(pointers.findIn(op.getResult(0).getType()));
     return isa<LLVM::IntToPtrOp, LLVM::PtrToIntOp>(op);
   });
+}
+
+/// The functions whose meaning depends on their caller.
+static DenseSet<Operation *> findPointerPassers(CallGraph &graph,
+                                                DenseSet<Operation *> movers) {
+  TypeFinder memory = findPointersAndHandles();
   for (LLVM::LLVMFuncOp function : graph.getDefinitions())
     if (isKernel(function) || memory.findIn(function.getFunctionType()))
-      found.insert(function);
-  return found;
+      movers.insert(function);
+  return movers;
+}
+
+/// A subprogram describes one function, so a further copy keeps only lines.
+static void dropDebugScopes(LLVM::LLVMFuncOp copy, Location fallback) {
+  copy->walk([&](Operation *op) {
+    auto line = op->getLoc()->findInstanceOf<FileLineColLoc>();
+    op->setLoc(line ? Location(line) : fallback);
+    if (isa<LLVM::DbgDeclareOp, LLVM::DbgValueOp, LLVM::DbgLabelOp>(op))
+      op->erase();
+  });
+}
+
+static void redirect(LLVM::CallOp call, LLVM::LLVMFuncOp copy) {
+  call.setCalleeAttr(FlatSymbolRefAttr::get(copy));
+  call.setCConv(copy.getCConv());
+  call.removeArgAttrsAttr();
 }
 
 namespace {
-/// What is to be done for one kernel.
-struct Plan {
-  LLVM::LLVMFuncOp kernel;
-  /// Whether its callees are copied instead of inlined.
-  bool copiesCallees = false;
-  /// The functions to copy, or else those to inline into. Callees come first.
-  SmallVector<LLVM::LLVMFuncOp> functions = {};
-  /// The operations that these will then have.
-  uint64_t size = 0;
-};
-
 class Inliner {
 public:
-  Inliner(ModuleOp module, uint64_t growthLimit)
+  Inliner(ModuleOp module, uint64_t growthLimit, uint64_t leastSaving)
       : module(module), graph(module), layout(module),
-        perKernel(findPerKernelFunctions(graph)),
+        movesPointers(findPointerMovers(graph)),
+        passesPointers(findPointerPassers(graph, movesPointers)),
         inlining(graph,
                  [this](LLVM::LLVMFuncOp callee) {
-                   return perKernel.contains(callee);
+                   return passesPointers.contains(callee);
                  }),
+        order(graph.getReachable(graph.getKernels())),
+        specializer(graph, layout, order, passesPointers, movesPointers,
+                    inlining, leastSaving),
         growthLimit(growthLimit) {}
 
   LogicalResult run();
 
 private:
   LogicalResult checkCallsAreDefined(LLVM::LLVMFuncOp function);
-  Plan makePlan(LLVM::LLVMFuncOp kernel);
-  void copyCallees(LLVM::LLVMFuncOp kernel, ArrayRef<LLVM::LLVMFuncOp> reached);
+  uint64_t planKernel(LLVM::LLVMFuncOp kernel);
+  LLVM::LLVMFuncOp addCopy(LLVM::LLVMFuncOp function, const Twine &name,
+                           Operation *before);
+  void copyCallees(LLVM::LLVMFuncOp kernel);
+  void addSharedCopies(const Specialization &specialization);
+  void resolveCalls(LLVM::LLVMFuncOp function, const Instance &instance);
 
   ModuleOp module;
   CallGraph graph;
   LLVMLayout layout;
-  DenseSet<Operation *> perKernel;
+  DenseSet<Operation *> movesPointers, passesPointers;
   InliningPlan<CallGraph> inlining;
+  /// What the kernels reach, with callees before their callers.
+  SmallVector<LLVM::LLVMFuncOp> order;
+  Specializer specializer;
   uint64_t growthLimit;
   /// The functions that stay, and that some plan gives their final form.
   DenseSet<Operation *> done;
+  DenseMap<const Instance *, LLVM::LLVMFuncOp> sharedCopies;
 };
 } // namespace
 
@@ -94,61 +120,103 @@ LogicalResult Inliner::checkCallsAreDefined(LLVM::LLVMFuncOp function) {
   return success();
 }
 
+/// Adds `kernel` and the functions that stay with it to `done`, unless it would
+/// grow too much and needs `copyCallees`. Returns the operations that it takes.
 /// Leaves out the helpers that an earlier plan covers, which keeps the work
 /// linear where kernels share many.
-Plan Inliner::makePlan(LLVM::LLVMFuncOp kernel) {
+uint64_t Inliner::planKernel(LLVM::LLVMFuncOp kernel) {
   auto isCovered = [&](LLVM::LLVMFuncOp function) {
-    return !perKernel.contains(function) && done.contains(function);
+    return !passesPointers.contains(function) && done.contains(function);
   };
-  Plan plan = {kernel};
-  uint64_t source = 0;
+  SmallVector<LLVM::LLVMFuncOp> staying;
+  uint64_t source = 0, size = 0;
   for (LLVM::LLVMFuncOp function : graph.getReachable(kernel, isCovered)) {
     source += inlining.getOwnSize(function);
-    if (function != kernel && perKernel.contains(function))
+    if (function != kernel && passesPointers.contains(function))
       continue;
-    plan.functions.push_back(function);
-    plan.size = llvm::SaturatingAdd(plan.size, inlining.getFinalSize(function));
+    staying.push_back(function);
+    size = llvm::SaturatingAdd(size, inlining.getFinalSize(function));
   }
-  if (plan.size <= llvm::SaturatingAdd(4 * source, growthLimit)) {
-    done.insert_range(plan.functions);
-    return plan;
+  // Sharing only shrinks the result, so most kernels need no closer look.
+  uint64_t limit = llvm::SaturatingAdd(4 * source, growthLimit);
+  if (size > limit)
+    if (std::optional<Specialization> alone = specializer.plan(staying, limit))
+      size = alone->size;
+  if (size <= limit) {
+    done.insert_range(staying);
+    return size;
   }
-  plan = {kernel, /*copiesCallees=*/true, graph.getReachable(kernel)};
-  for (LLVM::LLVMFuncOp function : plan.functions)
-    plan.size += inlining.getOwnSize(function);
-  return plan;
+  size = 0;
+  for (LLVM::LLVMFuncOp function : graph.getReachable(kernel))
+    size += inlining.getOwnSize(function);
+  return size;
 }
 
-/// `reached` lists callees before their callers, and ends with `kernel`.
-void Inliner::copyCallees(LLVM::LLVMFuncOp kernel,
-                          ArrayRef<LLVM::LLVMFuncOp> reached) {
-  DenseMap<Operation *, FlatSymbolRefAttr> copies;
-  for (LLVM::LLVMFuncOp function : reached) {
+LLVM::LLVMFuncOp Inliner::addCopy(LLVM::LLVMFuncOp function, const Twine &name,
+                                  Operation *before) {
+  LLVM::LLVMFuncOp copy = cloneWithOwnCopies(function, layout);
+  copy.setSymName(name.str());
+  copy.setCConv(LLVM::CConv::SPIR_FUNC);
+  copy.removeArgAttrsAttr();
+  graph.getSymbols().insert(copy, before->getIterator());
+  done.insert(copy);
+  return copy;
+}
+
+void Inliner::copyCallees(LLVM::LLVMFuncOp kernel) {
+  DenseMap<Operation *, LLVM::LLVMFuncOp> copies;
+  for (LLVM::LLVMFuncOp function : graph.getReachable(kernel)) {
+    LLVM::LLVMFuncOp own = kernel;
     if (function != kernel) {
-      LLVM::LLVMFuncOp copy = cloneWithOwnCopies(function, layout);
-      copy.setSymName(
-          (kernel.getSymName() + "." + function.getSymName()).str());
-      copy.setCConv(LLVM::CConv::SPIR_FUNC);
-      copy.removeArgAttrsAttr();
-      // A subprogram describes one function.
-      copy->walk([&](Operation *op) {
-        auto line = op->getLoc()->findInstanceOf<FileLineColLoc>();
-        op->setLoc(line ? Location(line) : module.getLoc());
-        if (isa<LLVM::DbgDeclareOp, LLVM::DbgValueOp, LLVM::DbgLabelOp>(op))
-          op->erase();
-      });
-      graph.getSymbols().insert(copy, kernel->getIterator());
-      copies[function] = FlatSymbolRefAttr::get(copy);
-      function = copy;
+      own = copies[function] = addCopy(
+          function, kernel.getSymName() + "." + function.getSymName(), kernel);
+      dropDebugScopes(own, module.getLoc());
     }
-    for (auto call : function.getOps<LLVM::CallOp>()) {
-      if (FlatSymbolRefAttr copy = copies.lookup(graph.getCallee(call))) {
-        call.setCalleeAttr(copy);
-        call.setCConv(LLVM::CConv::SPIR_FUNC);
-        call.removeArgAttrsAttr();
-      }
-    }
-    done.insert(function);
+    for (auto call : own.getOps<LLVM::CallOp>())
+      if (LLVM::LLVMFuncOp copy = copies.lookup(graph.getCallee(call)))
+        redirect(call, copy);
+  }
+}
+
+/// Inlines or redirects the calls of `function`, as `instance` says.
+void Inliner::resolveCalls(LLVM::LLVMFuncOp function,
+                           const Instance &instance) {
+  if (llvm::all_of(instance.callees, [](Instance *callee) { return !callee; }))
+    return;
+  hoistAllocas(function);
+  SmallVector<std::pair<LLVM::CallOp, const Instance *>> open;
+  auto add = [&](ArrayRef<LLVM::CallOp> calls, const Instance &caller) {
+    for (auto [call, callee] : llvm::zip_equal(calls, caller.callees))
+      if (callee)
+        open.emplace_back(call, callee);
+  };
+  add(graph.findCalls(function), instance);
+  // The last call comes first, since splitting a block moves all that follows.
+  while (!open.empty()) {
+    auto [call, callee] = open.pop_back_val();
+    if (callee->isShared)
+      redirect(call, sharedCopies.at(callee));
+    else
+      add(inlineCall(call, graph, layout), *callee);
+  }
+}
+
+void Inliner::addSharedCopies(const Specialization &specialization) {
+  DenseMap<Operation *, unsigned> counts;
+  for (const Instance &instance : llvm::reverse(specialization.instances)) {
+    if (!instance.isShared)
+      continue;
+    LLVM::LLVMFuncOp function = instance.function;
+    unsigned number = counts[function]++;
+    LLVM::LLVMFuncOp copy = sharedCopies[&instance] = addCopy(
+        function, function.getSymName() + "." + Twine(number), function);
+    // The offsets become constants only when the driver inlines the copy.
+    copy.setNoInline(false);
+    copy.setOptimizeNone(false);
+    copy.setAlwaysInline(true);
+    resolveCalls(copy, instance);
+    if (number > 0)
+      dropDebugScopes(copy, module.getLoc());
   }
 }
 
@@ -158,7 +226,6 @@ LogicalResult Inliner::run() {
         module.getLoc(),
         "the module has no kernel, and Vulkan cannot link; compile "
         "it together with a spir_kernel function that uses it");
-  SmallVector<LLVM::LLVMFuncOp> order = graph.getReachable(graph.getKernels());
   for (LLVM::LLVMFuncOp function : order)
     if (failed(checkCallsAreDefined(function)))
       return failure();
@@ -166,12 +233,10 @@ LogicalResult Inliner::run() {
   uint64_t room = kMaxInlinedOps;
   for (LLVM::LLVMFuncOp function : order)
     room += inlining.getOwnSize(function);
-  // Callers come first, so that a kernel is still as written when it is cloned.
-  SmallVector<Plan, 0> plans;
   for (LLVM::LLVMFuncOp kernel : llvm::reverse(order)) {
     if (!isKernel(kernel))
       continue;
-    uint64_t size = plans.emplace_back(makePlan(kernel)).size;
+    uint64_t size = planKernel(kernel);
     if (size > room)
       return emitError(kernel.getLoc(),
                        "on Vulkan each kernel needs its own copy of the "
@@ -180,13 +245,31 @@ LogicalResult Inliner::run() {
              << kMaxInlinedOps << " operations; compile fewer kernels at once";
     room -= size;
   }
-  for (const Plan &plan : plans) {
-    if (plan.copiesCallees)
-      copyCallees(plan.kernel, plan.functions);
-    else
-      for (LLVM::LLVMFuncOp function : llvm::reverse(plan.functions))
-        inlineCalls(function, inlining, layout);
+
+  // Planning all kernels together lets them share copies.
+  auto roots = llvm::filter_to_vector(
+      llvm::reverse(order),
+      [&](LLVM::LLVMFuncOp function) { return done.contains(function); });
+  Specialization specialization = *specializer.plan(roots);
+  addSharedCopies(specialization);
+  // Callers come first, so that a function is still as written when it is
+  // copied.
+  auto root = specialization.instances.begin();
+  for (LLVM::LLVMFuncOp function : llvm::reverse(order)) {
+    if (done.contains(function))
+      resolveCalls(function, *root++);
+    else if (isKernel(function))
+      copyCallees(function);
   }
+  DenseSet<Operation *> sharing(llvm::from_range,
+                                llvm::make_second_range(sharedCopies));
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    if (!sharing.empty() && done.contains(function) &&
+        (sharing.contains(function) ||
+         llvm::any_of(graph.findCalls(function), [&](LLVM::CallOp call) {
+           return sharing.contains(graph.getCallee(call));
+         })))
+      splitPrivateTransfers(function, layout);
 
   for (auto function :
        llvm::make_early_inc_range(module.getOps<LLVM::LLVMFuncOp>())) {
@@ -205,7 +288,7 @@ struct InlinePointerCalls
     : impl::InlinePointerCallsPassBase<InlinePointerCalls> {
   using Base::Base;
   LogicalResult run(ModuleOp module) override {
-    return Inliner(module, growthLimit).run();
+    return Inliner(module, growthLimit, leastSaving).run();
   }
 };
 } // namespace

@@ -84,6 +84,10 @@ private:
   DenseMap<Operation *, unsigned> accessSpaces;
   /// Some pointers change their type in place, and stand for themselves.
   DenseMap<Value, Value> lowered;
+  /// The pointers that lie a constant distance from a parameter. Their offsets
+  /// are computed before `start`, where all blocks can share them.
+  DenseSet<Value> nearParameters;
+  Operation *start = nullptr;
   DenseMap<Type, Type> replacedTypes;
   SmallVector<Operation *> obsolete;
   /// These stand for their variables until every function is done.
@@ -317,6 +321,11 @@ LogicalResult Lowering::rewrite(Operation *op) {
   } else if (isa<LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(op)) {
     value = emit.zero(getType(roots.get(result)));
   } else if (auto gep = dyn_cast<LLVM::GEPOp>(op)) {
+    if (nearParameters.contains(gep.getBase()) &&
+        layout.getOffset(gep).terms.empty()) {
+      emit.setInsertionPoint(start);
+      nearParameters.insert(result);
+    }
     value = rewriteOffset(emit, gep);
   } else if (isa<LLVM::AddrSpaceCastOp, LLVM::BitcastOp, spvk::PickBufferOp>(
                  op)) {
@@ -356,6 +365,8 @@ void Lowering::retypeArguments(ArrayRef<Block *> blocks) {
       }
       argument.setType(getType(roots.get(argument)));
       lowered[argument] = argument;
+      if (block->isEntryBlock())
+        nearParameters.insert(argument);
     }
   }
   Type result = function.getFunctionType().getReturnType();
@@ -495,6 +506,7 @@ LogicalResult Lowering::rewriteAccess(const VariableAccess &access,
 LogicalResult Lowering::rewriteBody(ArrayRef<Block *> blocks,
                                     llvm::iota_range<size_t> ownAccesses) {
   retypeArguments(blocks);
+  start = &blocks.front()->front();
   for (Block *block : blocks)
     for (Operation &op : *block)
       if (failed(rewrite(&op)))
@@ -518,6 +530,7 @@ LogicalResult Lowering::rewriteBody(ArrayRef<Block *> blocks,
   replacements.clear();
   obsolete.clear();
   lowered.clear();
+  nearParameters.clear();
   return success();
 }
 

@@ -66,17 +66,36 @@ LogicalResult Variables::place(Variable &variable) {
     return !global || startsBlank(global) ? 2
                                           : int{roots[id].size > kLargeSize};
   };
-  for (int rank : {0, 1, 2}) {
-    for (RootId id : variable.members) {
-      if (getRank(id) != rank)
-        continue;
-      const Root &root = roots[id];
-      offsets[id] = llvm::alignTo(variable.size, root.alignment);
-      if (root.size > kMaxSize || offsets[id] + root.size > kMaxSize)
-        return emitError(
-            root.definition->getLoc(),
-            "this variable takes its memory past the limit of 2 GiB");
-      variable.size = offsets[id] + root.size;
+  auto append = [&](RootId id, uint64_t &end) -> LogicalResult {
+    const Root &root = roots[id];
+    offsets[id] = llvm::alignTo(end, root.alignment);
+    if (root.size > kMaxSize || offsets[id] + root.size > kMaxSize)
+      return emitError(
+          root.definition->getLoc(),
+          "this variable takes its memory past the limit of 2 GiB");
+    end = offsets[id] + root.size;
+    return success();
+  };
+  auto getKernel = [&](RootId id) -> Operation * {
+    auto slot = dyn_cast_or_null<LLVM::AllocaOp>(roots[id].definition);
+    auto function = slot ? slot->getParentOfType<LLVM::LLVMFuncOp>() : nullptr;
+    return function && isKernel(function) ? function : nullptr;
+  };
+  for (int rank : {0, 1, 2})
+    for (RootId id : variable.members)
+      if (getRank(id) == rank && !getKernel(id) &&
+          failed(append(id, variable.size)))
+        return failure();
+
+  // An invocation runs one kernel, so the kernels' own variables can overlap.
+  uint64_t commonSize = variable.size;
+  llvm::SmallDenseMap<Operation *, uint64_t> ends;
+  for (RootId id : variable.members) {
+    if (Operation *kernel = getKernel(id)) {
+      uint64_t &end = ends.try_emplace(kernel, commonSize).first->second;
+      if (failed(append(id, end)))
+        return failure();
+      variable.size = std::max(variable.size, end);
     }
   }
   return success();
