@@ -13,6 +13,7 @@
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
+#include "SpvDialect/Dialect/Transforms/MemorySlots.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "SpvDialect/Target/LLVMImport/Import.h"
 #include "SpvDialect/Target/Offloading/Target.h"
@@ -52,6 +53,7 @@ void spv::registerDialects(DialectRegistry &registry) {
   registry.insert<DLTIDialect, LLVM::LLVMDialect, SpvDialect>();
   registerGPUInputDialects(registry);
   registerGPUToSpvDependencies(registry);
+  registerMemorySlotInterfaces(registry);
   registerOffloadingTarget(registry);
   registerSpvDialectTranslation(registry);
 }

@@ -9,6 +9,9 @@ spv_add_library(SpvTransforms
   Requirements.cpp
   RuleNeeds.cpp
   SetSpecConstants.cpp
+  SlotDestructuring.cpp
+  SlotPromotion.cpp
+  Slots.cpp
   StripDebugInfo.cpp
   TargetEnv.cpp
   TypeRewriter.cpp
@@ -18,6 +21,7 @@ spv_add_library(SpvTransforms
   DEPENDS SpvDialectIncGen SpvTransformsIncGen
 
   LINK
+  MLIRMemorySlotInterfaces
   MLIRPass
   SpvDialect
 )
