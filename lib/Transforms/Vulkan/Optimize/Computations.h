@@ -9,6 +9,7 @@
 
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Kernel/IR/Ops.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 
 namespace mlir::spv {
 
@@ -42,6 +43,11 @@ inline uint64_t estimateSize(Operation &op, const CallGraph &graph) {
   constexpr uint64_t kUsualFunction = 24, kLargeFunction = 1 << 16;
   if (LLVM::LLVMFuncOp callee = graph.getCallee(&op))
     return callee.isNoInline() ? kLargeFunction : kUsualFunction;
+  // A CPU driver spells out each of these, and takes minutes over a few dozen.
+  if (llvm::any_of(op.getResultTypes(), [](Type type) {
+        return isHandle(type, "CooperativeMatrixKHR");
+      }))
+    return kLargeFunction;
   return !op.hasTrait<OpTrait::ConstantLike>();
 }
 
