@@ -5,6 +5,8 @@
 ; RUN: spirv-dis %t/opencl.spv | FileCheck %s --check-prefix=OPENCL --implicit-check-not=ContractionOff
 ; RUN: spv-compile %t/contract.ll --target-env=vulkan --validate -o %t/vulkan.spv
 ; RUN: spirv-dis %t/vulkan.spv | FileCheck %s --check-prefix=VULKAN
+; RUN: spv-compile %t/contract.ll --target-env=vulkan+RoundingModeRTE -o - | spirv-dis | FileCheck %s --check-prefix=ROUNDED
+; RUN: spv-compile %t/product.ll --target-env=vulkan -o - | spirv-dis | FileCheck %s --check-prefix=ROUNDED
 ; RUN: spv-compile %t/stated.ll --target-env=vulkan --validate -o %t/stated.spv
 ; RUN: spirv-dis %t/stated.spv | FileCheck %s --check-prefix=STATED --implicit-check-not="RoundingModeRTE 32"
 
@@ -38,7 +40,9 @@ define spir_kernel void @k(ptr addrspace(1) %out, float %a, float %b) {
 ; OPENCL-NEXT: OpFDiv
 ; OPENCL-NEXT: OpFunctionCall
 
-; VULKAN: OpExecutionMode %{{.*}} RoundingModeRTE 32
+; With a rounding mode, a driver may make the rough division an exact one.
+; VULKAN-NOT: RoundingModeRTE
+; ROUNDED: OpExecutionMode %{{.*}} RoundingModeRTE 32
 ; VULKAN: OpDecorate %[[FMA:[0-9]+]] NoContraction
 ; VULKAN: %[[FMA]] = OpExtInst %float %{{.*}} Fma
 target triple = "spirv64"

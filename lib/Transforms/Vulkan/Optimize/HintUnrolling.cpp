@@ -16,7 +16,6 @@
 #include "Computations.h"
 
 #include "SpvDialect/Kernel/Analysis/Loops.h"
-#include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/IR/ABI.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
@@ -141,7 +140,8 @@ static Weight weigh(Block &block, CallGraph &graph) {
     weight.ops += estimateSize(op, graph);
     if (auto address = dyn_cast<LLVM::GEPOp>(op))
       weight.indexesArray |=
-          getRoot(address).getDefiningOp<LLVM::AllocaOp>() &&
+          llvm::is_contained({kPrivateSpace, kInvocationSpace},
+                             getSpace(address)) &&
           !llvm::all_of(address.getDynamicIndices(), getConstant);
   }
   return weight;
