@@ -71,11 +71,11 @@ bool Loop::hasUnrollHint() const {
   return stated && stated.getUnroll();
 }
 
-void Loop::hintUnrolling(bool unrolls) const {
+void Loop::hintUnrolling() const {
   Operation *branch = backEdge->getOwner();
   MLIRContext *context = branch->getContext();
   auto hint = LLVM::LoopUnrollAttr::get(
-      context, /*disable=*/BoolAttr::get(context, !unrolls), {}, {}, {}, {}, {},
+      context, /*disable=*/BoolAttr::get(context, false), {}, {}, {}, {}, {},
       {});
   branch->setAttr(kAnnotation, LLVM::LoopAnnotationAttr::get(
                                    context, {}, {}, {}, hint, {}, {}, {}, {},

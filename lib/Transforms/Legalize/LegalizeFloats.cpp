@@ -32,9 +32,10 @@ static Type getFloatType(Type shape) {
 static Value extendHalf(Emitter &emit, ValueRange arguments) {
   Type type = getFloatType(arguments[0].getType());
   FloatFormat half(emit.getF16Type()), single(type);
-  Value bits = emit.resize(arguments[0], single.width);
-  Value magnitude = emit.bitAnd(bits, (~half.getSignBit()).zext(single.width));
-  Value moved = emit.shl(magnitude, single.fraction - half.fraction);
+  Value bits = emit.resize(arguments[0], single.width, /*isSigned=*/true);
+  unsigned shift = single.fraction - half.fraction;
+  Value moved = emit.bitAnd(emit.shl(bits, shift),
+                            (~half.getSignBit()).zext(single.width) << shift);
 
   // A denormal, read as a normal number, is half the smallest normal plus half
   // itself. Undoing that gives less than before only for a denormal.
@@ -44,10 +45,10 @@ static Value extendHalf(Emitter &emit, ValueRange arguments) {
       "fmuladd", {emit.bitcast(normal, type), emit.floatConstant(type, 2),
                   emit.floatConstant(type, -least)});
   Value result = emit.intrinsic("umin", {normal, emit.toBits(denormal)});
-  result = emit.select(emit.ult(magnitude, half.getInfinity()), result,
-                       emit.bitOr(moved, single.getInfinity()));
-  Value sign =
-      emit.shl(emit.bitXor(bits, magnitude), single.width - half.width);
+  result = emit.select(
+      emit.ult(moved, half.getInfinity().zext(single.width) << shift), result,
+      emit.bitOr(moved, single.getInfinity()));
+  Value sign = emit.bitAnd(bits, single.getSignBit());
   return emit.bitcast(emit.bitOr(result, sign), type);
 }
 

@@ -42,8 +42,8 @@ struct Loop {
 
   /// Whether something already says how to unroll this loop.
   bool hasUnrollHint() const;
-  /// Asks the driver to unroll it fully, or not at all.
-  void hintUnrolling(bool unrolls) const;
+  /// Asks the driver to unroll it.
+  void hintUnrolling() const;
 
   Block *header, *latch;
   BlockOperand *entry, *backEdge;

@@ -12,6 +12,7 @@
 //   trunc(fptoui x to i64)          It converts to 32 bits, which saturates.
 //   sext(-x) on i8 and i16          It negates after extending.
 //   min(min(a, -x), b) on i32       It drops the negation.
+//   max(a, b) == a on i16           It gives a <= b.
 //   for (; i < C; i += LARGE)       It unrolls as if C - i could not overflow.
 //
 // The driver also finds them after inlining, and after moving operations past
@@ -186,6 +187,28 @@ static bool convertsToUnsignedLong(Operation *op) {
          getWidth(op->getOperand(0)) > 16;
 }
 
+/// For a comparison of a narrow minimum or maximum with one of its operands,
+/// that instruction and the order in which it takes its first operand.
+static std::pair<spvk::InstOp, Predicate> getComparedExtremum(Operation *op) {
+  static constexpr std::pair<Inst, Predicate> kOrders[] = {
+      {Inst::GL_SMax, Predicate::sge},
+      {Inst::GL_SMin, Predicate::sle},
+      {Inst::GL_UMax, Predicate::uge},
+      {Inst::GL_UMin, Predicate::ule}};
+  auto test = dyn_cast<LLVM::ICmpOp>(op);
+  if (!test || (test.getPredicate() != Predicate::eq &&
+                test.getPredicate() != Predicate::ne))
+    return {};
+  for (unsigned side : {0, 1})
+    if (auto extremum = op->getOperand(side).getDefiningOp<spvk::InstOp>();
+        extremum &&
+        llvm::is_contained(extremum.getArgs(), op->getOperand(1 - side)))
+      for (auto [inst, order] : kOrders)
+        if (extremum.getInst() == inst && getWidth(extremum.getResult()) < 32)
+          return {extremum, order};
+  return {};
+}
+
 static DenseSet<Operation *> findMisfolded(ModuleOp module,
                                            IntegerWidths widths) {
   bool hasLongs = widths.getLimbWidth() == 64;
@@ -200,7 +223,7 @@ static DenseSet<Operation *> findMisfolded(ModuleOp module,
       comparedWithSign.insert_range(op->getOperands());
     Value source = getSourceOfLowestBit(op);
     if ((source && mayComeFromOtherWidth(source, widths)) ||
-        isMisfoldedNegation(op, widths) ||
+        isMisfoldedNegation(op, widths) || getComparedExtremum(op).first ||
         (hasLongs && (convertsToUnsignedLong(op) || getScaledBySignBit(op))))
       found.insert(op);
   });
@@ -243,6 +266,13 @@ static Rewrite respell(Emitter &emit, Operation *op) {
       return emit.resize(bit, getWidth(type));
     op->setOperand(op->getNumOperands() - 1, bit);
     return Rewrite::keep();
+  }
+  if (auto [extremum, order] = getComparedExtremum(op); extremum) {
+    Value first = extremum.getArgs()[0], second = extremum.getArgs()[1];
+    if (!llvm::is_contained(op->getOperands(), first))
+      std::swap(first, second);
+    return emit.bitXor(emit.compare(order, first, second),
+                       cast<LLVM::ICmpOp>(op).getPredicate() == Predicate::ne);
   }
   if (isa<LLVM::FPToUIOp>(op))
     return convertThroughSigned(emit, op->getOperand(0), type);

@@ -6,10 +6,9 @@
 //
 // NVIDIA's driver mishandles these operands:
 //
-//   A constant -0.0 in a phi or a select       It may become +0.0.
+//   A constant -0.0 in a phi                   It may become +0.0.
 //   A boolean that a loop passes back, but     The driver crashes.
 //   that the loop's body did not compute
-//   A negative constant compared with |x|      It overlooks that x may be NaN.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,15 +39,6 @@ static bool passesBackOldBoolean(Value value, Block *from, Block *to,
   return home == to ? isa<BlockArgument>(value) : dominance.dominates(home, to);
 }
 
-/// Whether `bound` is a constant that no `magnitude` can be below.
-static bool isBelowMagnitude(Value bound, Value magnitude) {
-  APFloat number(0.0);
-  Operation *source = magnitude.getDefiningOp();
-  return source && getWidth(bound) == 32 &&
-         (isa<LLVM::FAbsOp>(source) || getInst(source) == Inst::GL_FAbs) &&
-         matchPattern(bound, m_ConstantFloat(&number)) && number.isNegative();
-}
-
 static SmallVector<OpOperand *> findMishandled(Operation *op,
                                                DominanceInfo &dominance) {
   SmallVector<OpOperand *> found;
@@ -60,14 +50,6 @@ static SmallVector<OpOperand *> findMishandled(Operation *op,
             passesBackOldBoolean(operand.get(), op->getBlock(), successor,
                                  dominance))
           found.push_back(&operand);
-  } else if (isa<LLVM::SelectOp>(op)) {
-    for (OpOperand &operand : op->getOpOperands())
-      if (isNegativeZero(operand.get()))
-        found.push_back(&operand);
-  } else if (isa<LLVM::FCmpOp>(op)) {
-    for (unsigned side : {0, 1})
-      if (isBelowMagnitude(op->getOperand(side), op->getOperand(1 - side)))
-        found.push_back(&op->getOpOperand(side));
   }
   return found;
 }

@@ -11,7 +11,8 @@
 //
 // Mesa 22's lavapipe drops arithmetic with a constant zero even under that
 // mode, and Mesa 26's takes a constant -0 for +0 in a minimum or a maximum. So
-// those operations are expanded for every target.
+// those operations are expanded for every target, as are the comparisons that
+// NVIDIA's driver misfolds.
 //
 //===----------------------------------------------------------------------===//
 
@@ -90,6 +91,34 @@ static constexpr Comparison kComparisons[] = {
     {FloatPredicate::ogt, FloatPredicate::ugt, Predicate::sgt},
     {FloatPredicate::oge, FloatPredicate::uge, Predicate::sge}};
 
+/// Whether `value` is a constant that is -0, or has such a lane.
+static bool hasNegativeZero(Value value) {
+  if (DenseFPElementsAttr lanes; matchPattern(value, m_Constant(&lanes)))
+    return llvm::any_of(lanes,
+                        [](const APFloat &lane) { return lane.isNegZero(); });
+  return matchPattern(value, m_NegZeroFloat());
+}
+
+/// NVIDIA's driver makes a minimum of `x < -0 ? x : -0`, which loses the sign,
+/// and takes `fabs(x)` to exceed a negative constant even if it is a NaN.
+static bool isMisfoldedComparison(Operation *op) {
+  if (!isa<LLVM::FCmpOp>(op))
+    return false;
+  auto choosesNegativeZero = [](Operation *user) {
+    return isa<LLVM::SelectOp>(user) &&
+           llvm::any_of(user->getOperands(), hasNegativeZero);
+  };
+  return llvm::any_of(llvm::seq(2), [&](unsigned side) {
+    Value bound = op->getOperand(side);
+    std::optional<APFloat> known = getFloat(bound);
+    return hasNegativeZero(bound) ||
+           (known && known->isZero() &&
+            llvm::any_of(op->getUsers(), choosesNegativeZero)) ||
+           (known && known->isNegative() &&
+            op->getOperand(1 - side).getDefiningOp<LLVM::FAbsOp>());
+  });
+}
+
 static Rewrite expandComparison(Emitter &emit, LLVM::FCmpOp op) {
   Value lhs = op.getLhs(), rhs = op.getRhs();
   FloatPredicate predicate = op.getPredicate();
@@ -103,7 +132,7 @@ static Rewrite expandComparison(Emitter &emit, LLVM::FCmpOp op) {
     if (predicate != comparison.ordered && predicate != comparison.unordered)
       continue;
     Value holds;
-    if (isInfinity(lhs) || isInfinity(rhs)) {
+    if (isInfinity(lhs) || isInfinity(rhs) || isMisfoldedComparison(op)) {
       Value left = toOrderedInteger(emit, lhs);
       holds = emit.compare(comparison.ofIntegers, left,
                            toOrderedInteger(emit, rhs));
@@ -115,14 +144,6 @@ static Rewrite expandComparison(Emitter &emit, LLVM::FCmpOp op) {
                : emit.bitOr(holds, hasNaN);
   }
   return Rewrite::keep();
-}
-
-/// Whether `value` is a constant that is -0, or has such a lane.
-static bool hasNegativeZero(Value value) {
-  if (DenseFPElementsAttr lanes; matchPattern(value, m_Constant(&lanes)))
-    return llvm::any_of(lanes,
-                        [](const APFloat &lane) { return lane.isNegZero(); });
-  return matchPattern(value, m_NegZeroFloat());
 }
 
 /// The minima and maxima with an operand that a driver may know to be -0: such
@@ -229,6 +250,7 @@ struct ExpandSpecialFloats
     DenseSet<Operation *> choices = findChoicesOfNegativeZero(module);
     auto needsExpansion = [&](Operation *op) {
       return computesWithZero(op) || choices.contains(op) ||
+             isMisfoldedComparison(op) ||
              (!widths.empty() && dependsOnSpecialValues(op) &&
               llvm::is_contained(widths, getWidth(op->getOperand(0))));
     };

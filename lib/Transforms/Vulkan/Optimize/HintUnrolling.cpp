@@ -179,7 +179,7 @@ static void hintLoops(LLVM::LLVMFuncOp function, CallGraph &graph,
     if (found != chosen.end() &&
         llvm::all_of(found->second,
                      [&](const Loop *outer) { return chosen.contains(outer); }))
-      loop.hintUnrolling(true);
+      loop.hintUnrolling();
     else
       chosen.erase(&loop);
   }

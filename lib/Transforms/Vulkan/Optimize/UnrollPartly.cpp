@@ -83,7 +83,6 @@ static void unroll(const Loop &loop, const Counter &counter) {
   emit.create<LLVM::CondBrOp>(hasRoom, copies, ValueRange(), body,
                               head->getArguments());
   loop.entry->set(head);
-  loop.hintUnrolling(false);
 }
 
 namespace {

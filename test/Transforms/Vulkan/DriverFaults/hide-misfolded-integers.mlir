@@ -38,3 +38,12 @@ llvm.func @lowest_bit(%x: i64) -> i64 {
   %0 = llvm.and %x, %one : i64
   llvm.return %0 : i64
 }
+
+// CHECK-LABEL: @compared_maximum
+// CHECK: %[[WINS:.*]] = llvm.icmp "sge" %arg1, %arg0
+// CHECK: llvm.return %[[WINS]]
+llvm.func @compared_maximum(%a: i16, %b: i16) -> i1 {
+  %most = spvk.inst GL.SMax(%a, %b) : (i16, i16) -> i16
+  %same = llvm.icmp "eq" %most, %b : i16
+  llvm.return %same : i1
+}

@@ -28,3 +28,17 @@ llvm.func @left_alone(%x: f32, %y: f64) -> i1 {
   %2 = llvm.or %0, %1 : i1
   llvm.return %2 : i1
 }
+
+// Drivers misfold these comparisons on any target.
+// CHECK-LABEL: @misfolded
+// CHECK-NOT: llvm.fcmp
+// CHECK: llvm.return
+llvm.func @misfolded(%x: f32) -> i1 {
+  %zero = llvm.mlir.constant(-0.0 : f32) : f32
+  %bound = llvm.mlir.constant(-2.0 : f32) : f32
+  %size = llvm.intr.fabs(%x) : (f32) -> f32
+  %is_negative = llvm.fcmp "ult" %x, %zero : f32
+  %is_number = llvm.fcmp "ogt" %size, %bound : f32
+  %both = llvm.and %is_negative, %is_number : i1
+  llvm.return %both : i1
+}

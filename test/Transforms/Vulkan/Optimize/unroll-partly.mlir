@@ -1,4 +1,4 @@
-// RUN: spv-opt %s --spv-unroll-partly --mlir-print-local-scope | FileCheck %s
+// RUN: spv-opt %s --spv-unroll-partly  | FileCheck %s
 
 llvm.mlir.global external @data() {addr_space = 11 : i32} : !llvm.array<0 x i32>
 
@@ -8,7 +8,7 @@ llvm.mlir.global external @data() {addr_space = 11 : i32} : !llvm.array<0 x i32>
 // CHECK-COUNT-4: llvm.load
 // CHECK: llvm.br ^[[HEAD]]
 // CHECK: ^[[REST]](
-// CHECK: unroll = <disable = true>
+// CHECK: llvm.load
 llvm.func @sum(%n: i32) -> i32 {
   %zero = llvm.mlir.constant(0 : i32) : i32
   %one = llvm.mlir.constant(1 : i32) : i32
