@@ -27,6 +27,7 @@ spv_add_library(SpvKernel
   Rewrite/Folds.cpp
   Rewrite/Inlining.cpp
   Rewrite/Members.cpp
+  Rewrite/Parallel.cpp
   Rewrite/Reductions.cpp
   Rewrite/Rewriting.cpp
   Rewrite/SoftFloat.cpp

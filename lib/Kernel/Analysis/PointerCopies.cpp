@@ -45,8 +45,11 @@ void PointerCopies::visit(Operation *op, const SymbolTable &symbols) {
   }
 
   for (auto [index, successor] : llvm::enumerate(op->getSuccessors())) {
+    if (llvm::none_of(successor->getArgumentTypes(),
+                      llvm::IsaPred<LLVM::LLVMPointerType>))
+      continue;
     auto branch = dyn_cast<BranchOpInterface>(op);
-    if (!branch || successor->args_empty())
+    if (!branch)
       continue;
     SuccessorOperands operands = branch.getSuccessorOperands(index);
     for (BlockArgument argument : successor->getArguments())

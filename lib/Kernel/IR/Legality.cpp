@@ -118,14 +118,14 @@ MutableArrayRef<OpOperand> getNumericOperands(Operation *op) {
 
 bool isBooleanArithmetic(Operation *op) {
   auto isBoolean = [](Type type) {
-    return getElementTypeOrSelf(type).isInteger(1);
+    auto vector = dyn_cast<VectorType>(type);
+    return (vector ? vector.getElementType() : type).isInteger(1);
   };
   if (auto address = dyn_cast<LLVM::PtrToIntOp>(op))
     return isBoolean(address.getType());
-  return llvm::any_of(op->getOperandTypes(), isBoolean) &&
-         llvm::any_of(getNumericOperands(op), [&](OpOperand &operand) {
-           return isBoolean(operand.get().getType());
-         });
+  return llvm::any_of(getNumericOperands(op), [&](OpOperand &operand) {
+    return isBoolean(operand.get().getType());
+  });
 }
 
 void removeLegalMarks(mlir::ModuleOp module) {

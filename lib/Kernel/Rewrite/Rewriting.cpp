@@ -5,10 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 
 #include "SpvDialect/Kernel/IR/Legality.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "mlir/IR/RegionGraphTraits.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/PostOrderIterator.h"
 
@@ -34,20 +36,18 @@ static void forEachUnmarked(ModuleOp module,
 Outcome expandOps(ModuleOp module,
                   function_ref<bool(Operation *)> needsExpansion,
                   function_ref<Rewrite(Emitter &, Operation *)> expand) {
-  SmallVector<Operation *> ops, untouched;
-  forEachUnmarked(module, [&](Operation *symbol) {
-    size_t before = ops.size();
-    symbol->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (needsExpansion(op))
-        ops.push_back(op);
-    });
-    if (ops.size() == before)
-      untouched.push_back(symbol);
-  });
+  SmallVector<Operation *> symbols;
+  forEachUnmarked(module,
+                  [&](Operation *symbol) { symbols.push_back(symbol); });
+  SmallVector<Operation *> ops = findOps(symbols, needsExpansion);
   if (ops.empty())
     return Outcome::Unchanged;
   if (failed(checkTypesAreSupported(ops)))
     return Outcome::Failed;
+
+  DenseSet<Operation *> untouched(llvm::from_range, symbols);
+  for (Operation *op : ops)
+    untouched.erase(module.getBody()->findAncestorOpInBlock(*op));
 
   // Splitting a block moves all that follows, so go backwards to stay linear.
   Helpers helpers(module);
@@ -57,11 +57,12 @@ Outcome expandOps(ModuleOp module,
       return Outcome::Failed;
   }
   // Folding leaves behind constants and the chains that built composites.
-  DenseSet<Operation *> skipped(llvm::from_range, untouched);
+  symbols.clear();
   forEachUnmarked(module, [&](Operation *symbol) {
-    if (!skipped.contains(symbol))
-      eraseUnusedOps(symbol);
+    if (!untouched.contains(symbol))
+      symbols.push_back(symbol);
   });
+  parallelForEach(module.getContext(), symbols, eraseUnusedOps);
   return Outcome::Changed;
 }
 

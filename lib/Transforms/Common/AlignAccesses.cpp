@@ -7,6 +7,7 @@
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/Analysis/Alignments.h"
 #include "SpvDialect/Kernel/Rewrite/Emitter.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -40,24 +41,29 @@ static void align(const Access &access, uint64_t known, LLVMLayout &layout) {
           [&](auto op) { op.setAlignment(std::max(stated, known)); });
 }
 
+static void alignAll(LLVM::LLVMFuncOp function, SymbolTable &symbols,
+                     LLVMLayout &layout) {
+  std::optional<Alignments> known;
+  for (Operation &op : function.getOps()) {
+    std::optional<Access> access = getAccess(&op);
+    uint64_t useful = access ? getUsefulAlignment(*access, layout) : 0;
+    if (!useful)
+      continue;
+    if (!known)
+      known.emplace(function, symbols, layout);
+    align(*access, std::min(known->get(access->getAddress()), useful), layout);
+  }
+}
+
 namespace {
 struct AlignAccesses : impl::AlignAccessesPassBase<AlignAccesses> {
   LogicalResult run(mlir::ModuleOp module) override {
-    LLVMLayout layout(module);
-    Helpers helpers(module);
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-      std::optional<Alignments> known;
-      for (Operation &op : function.getOps()) {
-        std::optional<Access> access = getAccess(&op);
-        uint64_t useful = access ? getUsefulAlignment(*access, layout) : 0;
-        if (!useful)
-          continue;
-        if (!known)
-          known.emplace(function, helpers.getSymbols(), layout);
-        align(*access, std::min(known->get(access->getAddress()), useful),
-              layout);
-      }
-    }
+    SymbolTable symbols(module);
+    forEachShare(module, [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
+      LLVMLayout layout(module);
+      for (LLVM::LLVMFuncOp function : functions)
+        alignAll(function, symbols, layout);
+    });
     return success();
   }
 };

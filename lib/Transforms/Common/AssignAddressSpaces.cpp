@@ -13,6 +13,7 @@
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Addresses.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
 namespace mlir::spv {
@@ -180,16 +181,17 @@ struct AssignAddressSpacesPass
   using Base::Base;
 
   LogicalResult run(ModuleOp module) override {
-    auto functions = module.getOps<LLVM::LLVMFuncOp>();
     if (flatSpace == kGenericSpace) {
-      llvm::for_each(functions, nameGenericPointers);
+      spv::forEachShare(module, [](ArrayRef<LLVM::LLVMFuncOp> functions) {
+        llvm::for_each(functions, nameGenericPointers);
+      });
       return success();
     }
     if (flatSpace != kPrivateSpace)
       return emitError(module.getLoc(), "flat-space is 0 or 4, not ")
              << flatSpace.getValue();
     moveConstantsIfMixed(module);
-    for (LLVM::LLVMFuncOp function : functions)
+    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
       if (failed(nameAllPointers(function)))
         return failure();
     state(spvk::Forms::NamedSpaces);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/IR/Ops.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -79,10 +80,10 @@ struct DropConvergenceTokensPass
   using Base::Base;
 
   LogicalResult run(ModuleOp module) override {
-    SmallVector<Operation *> tokens;
-    module.walk([&](LLVM::CallIntrinsicOp call) {
-      if (call.getIntrin().starts_with("llvm.experimental.convergence."))
-        tokens.push_back(call);
+    SmallVector<Operation *> tokens = spv::findOps(module, [](Operation *op) {
+      auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+      return call &&
+             call.getIntrin().starts_with("llvm.experimental.convergence.");
     });
     if (leaveMarkers) {
       splitAtOtherTokens(tokens);

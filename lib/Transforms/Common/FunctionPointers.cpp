@@ -14,6 +14,7 @@
 #include "FunctionPointers.h"
 
 #include "SpvDialect/Kernel/Rewrite/Addresses.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
@@ -124,13 +125,14 @@ FailureOr<bool> spv::removeFunctionPointers(ModuleOp module,
                                             SymbolTable &symbols) {
   SmallVector<LLVM::CallOp> calls;
   SmallVector<std::pair<LLVM::AddressOfOp, LLVM::LLVMFuncOp>> addresses;
-  module.walk([&](Operation *op) {
+  for (Operation *op :
+       findOps(module, llvm::IsaPred<LLVM::CallOp, LLVM::AddressOfOp>)) {
     if (auto call = dyn_cast<LLVM::CallOp>(op); call && !call.getCallee())
       calls.push_back(call);
     else if (auto address = dyn_cast<LLVM::AddressOfOp>(op))
       if (auto function = getAddressedFunction(address, symbols))
         addresses.emplace_back(address, function);
-  });
+  }
 
   SmallVector<LLVM::CallOp> indirect;
   for (LLVM::CallOp call : calls) {

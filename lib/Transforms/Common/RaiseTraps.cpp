@@ -15,6 +15,7 @@
 
 #include "SpvDialect/Kernel/IR/Legality.h"
 #include "SpvDialect/Kernel/Rewrite/Inlining.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
@@ -146,11 +147,7 @@ static void passFlags(mlir::ModuleOp module) {
 namespace {
 struct RaiseTraps : impl::RaiseTrapsPassBase<RaiseTraps> {
   LogicalResult run(mlir::ModuleOp module) override {
-    if (llvm::none_of(
-            module.getOps<LLVM::LLVMFuncOp>(), [](LLVM::LLVMFuncOp function) {
-              return llvm::any_of(llvm::make_pointer_range(function.getOps()),
-                                  isTrap);
-            })) {
+    if (findOps(module, isTrap).empty()) {
       markAllAnalysesPreserved();
       return success();
     }

@@ -7,6 +7,7 @@
 #include "FunctionPointers.h"
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Kernel/Analysis/Layout.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 #include "mlir/IR/IRMapping.h"
@@ -219,35 +220,36 @@ void CallResolver::eraseUnused() {
   for (Operation &op : module.getOps())
     if (isRoot(&op))
       live.insert(&op);
-  for (size_t next = 0; next < live.size(); ++next)
-    live[next]->walk([&](Operation *op) {
-      if (StringAttr name = getUsedSymbol(op))
-        if (Operation *used = symbols.lookup(name))
-          live.insert(used);
-    });
+  auto usesSymbol = [](Operation *op) { return bool(getUsedSymbol(op)); };
+  for (size_t done = 0; done < live.size();) {
+    ArrayRef<Operation *> added = live.getArrayRef().drop_front(done);
+    done = live.size();
+    for (Operation *user : findOps(added, usesSymbol))
+      if (Operation *used = symbols.lookup(getUsedSymbol(user)))
+        live.insert(used);
+  }
   for (Operation &op : llvm::make_early_inc_range(module.getOps()))
     if (!live.contains(&op))
       symbols.erase(&op);
 }
 
-static LogicalResult checkIsSupported(Operation *op) {
-  StringRef problem =
-      llvm::TypeSwitch<Operation *, StringRef>(op)
-          .Case([](LLVM::InlineAsmOp) {
-            return "inline assembly has no SPIR-V form; use a builtin";
-          })
-          .Case<LLVM::InvokeOp, LLVM::LandingpadOp, LLVM::ResumeOp>([](auto) {
-            return "exception handling has no SPIR-V form; compile with "
-                   "-fno-exceptions";
-          })
-          .Case<LLVM::IndirectBrOp, LLVM::BlockAddressOp>([](auto) {
-            return "a computed goto has no SPIR-V form; use a switch";
-          })
-          .Case<LLVM::VaStartOp, LLVM::VaArgOp, LLVM::VaCopyOp>([](auto) {
-            return "variable arguments have no SPIR-V form; pass an array";
-          })
-          .Default(StringRef());
-  return problem.empty() ? success() : emitError(op->getLoc(), problem);
+/// Why `op` cannot be lowered, or an empty string.
+static StringRef getRefusal(Operation *op) {
+  return llvm::TypeSwitch<Operation *, StringRef>(op)
+      .Case([](LLVM::InlineAsmOp) {
+        return "inline assembly has no SPIR-V form; use a builtin";
+      })
+      .Case<LLVM::InvokeOp, LLVM::LandingpadOp, LLVM::ResumeOp>([](auto) {
+        return "exception handling has no SPIR-V form; compile with "
+               "-fno-exceptions";
+      })
+      .Case<LLVM::IndirectBrOp, LLVM::BlockAddressOp>([](auto) {
+        return "a computed goto has no SPIR-V form; use a switch";
+      })
+      .Case<LLVM::VaStartOp, LLVM::VaArgOp, LLVM::VaCopyOp>([](auto) {
+        return "variable arguments have no SPIR-V form; pass an array";
+      })
+      .Default(StringRef());
 }
 
 /// Drops the `...` of a function that cannot read it, or is given nothing in
@@ -295,11 +297,10 @@ LogicalResult CallResolver::run() {
     return failure();
   if (*hadPointers)
     eraseUnused();
-  if (module
-          .walk(
-              [](Operation *op) -> WalkResult { return checkIsSupported(op); })
-          .wasInterrupted())
-    return failure();
+  SmallVector<Operation *> refused =
+      findOps(module, [](Operation *op) { return !getRefusal(op).empty(); });
+  if (!refused.empty())
+    return emitError(refused[0]->getLoc(), getRefusal(refused[0]));
   dropUnusedVariadics();
   return CallGraph(module).refuseRecursion();
 }

@@ -26,6 +26,7 @@
 #include "SpvDialect/Kernel/Analysis/Allocas.h"
 #include "SpvDialect/Kernel/Analysis/Layout.h"
 #include "SpvDialect/Kernel/IR/Legality.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Reductions.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
@@ -504,10 +505,14 @@ struct ScheduleBarriers : impl::ScheduleBarriersPassBase<ScheduleBarriers> {
   using Base::Base;
 
   LogicalResult run(mlir::ModuleOp module) override {
+    SetVector<LLVM::LLVMFuncOp> kernels;
+    for (Operation *trap : findOps(module, isTrap))
+      if (auto function = dyn_cast<LLVM::LLVMFuncOp>(trap->getParentOp());
+          function && isKernel(function))
+        kernels.insert(function);
     Helpers helpers(module);
     std::optional<LLVMLayout> layout;
-    for (LLVM::LLVMFuncOp kernel :
-         llvm::filter_to_vector(module.getOps<LLVM::LLVMFuncOp>(), isKernel)) {
+    for (LLVM::LLVMFuncOp kernel : kernels) {
       SmallVector<Block *> blocks = endBlocksAtTraps(kernel);
       SmallVector<Operation *> traps;
       SmallVector<Call> meetings;

@@ -266,9 +266,19 @@ struct LegalizeMemoryTypes
     LegalizeOptions options{nativeHalf, maxVectorLength, nativeDouble};
     TypeFinder illegal(
         [&](Type type) { return !isLegalMemoryType(type, options); });
+    // The finder has a cache, so `expandOps` must not call it from threads.
+    DenseSet<Operation *> found;
+    for (Operation &symbol : module.getOps())
+      if (!isMarkedLegal(&symbol))
+        symbol.walk([&](Operation *op) {
+          if (illegal.findInMemory(op))
+            found.insert(op);
+        });
+    if (found.empty())
+      return Outcome::Unchanged;
     std::optional<MemoryTypeRewriter> rewriter;
     Outcome outcome = expandOps(
-        module, [&](Operation *op) { return bool(illegal.findInMemory(op)); },
+        module, [&](Operation *op) { return found.contains(op); },
         [&](Emitter &emit, Operation *op) {
           if (!rewriter)
             rewriter.emplace(module, illegal);

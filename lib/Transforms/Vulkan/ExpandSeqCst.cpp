@@ -15,6 +15,7 @@
 
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
@@ -201,16 +202,18 @@ namespace {
 struct ExpandSeqCst : impl::ExpandSeqCstPassBase<ExpandSeqCst> {
   LogicalResult run(mlir::ModuleOp module) override {
     SmallVector<Operation *> fences, accesses;
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-      bool hasFence = false;
-      for (Operation &op : function.getOps()) {
-        hasFence |= getFenceScope(&op).has_value();
-        if (isSequentialAccess(&op))
-          accesses.push_back(&op);
-      }
-      if (hasFence)
-        llvm::append_range(fences, findFencesBetweenRaces(function));
+    auto isRelevant = [](Operation *op) {
+      return getFenceScope(op) || isSequentialAccess(op);
+    };
+    SetVector<LLVM::LLVMFuncOp> fencing;
+    for (Operation *op : findOps(module, isRelevant)) {
+      if (getFenceScope(op))
+        fencing.insert(op->getParentOfType<LLVM::LLVMFuncOp>());
+      if (isSequentialAccess(op))
+        accesses.push_back(op);
     }
+    for (LLVM::LLVMFuncOp function : fencing)
+      llvm::append_range(fences, findFencesBetweenRaces(function));
     if (!fences.empty())
       orderFences(module, fences, accesses);
     if (accesses.empty())

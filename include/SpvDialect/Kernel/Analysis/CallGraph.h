@@ -8,6 +8,7 @@
 #define SPVDIALECT_KERNEL_ANALYSIS_CALLGRAPH_H
 
 #include "SpvDialect/Kernel/IR/Ops.h"
+#include "mlir/IR/Threading.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace mlir::spv {
@@ -52,8 +53,8 @@ public:
 
   Callers findCallers() const {
     Callers callers;
-    for (Function function : getDefinitions())
-      for (Call call : findCalls(function))
+    for (ArrayRef<Call> calls : findCallsOfEach(getDefinitions()))
+      for (Call call : calls)
         callers[getCallee(call)].push_back(call);
     return callers;
   }
@@ -97,16 +98,16 @@ public:
   /// The functions that run a matching op, themselves or in a callee.
   DenseSet<Operation *> findRunning(function_ref<bool(Operation &)> matches) {
     SetVector<Operation *> found;
+    // The calls in a function that matches by itself add nothing.
+    Callers callers;
+    auto visit = [&](Operation *op) {
+      if (Function callee = getCallee(op))
+        callers[callee].push_back(cast<Call>(op));
+      return WalkResult(failure(matches(*op)));
+    };
     for (Function function : getDefinitions())
-      if (function
-              ->walk([&](Operation *op) {
-                return WalkResult(failure(matches(*op)));
-              })
-              .wasInterrupted())
+      if (function->walk(visit).wasInterrupted())
         found.insert(function);
-    if (found.empty())
-      return {};
-    Callers callers = findCallers();
     for (size_t next = 0; next < found.size(); ++next)
       for (Call call : callers[found[next]])
         found.insert(call->template getParentOfType<Function>());
@@ -115,9 +116,15 @@ public:
 
   /// A call that closes a cycle, or null if there is none.
   Call findRecursion() {
+    SmallVector<Function> definitions = getDefinitions();
+    std::vector<SmallVector<Call>> calls = findCallsOfEach(definitions);
+    for (auto [function, own] : llvm::zip_equal(definitions, calls))
+      if (auto [entry, isNew] = callees.try_emplace(function); isNew)
+        for (Call call : own)
+          entry->second.push_back(getCallee(call));
     // Only such a call leads to a function that is not yet in the order.
     DenseSet<Operation *> earlier;
-    for (Function function : getReachable(getDefinitions())) {
+    for (Function function : getReachable(definitions)) {
       auto isLater = [&](Function callee) { return !earlier.contains(callee); };
       if (llvm::any_of(getCallees(function), isLater))
         for (Call call : findCalls(function))
@@ -138,6 +145,14 @@ public:
   }
 
 private:
+  std::vector<SmallVector<Call>>
+  findCallsOfEach(ArrayRef<Function> functions) const {
+    std::vector<SmallVector<Call>> calls(functions.size());
+    parallelFor(symbols.getOp()->getContext(), 0, calls.size(),
+                [&](size_t each) { calls[each] = findCalls(functions[each]); });
+    return calls;
+  }
+
   SymbolTable symbols;
   DenseMap<Operation *, SmallVector<Function, 2>> callees;
 };

@@ -9,31 +9,27 @@
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
-#include "mlir/IR/Threading.h"
 
 namespace mlir::spv {
 
-/// Calls `work` on runs of the functions that `module` defines, in parallel if
-/// the context has threads. Each call can keep caches of its own, which a
-/// nested pass would have to make anew for each function. `work` may change
-/// nothing outside its functions, nor let one affect another.
-inline void forEachShare(mlir::ModuleOp module,
-                         function_ref<void(ArrayRef<LLVM::LLVMFuncOp>)> work) {
-  SmallVector<LLVM::LLVMFuncOp> functions;
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-    if (!function.isExternal())
-      functions.push_back(function);
-  // Several shares to a thread even out functions of unequal size.
-  constexpr size_t kSharesPerThread = 4;
-  size_t threads = module.getContext()->getNumThreads();
-  size_t count =
-      std::min(functions.size(), threads == 1 ? 1 : threads * kSharesPerThread);
-  parallelFor(module.getContext(), 0, count, [&](size_t share) {
-    size_t begin = functions.size() * share / count;
-    size_t end = functions.size() * (share + 1) / count;
-    work(ArrayRef(functions).slice(begin, end - begin));
-  });
-}
+/// Calls `work` on runs of `functions`, in parallel if the context has threads.
+/// Each call can keep caches of its own, which a nested pass would have to make
+/// anew for each function. `work` may change nothing outside its functions, nor
+/// let one affect another.
+void forEachShare(ArrayRef<LLVM::LLVMFuncOp> functions,
+                  function_ref<void(ArrayRef<LLVM::LLVMFuncOp>)> work);
+/// Does the same for all functions that `module` defines.
+void forEachShare(mlir::ModuleOp module,
+                  function_ref<void(ArrayRef<LLVM::LLVMFuncOp>)> work);
+
+/// The ops that `matches` takes among `roots` and all that is nested in them,
+/// in pre-order. Threads share the search, so `matches` may change nothing, not
+/// even a cache.
+SmallVector<Operation *> findOps(ArrayRef<Operation *> roots,
+                                 function_ref<bool(Operation *)> matches);
+/// Does the same for all that is nested in `module`.
+SmallVector<Operation *> findOps(mlir::ModuleOp module,
+                                 function_ref<bool(Operation *)> matches);
 
 } // namespace mlir::spv
 

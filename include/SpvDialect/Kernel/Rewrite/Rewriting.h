@@ -62,6 +62,7 @@ private:
 };
 
 /// Applies `expand` to each op that `needsExpansion`. It may split blocks.
+/// Threads share the search, so `needsExpansion` may not even fill a cache.
 Outcome expandOps(mlir::ModuleOp module,
                   function_ref<bool(Operation *)> needsExpansion,
                   function_ref<Rewrite(Emitter &, Operation *)> expand);

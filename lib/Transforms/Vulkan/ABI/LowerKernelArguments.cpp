@@ -14,6 +14,7 @@
 #include "SpvDialect/Kernel/IR/ABI.h"
 #include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "SpvDialect/Kernel/Rewrite/Members.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "SpvDialect/Transforms/Vulkan/NeedsAddresses.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
@@ -370,8 +371,11 @@ struct LowerKernelArguments
 
     ArgumentLowering lowering(module);
     lowering.addResources();
-    for (LLVM::LLVMFuncOp kernel : lowering.graph.getKernels())
-      simplifyValues(getLiveBlocks(kernel));
+    forEachShare(lowering.graph.getKernels(),
+                 [](ArrayRef<LLVM::LLVMFuncOp> kernels) {
+                   for (LLVM::LLVMFuncOp kernel : kernels)
+                     simplifyValues(getLiveBlocks(kernel));
+                 });
     DenseSet<Operation *> addressUsers;
     if (buffers == "auto" && hasAddresses)
       addressUsers = findAddressUsers(lowering.graph);

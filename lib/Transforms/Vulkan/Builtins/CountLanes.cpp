@@ -19,6 +19,7 @@
 #include "Lowering.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
@@ -285,11 +286,8 @@ struct CountLanes : impl::CountLanesPassBase<CountLanes> {
   using Base::Base;
 
   LogicalResult run(mlir::ModuleOp module) override {
-    SmallVector<Operation *> reads;
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-      for (Operation &op : function.getOps())
-        if (getReadQuantity(op))
-          reads.push_back(&op);
+    SmallVector<Operation *> reads = findOps(
+        module, [](Operation *op) { return getReadQuantity(*op).has_value(); });
     if (reads.empty())
       markAllAnalysesPreserved();
     else

@@ -13,6 +13,7 @@
 #include "Lowering.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/Analysis/Alignments.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
@@ -93,12 +94,18 @@ static LogicalResult guard(const MatrixAccess &access) {
 namespace {
 struct GuardMatrices : impl::GuardMatricesPassBase<GuardMatrices> {
   LogicalResult run(mlir::ModuleOp module) override {
+    SetVector<LLVM::LLVMFuncOp> functions;
+    for (Operation *op : findOps(module, [](Operation *op) {
+           return bool(getMatrixStrideIndex(op));
+         }))
+      functions.insert(op->getParentOfType<LLVM::LLVMFuncOp>());
+    if (functions.empty())
+      return success();
     Helpers helpers(module);
     LLVMLayout layout(module);
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    for (LLVM::LLVMFuncOp function : functions) {
       SmallVector<MatrixAccess> accesses;
       for (auto call : function.getOps<spvk::InstOp>())
-
         if (std::optional<MatrixAccess> access = describe(call, layout))
           accesses.push_back(*access);
       if (accesses.empty())

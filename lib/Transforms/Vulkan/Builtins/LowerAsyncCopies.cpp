@@ -6,6 +6,7 @@
 
 #include "Lowering.h"
 #include "SpvDialect/Kernel/Analysis/Layout.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/AttrTypeSubElements.h"
@@ -58,16 +59,15 @@ static FailureOr<Value> lowerCopy(Emitter &e, spvk::InstOp call) {
 }
 
 static void replaceEvents(ModuleOp module) {
-  bool hasEvents = false;
-  module.walk([&](Operation *op) {
-    hasEvents |= llvm::any_of(op->getResultTypes(), [](Type type) {
-      return isHandle(type, "Event");
-    });
+  auto makesEvent = [](Operation *op) {
+    bool found = op->getNumResults() == 1 &&
+                 isHandle(op->getResult(0).getType(), "Event");
     if (auto slot = dyn_cast<LLVM::AllocaOp>(op))
       slot.getElemType().walk(
-          [&](Type type) { hasEvents |= isHandle(type, "Event"); });
-  });
-  if (!hasEvents)
+          [&](Type type) { found |= isHandle(type, "Event"); });
+    return found;
+  };
+  if (findOps(module, makesEvent).empty())
     return;
   // An event keeps its size, so that no layout changes.
   Type integer = IntegerType::get(module.getContext(),

@@ -6,6 +6,7 @@
 
 #include "Lowering.h"
 
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
 #include "llvm/ADT/SetVector.h"
@@ -15,10 +16,12 @@ namespace mlir::spv::shader {
 LogicalResult replaceInstructions(Operation *root, Helpers &helpers,
                                   InstFilter filter, InstLowering lower) {
   SmallVector<spvk::InstOp> found;
-  root->walk([&](spvk::InstOp op) {
-    if (filter(op))
-      found.push_back(op);
-  });
+  SmallVector<Operation *> children;
+  for (Region &region : root->getRegions())
+    llvm::append_range(children, llvm::make_pointer_range(region.getOps()));
+  for (Operation *op : findOps(children, llvm::IsaPred<spvk::InstOp>))
+    if (auto instruction = cast<spvk::InstOp>(op); filter(instruction))
+      found.push_back(instruction);
   // The last one comes first, since splitting a block moves all that follows.
   SetVector<Operation *> functions;
   for (spvk::InstOp op : llvm::reverse(found)) {

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowering.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
@@ -53,14 +54,16 @@ static StringRef getRefusal(Operation *op) {
 namespace {
 struct RefuseQueues : impl::RefuseQueuesPassBase<RefuseQueues> {
   LogicalResult run(ModuleOp module) override {
-    // The walk visits a function after its body, so that the error points at an
-    // instruction if there is one.
-    WalkResult walk = module.walk([&](Operation *op) -> WalkResult {
-      StringRef refusal = getRefusal(op);
-      return refusal.empty() ? success() : emitError(op->getLoc(), refusal);
-    });
     markAllAnalysesPreserved();
-    return failure(walk.wasInterrupted());
+    SmallVector<Operation *> refused =
+        findOps(module, [](Operation *op) { return !getRefusal(op).empty(); });
+    if (refused.empty())
+      return success();
+    // The error points at an instruction of a function if there is one.
+    Operation *op = refused[0];
+    if (refused.size() > 1 && refused[1]->getParentOp() == op)
+      op = refused[1];
+    return emitError(op->getLoc(), getRefusal(op));
   }
 };
 } // namespace

@@ -25,6 +25,7 @@
 #include "ExtractBits.h"
 
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Legalize/Steps.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Matchers.h"
@@ -212,21 +213,28 @@ static std::pair<spvk::InstOp, Predicate> getComparedExtremum(Operation *op) {
 static DenseSet<Operation *> findMisfolded(ModuleOp module,
                                            IntegerWidths widths) {
   bool hasLongs = widths.getLimbWidth() == 64;
+  auto isMisfolded = [&](Operation *op) {
+    Value source = getSourceOfLowestBit(op);
+    return (source && mayComeFromOtherWidth(source, widths)) ||
+           isMisfoldedNegation(op, widths) || getComparedExtremum(op).first ||
+           (hasLongs && (convertsToUnsignedLong(op) || getScaledBySignBit(op)));
+  };
+  auto isRelevant = [&](Operation *op) {
+    return isa<LLVM::ICmpOp, LLVM::CallOp, LLVM::ReturnOp>(op) ||
+           isMisfolded(op);
+  };
   DenseSet<Operation *> found;
   SetVector<Value> compared, comparedWithSign;
-  module.walk([&](Operation *op) {
+  for (Operation *op : findOps(module, isRelevant)) {
     if (isa<LLVM::ICmpOp>(op))
       compared.insert_range(op->getOperands());
     // Another function may compare what this one passes or returns.
     if ((isa<LLVM::ICmpOp>(op) && readsSigned(op)) ||
         isa<LLVM::CallOp, LLVM::ReturnOp>(op))
       comparedWithSign.insert_range(op->getOperands());
-    Value source = getSourceOfLowestBit(op);
-    if ((source && mayComeFromOtherWidth(source, widths)) ||
-        isMisfoldedNegation(op, widths) || getComparedExtremum(op).first ||
-        (hasLongs && (convertsToUnsignedLong(op) || getScaledBySignBit(op))))
+    if (isMisfolded(op))
       found.insert(op);
-  });
+  }
   findCompared(std::move(compared), isLargeStep, found);
   if (hasLongs)
     findCompared(std::move(comparedWithSign), isLongShift, found);
@@ -305,6 +313,8 @@ struct HideMisfoldedIntegers
   Outcome rewrite(ModuleOp module) override {
     IntegerWidths widths(missingWidths);
     DenseSet<Operation *> misfolded = findMisfolded(module, widths);
+    if (misfolded.empty())
+      return Outcome::Unchanged;
     return expandOps(
         module, [&](Operation *op) { return misfolded.contains(op); }, respell);
   }

@@ -14,10 +14,13 @@
 
 #include "ExtractBits.h"
 
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Matchers.h"
+
+#include <mutex>
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_HIDEOPERANDSPASS
@@ -42,7 +45,8 @@ static bool passesBackOldBoolean(Value value, Block *from, Block *to,
 static SmallVector<OpOperand *> findMishandled(Operation *op,
                                                DominanceInfo &dominance) {
   SmallVector<OpOperand *> found;
-  if (auto branch = dyn_cast<BranchOpInterface>(op)) {
+  if (auto branch =
+          op->hasSuccessors() ? dyn_cast<BranchOpInterface>(op) : nullptr) {
     for (auto [index, successor] : llvm::enumerate(op->getSuccessors()))
       for (OpOperand &operand :
            branch.getSuccessorOperands(index).getMutableForwardedOperands())
@@ -57,12 +61,20 @@ static SmallVector<OpOperand *> findMishandled(Operation *op,
 namespace {
 struct HideOperands : RewritingPass<impl::HideOperandsPassBase<HideOperands>> {
   Outcome rewrite(ModuleOp module) override {
-    DominanceInfo dominance;
     DenseMap<Operation *, SmallVector<OpOperand *>> found;
-    module.walk([&](Operation *op) {
-      if (auto operands = findMishandled(op, dominance); !operands.empty())
-        found[op] = std::move(operands);
+    std::mutex foundLock;
+    forEachShare(module, [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
+      DominanceInfo dominance;
+      for (LLVM::LLVMFuncOp function : functions)
+        for (Operation &op : function.getOps())
+          if (auto operands = findMishandled(&op, dominance);
+              !operands.empty()) {
+            std::scoped_lock lock(foundLock);
+            found[&op] = std::move(operands);
+          }
     });
+    if (found.empty())
+      return Outcome::Unchanged;
     auto hide = [&](Emitter &emit, Operation *op) {
       for (OpOperand *operand : found[op]) {
         Value value = operand->get();

@@ -13,6 +13,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
@@ -28,17 +29,20 @@ static SetVector<Value> findPossibleConstants(ModuleOp module) {
   auto getCallee = [&](LLVM::CallOp call) {
     return symbols.lookup<LLVM::LLVMFuncOp>(call.getCallee().value_or(""));
   };
-  module.walk([&](Operation *op) {
-    if (isa<LLVM::ConstantOp, LLVM::ZeroOp>(op))
-      known.insert(op->getResult(0));
-    else if (auto call = dyn_cast<LLVM::CallOp>(op))
+  for (Operation *op :
+       findOps(module,
+               llvm::IsaPred<LLVM::ConstantOp, LLVM::ZeroOp, LLVM::CallOp>)) {
+    if (auto call = dyn_cast<LLVM::CallOp>(op))
       llvm::append_range(callResults[getCallee(call)], call->getResults());
-  });
+    else
+      known.insert(op->getResult(0));
+  }
 
   auto follow = [&](OpOperand &use) {
     Operation *user = use.getOwner();
     unsigned number = use.getOperandNumber();
-    if (auto branch = dyn_cast<BranchOpInterface>(user)) {
+    if (auto branch = user->hasSuccessors() ? dyn_cast<BranchOpInterface>(user)
+                                            : nullptr) {
       if (auto argument = branch.getSuccessorBlockArgument(number))
         known.insert(*argument);
     } else if (auto call = dyn_cast<LLVM::CallOp>(user)) {
@@ -69,12 +73,19 @@ namespace {
 struct RespellConstantSums
     : RewritingPass<impl::RespellConstantSumsPassBase<RespellConstantSums>> {
   Outcome rewrite(ModuleOp module) override {
+    auto isSum = [](Operation *op) {
+      return isa<LLVM::FAddOp, LLVM::FSubOp>(op) &&
+             getWidth(op->getResult(0)) == 32;
+    };
+    SmallVector<Operation *> sums = findOps(module, isSum);
+    if (sums.empty())
+      return Outcome::Unchanged;
     SetVector<Value> known = findPossibleConstants(module);
     auto isConstantSum = [&](Operation *op) {
-      return isa<LLVM::FAddOp, LLVM::FSubOp>(op) &&
-             getWidth(op->getResult(0)) == 32 &&
-             known.contains(op->getResult(0));
+      return isSum(op) && known.contains(op->getResult(0));
     };
+    if (llvm::none_of(sums, isConstantSum))
+      return Outcome::Unchanged;
     return expandOps(module, isConstantSum, [](Emitter &emit, Operation *op) {
       Value lhs = op->getOperand(0), rhs = op->getOperand(1);
       Value sign =

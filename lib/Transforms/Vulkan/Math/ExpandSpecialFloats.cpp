@@ -18,6 +18,7 @@
 
 #include "Instructions.h"
 
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Matchers.h"
@@ -157,15 +158,21 @@ static DenseSet<Operation *> findChoicesOfNegativeZero(ModuleOp module) {
   auto mayBeNegativeZero = [&](Value value) {
     return computed.contains(value) || hasNegativeZero(value);
   };
+  auto isChoice = [](Operation *op) {
+    return isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
+           !hasFlags(op, FastmathFlags::nsz);
+  };
+  SetVector<Region *> bodies;
+  for (Operation *choice : findOps(module, isChoice))
+    bodies.insert(choice->getParentRegion());
   DenseSet<Operation *> found;
-  module.walk([&](Operation *op) {
-    if (op->getNumOperands() != 0 && llvm::all_of(op->getOperands(), isKnown))
-      computed.insert_range(op->getResults());
-    if (isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
-        !hasFlags(op, FastmathFlags::nsz) &&
-        llvm::any_of(op->getOperands(), mayBeNegativeZero))
-      found.insert(op);
-  });
+  for (Region *body : bodies)
+    for (Operation &op : body->getOps()) {
+      if (op.getNumOperands() != 0 && llvm::all_of(op.getOperands(), isKnown))
+        computed.insert_range(op.getResults());
+      if (isChoice(&op) && llvm::any_of(op.getOperands(), mayBeNegativeZero))
+        found.insert(&op);
+    }
   return found;
 }
 

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Instructions.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 #include "mlir/IR/Matchers.h"
@@ -112,11 +113,10 @@ namespace {
 struct FuseProducts : RewritingPass<impl::FuseProductsPassBase<FuseProducts>> {
   Outcome rewrite(ModuleOp module) override {
     Terms terms;
-    module.walk([&](LLVM::FMulOp product) {
-      if (mayFuse(product))
+    for (Operation *op : findOps(module, llvm::IsaPred<LLVM::FMulOp>))
+      if (auto product = cast<LLVM::FMulOp>(op); mayFuse(product))
         for (const auto &sum : findSums(product, terms))
           terms.insert(sum);
-    });
     auto needsChange = [&](Operation *op) {
       return isa<LLVM::FMulAddOp>(op) ? addsSignedZero(op) : terms.contains(op);
     };

@@ -23,6 +23,7 @@
 
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Matchers.h"
@@ -105,8 +106,14 @@ RoundingFinder::RoundingFinder(ModuleOp module) {
   for (auto global : module.getOps<LLVM::GlobalOp>())
     if (Attribute binding = spvk::kBinding.get(global))
       bindings[global.getSymNameAttr()] = binding;
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-    function.walk([&](Operation *op) { record(op); });
+  auto isRecorded = [](Operation *op) {
+    return (isConversion(op) ||
+            isa<LLVM::FCmpOp, LLVM::StoreOp, LLVM::ReturnOp, LLVM::CallOp>(
+                op)) &&
+           isa<LLVM::LLVMFuncOp>(op->getParentOp());
+  };
+  for (Operation *op : findOps(module, isRecorded))
+    record(op);
 }
 
 void RoundingFinder::record(Operation *op) {

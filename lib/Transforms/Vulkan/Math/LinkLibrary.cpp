@@ -10,6 +10,7 @@
 #include "NativeFma.h"
 #include "NativeMath.h"
 
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
 #include "SpvDialect/Transforms/Legalize/Passes.h"
 #include "SpvDialect/Transforms/Legalize/Steps.h"
@@ -109,12 +110,11 @@ static bool mayRoundTwice(FastmathFlags flags) {
 
 /// The `fma` operations for which a fused Fma would do, and no other.
 static DenseSet<Operation *> findExactFmas(ModuleOp module) {
-  DenseSet<Operation *> exact;
-  module.walk([&](LLVM::FMAOp fma) {
-    if (getWidth(fma) > 16 && !mayRoundTwice(fma.getFastmathFlags()))
-      exact.insert(fma);
-  });
-  return exact;
+  auto isExact = [](Operation *op) {
+    auto fma = dyn_cast<LLVM::FMAOp>(op);
+    return fma && getWidth(fma) > 16 && !mayRoundTwice(fma.getFastmathFlags());
+  };
+  return {llvm::from_range, findOps(module, isExact)};
 }
 
 /// Null if the library is needed.
@@ -258,9 +258,11 @@ Outcome LinkLibrary::rewrite(ModuleOp module) {
   if (!forOpenCL) {
     if (multiplyByInverseRoots(module) == Outcome::Failed)
       return Outcome::Failed;
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-      for (Block &block : function)
-        joinSinesAndCosines(block);
+    SetVector<Block *> blocks;
+    for (Operation *op : findOps(module, isSineOrCosine))
+      blocks.insert(op->getBlock());
+    for (Block *block : blocks)
+      joinSinesAndCosines(*block);
   }
   if (!forOpenCL && !hasFusedMultiplyAdd)
     if (DenseSet<Operation *> exact = findExactFmas(module); !exact.empty())

@@ -19,9 +19,12 @@
 #include "SpvDialect/Kernel/Analysis/Access.h"
 
 #include "SpvDialect/Kernel/Rewrite/Members.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/PostOrderIterator.h"
+
+#include <mutex>
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_MARKREADONLYBUFFERSPASS
@@ -108,13 +111,19 @@ struct MarkReadOnlyBuffers
     // The translation states a binding's promises for all its variables or for
     // none, so one kernel can spoil a binding for the others.
     DenseSet<StringAttr> spoiled;
-    for (LLVM::LLVMFuncOp function : graph.getDefinitions()) {
-      bool isSafe =
-          isKernel(function) && endsWithItsWrite(function, computations);
-      for (auto address : function.getOps<LLVM::AddressOfOp>())
-        if (!isSafe || isWrittenThrough(address))
-          spoiled.insert(address.getGlobalNameAttr().getAttr());
-    }
+    std::mutex spoiledLock;
+    forEachShare(module, [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
+      SmallVector<StringAttr> names;
+      for (LLVM::LLVMFuncOp function : functions) {
+        bool isSafe =
+            isKernel(function) && endsWithItsWrite(function, computations);
+        for (auto address : function.getOps<LLVM::AddressOfOp>())
+          if (!isSafe || isWrittenThrough(address))
+            names.push_back(address.getGlobalNameAttr().getAttr());
+      }
+      std::scoped_lock lock(spoiledLock);
+      spoiled.insert_range(names);
+    });
     DenseSet<Attribute> spoiledBindings;
     for (auto global : module.getOps<LLVM::GlobalOp>())
       if (!global.getConstant() && spoiled.contains(global.getSymNameAttr()))

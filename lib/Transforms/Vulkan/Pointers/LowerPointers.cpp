@@ -554,20 +554,19 @@ LogicalResult Lowering::run(ArrayRef<SmallVector<Block *>> bodies) {
 
 static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target,
                                    bool shareViews) {
-
   CallGraph graph(module);
   LLVMLayout layout(module);
   SmallVector<LLVM::LLVMFuncOp> functions =
       graph.getReachable(graph.getKernels());
   DenseSet<Operation *> reached(functions.begin(), functions.end());
-  SmallVector<SmallVector<Block *>> bodies;
-  for (LLVM::LLVMFuncOp function : functions) {
-
-    bodies.push_back(getLiveBlocks(function));
-    simplifyValues(bodies.back());
+  SmallVector<SmallVector<Block *>> bodies(functions.size());
+  parallelFor(module.getContext(), 0, functions.size(), [&](size_t index) {
+    bodies[index] = getLiveBlocks(functions[index]);
+    simplifyValues(bodies[index]);
+  });
+  for (LLVM::LLVMFuncOp function : functions)
     if (failed(checkAllocasInLoops(function, graph.getSymbols())))
       return failure();
-  }
 
   // The views of a lone kernel keep the names of its arguments.
   shareViews &= graph.getKernels().size() > 1;
