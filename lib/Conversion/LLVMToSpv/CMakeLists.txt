@@ -1,6 +1,7 @@
 spv_add_library(SpvLLVMToSpv
   Annotations.cpp
   Arithmetic.cpp
+  Bodies.cpp
   Calls.cpp
   ControlFlow.cpp
   DebugInfo.cpp

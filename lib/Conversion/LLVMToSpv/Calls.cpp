@@ -7,7 +7,6 @@
 #include "FunctionTranslator.h"
 
 #include "SpvDialect/Kernel/Rewrite/Addresses.h"
-#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -247,7 +246,9 @@ Value FunctionTranslator::translateSpecConstant(spvk::SpecConstantOp op,
                 "default of its own type";
     return nullptr;
   }
-  return getReference(module.getSpecConstant(id, value), type);
+  FlatSymbolRefAttr symbol = module.getSpecConstant(id, value);
+  hasFailed |= !symbol;
+  return symbol ? getReference(symbol, type) : nullptr;
 }
 
 Value FunctionTranslator::translateFloat8Conversion(spvk::InstOp call,
@@ -259,7 +260,6 @@ Value FunctionTranslator::translateFloat8Conversion(spvk::InstOp call,
 
   Value narrow = emit(Inst::FConvert, format, {operand});
   hasFailed |= failed(annotate(call, narrow));
-  call->removeDiscardableAttr(kMetadataAttrName);
   return emit(Inst::Bitcast, type, {narrow});
 }
 
@@ -268,6 +268,9 @@ Value FunctionTranslator::translateBuiltIn(spvk::BuiltInOp op, Type type) {
       *getInfo(OperandKind::BuiltIn)
            .lookup(llvm::to_underlying(op.getVariable())),
       type);
+  hasFailed |= !variable;
+  if (!variable)
+    return nullptr;
   return emit(
       Inst::Load, type,
       {getReference(FlatSymbolRefAttr::get(variable), variable.getType())});

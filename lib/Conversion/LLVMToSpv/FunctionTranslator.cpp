@@ -124,6 +124,10 @@ Value FunctionTranslator::materialize(Operation *constant, Type type) {
       return getReference(name, variable.getType());
     refuse() << "SPIR-V has no address for the function '" << name.getValue()
              << "'";
+  } else if (isa<LLVM::ConstantOp>(constant) && module.isReadOnly &&
+             type != constant->getResult(0).getType()) {
+    // An aggregate may need a variable, and counts against the module's budget.
+    hasFailed = true;
   } else if (auto literal = dyn_cast<LLVM::ConstantOp>(constant)) {
     auto value = cast_or_null<TypedAttr>(
         module.translateLiteral(builder.getLoc(), literal.getValue(),
@@ -133,8 +137,8 @@ Value FunctionTranslator::materialize(Operation *constant, Type type) {
     hasFailed |= !value;
     if (value) {
       // The literal was split to fit SPIR-V's limits, so only a load from
-      // memory
-      // can give it the type that its uses expect.
+      // memory can give it the type that its uses expect.
+      assert(!module.isReadOnly && "only an aggregate is split");
       OpBuilder::InsertionGuard guard(builder);
       uint64_t alignment = module.layout.getAlignment(literal.getType());
       GlobalVariableOp variable = module.addConstantVariable(value, alignment);
@@ -295,6 +299,8 @@ static FPFastMathMode getFastMathMode(LLVM::FastmathFlags flags) {
 
 /// Carries flags and metadata over to the instruction that gives `value`.
 LogicalResult FunctionTranslator::annotate(Operation *op, Value value) {
+  if (std::exchange(annotated, op) == op)
+    return success();
   Operation *made = value.getDefiningOp();
   if (!made || made != &builder.getInsertionBlock()->back() ||
       made->hasTrait<OpTrait::ConstantLike>())
@@ -427,17 +433,5 @@ LogicalResult FunctionTranslator::translate() {
   for (Value constant : llvm::make_second_range(constants))
     if (constant.use_empty())
       constant.getDefiningOp()->erase();
-  return success();
-}
-
-LogicalResult from_llvm::translateBody(ModuleTranslator &module,
-                                       LLVM::LLVMFuncOp function) {
-  if (function.isExternal())
-    return success();
-  if (failed(FunctionTranslator(module, function).translate()))
-    return failure();
-  // This halves the peak memory of a large module.
-  function.getBody().dropAllReferences();
-  function.getBody().getBlocks().clear();
   return success();
 }

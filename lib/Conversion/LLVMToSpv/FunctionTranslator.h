@@ -21,10 +21,6 @@
 
 namespace mlir::spv::from_llvm {
 
-/// Fills the function that `module` declared for `function`, and empties that.
-LogicalResult translateBody(ModuleTranslator &module,
-                            LLVM::LLVMFuncOp function);
-
 inline constexpr StringLiteral kChoiceOfHandles =
     "Vulkan cannot choose between images or samplers at run time; use each in "
     "its own branch";
@@ -33,6 +29,9 @@ class FunctionTranslator {
 public:
   FunctionTranslator(ModuleTranslator &module, LLVM::LLVMFuncOp source);
 
+  /// Fills the function that `module` declared for the source. If `module` is
+  /// read-only and lacks something, this fails without an error. The source
+  /// keeps its meaning, so that it can be translated again.
   LogicalResult translate();
 
 private:
@@ -135,6 +134,8 @@ private:
   FunctionOp result;
   InstructionBuilder builder;
   bool hasFailed = false;
+  /// The last operation that `annotate` has handled, which it does only once.
+  Operation *annotated = nullptr;
 
   DenseMap<Value, Value> values;
   /// A block can become several; these are the first and the last.

@@ -484,6 +484,11 @@ FailureOr<Constant> Evaluator::evaluate(Block &block) {
 Attribute ModuleTranslator::translateLiteral(Location location,
                                              Attribute literal, Type type,
                                              TypeTranslator &translator) {
+  // Most literals are numbers that stay as they are.
+  if (isa<IntegerAttr, FloatAttr>(literal) && !isZeroLiteral(literal) &&
+      cast<TypedAttr>(literal).getType() == type &&
+      translator.getValueType(type))
+    return literal;
   return Evaluator(*this, location, translator)
       .materialize(makeLiteral(literal), type);
 }

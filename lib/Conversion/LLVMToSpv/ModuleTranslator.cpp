@@ -7,7 +7,6 @@
 #include "ModuleTranslator.h"
 
 #include "DebugInfo.h"
-#include "FunctionTranslator.h"
 #include "SpvDialect/Kernel/Analysis/Allocas.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 
@@ -18,16 +17,24 @@ using namespace mlir::spv::from_llvm;
 /// An instruction has 65535 words, of which a composite's header takes three.
 static constexpr uint64_t kMaxConstituents = 65532;
 
+ModuleTranslator::Shared::Shared(mlir::ModuleOp source, const TargetEnv &target)
+    : pointees(source), sourceSymbols(source) {
+  if (target.isVulkan())
+    shader.emplace(source, target);
+}
+
 ModuleTranslator::ModuleTranslator(mlir::ModuleOp source,
                                    const TranslationOptions &options)
-    : source(source), options(options),
-      shader(options.target.getApi() == TargetEnv::Api::Vulkan
-                 ? std::optional(ShaderTraits(source, options.target))
-                 : std::nullopt),
-      layout(source), types(layout, shader.has_value()),
+    : shared(std::make_shared<Shared>(source, options.target)), source(source),
+      options(options), layout(source), types(layout, shader.has_value()),
       initializerTypes(layout, shader.has_value(), kMaxConstituents),
-      pointees(source), builder(source.getLoc(), source.getContext()),
-      sourceSymbols(source) {}
+      builder(source.getLoc(), source.getContext()) {}
+
+ModuleTranslator::ModuleTranslator(const ModuleTranslator *owner)
+    : shared(owner->shared), source(owner->source), options(owner->options),
+      isReadOnly(true), layout(source), types(layout, shader.has_value()),
+      initializerTypes(layout, shader.has_value(), kMaxConstituents),
+      builder(source.getLoc(), source.getContext()) {}
 
 ModuleTranslator::~ModuleTranslator() = default;
 
@@ -71,6 +78,15 @@ StringAttr ModuleTranslator::makeName(StringRef stem) {
   }
 }
 
+Operation *ModuleTranslator::getOrMake(Attribute key,
+                                       function_ref<Operation *()> make) {
+  Operation *op = shared->madeSymbols.lookup(key);
+  if (op || isReadOnly)
+    return op;
+  op = make();
+  return shared->madeSymbols[key] = op;
+}
+
 FlatSymbolRefAttr ModuleTranslator::getSymbol(Inst inst, Type type,
                                               ArrayRef<Operand> operands) {
   SmallVector<Attribute> key = {builder.getIndexAttr(static_cast<int>(inst))};
@@ -79,41 +95,42 @@ FlatSymbolRefAttr ModuleTranslator::getSymbol(Inst inst, Type type,
   for (const Operand &operand : operands)
     key.push_back(operand.isLiteral() ? builder.getIndexAttr(operand.literal)
                                       : operand.attribute);
-  Operation *&op = madeSymbols[builder.getArrayAttr(key)];
-  if (!op) {
-    op = builder.createSymbol(inst, makeName(getInfo(inst).name), type,
-                              operands);
-    if (!op)
-      return nullptr;
-    SymbolTable::setSymbolVisibility(op, SymbolTable::Visibility::Private);
-  }
-  return FlatSymbolRefAttr::get(op);
+  Operation *symbol = getOrMake(builder.getArrayAttr(key), [&] {
+    Operation *op = builder.createSymbol(inst, makeName(getInfo(inst).name),
+                                         type, operands);
+    if (op)
+      SymbolTable::setSymbolVisibility(op, SymbolTable::Visibility::Private);
+    return op;
+  });
+  return symbol ? FlatSymbolRefAttr::get(symbol) : nullptr;
 }
 
 FlatSymbolRefAttr ModuleTranslator::getSpecConstant(std::optional<uint32_t> id,
                                                     TypedAttr value) {
   Attribute key = builder.getI64IntegerAttr(id ? int64_t{*id} : -1);
-  Operation *&op = madeSymbols[builder.getArrayAttr({value, key})];
-  if (!op) {
-    op = SpecConstantOp::create(builder, makeName("spec"), value, nullptr);
+  Operation *symbol = getOrMake(builder.getArrayAttr({value, key}), [&] {
+    Operation *op =
+        SpecConstantOp::create(builder, makeName("spec"), value, nullptr);
     if (id)
       addDecoration(op, Decoration::SpecId, {*id});
-  }
-  return FlatSymbolRefAttr::get(op);
+    return op;
+  });
+  return symbol ? FlatSymbolRefAttr::get(symbol) : nullptr;
 }
 
 GlobalVariableOp
 ModuleTranslator::getBuiltInVariable(const EnumerantInfo &builtIn, Type type) {
-  Operation *&op = madeSymbols[builder.getStringAttr(builtIn.name)];
-  if (!op) {
-    op = GlobalVariableOp::create(builder, makeName(builtIn.name),
-                                  getPointerType(type, StorageClass::Input));
+  Operation *symbol = getOrMake(builder.getStringAttr(builtIn.name), [&] {
+    Operation *op =
+        GlobalVariableOp::create(builder, makeName(builtIn.name),
+                                 getPointerType(type, StorageClass::Input));
     SymbolTable::setSymbolVisibility(op, SymbolTable::Visibility::Private);
     addDecoration(op, Decoration::BuiltIn, {builtIn.value});
     if (!shader)
       addDecoration(op, Decoration::Constant);
-  }
-  return cast<GlobalVariableOp>(op);
+    return op;
+  });
+  return cast_or_null<GlobalVariableOp>(symbol);
 }
 
 void ModuleTranslator::addLinkage(AnnotationList &annotations, Operation *op,
@@ -219,7 +236,8 @@ OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
   if (!all.empty())
     builder.setInsertionPoint(getFunction((*all.begin()).getSymNameAttr()));
   SmallVector<LLVM::LLVMFuncOp> kernels = llvm::filter_to_vector(all, isKernel);
-  if (!forEach(all, [&](auto op) { return translateBody(*this, op); }) ||
+  llvm::erase_if(all, [](auto function) { return function.isExternal(); });
+  if (failed(translateBodies(all)) ||
       !forEach(kernels, [&](auto op) { return addEntryPoint(op); }))
     return nullptr;
   return std::move(result);

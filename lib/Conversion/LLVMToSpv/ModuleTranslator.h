@@ -68,8 +68,24 @@ private:
 FailureOr<SmallVector<Operand>>
 readEnumerant(Location location, OperandKind kind, Attribute entry);
 
-/// What the translation of all functions shares.
+/// What the translation of all functions shares. One translator owns the new
+/// module. Other threads each have a read-only one, with caches of its own,
+/// which can fill the bodies of functions but add nothing at module level.
 class ModuleTranslator {
+  /// What the read-only translators see of the owner.
+  struct Shared {
+    Shared(mlir::ModuleOp source, const TargetEnv &target);
+
+    std::optional<ShaderTraits> shader;
+    Pointees pointees;
+    SymbolTable sourceSymbols;
+    DenseMap<StringAttr, FunctionOp> functions;
+    DenseMap<StringAttr, GlobalVariableOp> variables;
+    /// Keyed by an array of whatever makes each unique.
+    DenseMap<Attribute, Operation *> madeSymbols;
+  };
+  std::shared_ptr<Shared> shared;
+
 public:
   ModuleTranslator(mlir::ModuleOp source, const TranslationOptions &options);
   ~ModuleTranslator();
@@ -78,15 +94,16 @@ public:
   OwningOpRef<ModuleOp> translate();
 
   mlir::ModuleOp source;
-  const TranslationOptions options;
+  const TranslationOptions &options;
+  const bool isReadOnly = false;
   /// Only for Vulkan.
-  const std::optional<ShaderTraits> shader;
+  const std::optional<ShaderTraits> &shader = shared->shader;
   LLVMLayout layout;
   TypeTranslator types;
   /// For variables with an initializer, whose arrays must fit an instruction.
   TypeTranslator initializerTypes;
   InitializerBudget initializerBudget;
-  Pointees pointees;
+  const Pointees &pointees = shared->pointees;
   /// Inserts at the end of the new module.
   InstructionBuilder builder;
   /// Null unless debug information is wanted.
@@ -114,7 +131,8 @@ public:
 
   /// A symbol name that nothing else has.
   StringAttr makeName(StringRef stem);
-  /// A module-level instruction. Equal ones are made once.
+  /// A module-level instruction. Equal ones are made once. If the translator
+  /// is read-only, this and the next two give null for what is not made yet.
   FlatSymbolRefAttr getSymbol(Inst inst, Type type, ArrayRef<Operand> operands);
   /// One without an id keeps its value, but only the driver may rely on that.
   FlatSymbolRefAttr getSpecConstant(std::optional<uint32_t> id,
@@ -132,6 +150,13 @@ public:
   Type getBlockType(LLVM::LLVMArrayType array);
 
 private:
+  /// Makes a read-only translator.
+  explicit ModuleTranslator(const ModuleTranslator *owner);
+
+  /// The symbol for `key`, which `make` adds if it is new.
+  Operation *getOrMake(Attribute key, function_ref<Operation *()> make);
+  LogicalResult translateBodies(ArrayRef<LLVM::LLVMFuncOp> definitions);
+  void tryBodiesInParallel(ArrayRef<LLVM::LLVMFuncOp> definitions);
   Type getSizedArrayType(Type element, uint32_t specId);
   LogicalResult declareShaderVariable(LLVM::GlobalOp global);
   void addGroupSize(ArrayRef<uint32_t> specIds);
@@ -152,11 +177,9 @@ private:
                   LLVM::Linkage linkage, bool isDefinition);
 
   OwningOpRef<ModuleOp> result;
-  SymbolTable sourceSymbols;
-  DenseMap<StringAttr, FunctionOp> functions;
-  DenseMap<StringAttr, GlobalVariableOp> variables;
-  /// Keyed by an array of whatever makes each unique.
-  DenseMap<Attribute, Operation *> madeSymbols;
+  const SymbolTable &sourceSymbols = shared->sourceSymbols;
+  DenseMap<StringAttr, FunctionOp> &functions = shared->functions;
+  DenseMap<StringAttr, GlobalVariableOp> &variables = shared->variables;
   llvm::StringMap<unsigned> nameCounts;
   /// The globals whose addresses become generic. Found when first needed.
   std::optional<DenseSet<StringAttr>> genericGlobals;

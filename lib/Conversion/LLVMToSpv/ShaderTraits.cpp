@@ -17,6 +17,7 @@
 #include "SpvDialect/Dialect/IR/Types.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -62,7 +63,17 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
   }
   bool usesMatrices = false, estimatesFloats = false;
   Type address = LLVM::LLVMPointerType::get(source.getContext(), kGlobalSpace);
-  source.walk([&](Operation *op) {
+  // Most ops work on integers and on pointers into variables.
+  auto isPlain = [&](Type type) {
+    return isa<IntegerType, LLVM::LLVMPointerType>(type) && type != address;
+  };
+  auto mayMatter = [&](Operation *op) {
+    return isa<spvk::InstOp>(op) ||
+           getOrdering(op) > LLVM::AtomicOrdering::monotonic ||
+           !llvm::all_of(op->getResultTypes(), isPlain) ||
+           !llvm::all_of(op->getOperandTypes(), isPlain);
+  };
+  for (Operation *op : findOps(source, mayMatter)) {
     usesAddresses |=
         op->getNumResults() && op->getResult(0).getType() == address;
     for (Type type : op->getResultTypes())
@@ -86,15 +97,15 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     if ((widths & ~roundedFloatWidths) && roundsStrictly(op))
       roundedFloatWidths |= widths;
     if (!(widths & ~exactFloatWidths))
-      return;
+      continue;
     using Flags = LLVM::FastmathFlags;
     auto flags = dyn_cast<LLVM::FastmathFlagsInterface>(op);
     if (flags && bitEnumContainsAll(flags.getFastmathAttr().getValue(),
                                     Flags::nnan | Flags::ninf | Flags::nsz))
-      return;
+      continue;
     if (flags || isa<LLVM::FPExtOp, LLVM::FPTruncOp>(op))
       exactFloatWidths |= widths;
-  });
+  }
   // With a stated rounding mode, NVIDIA's driver rounds these estimates
   // correctly, which takes five times as long. Desktop GPUs differ only in how
   // they round halves, and some take a mode for all widths or for none.

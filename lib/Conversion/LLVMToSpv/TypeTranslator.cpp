@@ -123,8 +123,11 @@ Type TypeTranslator::getHandleType(LLVM::LLVMTargetExtType handle) {
   }
 
   // The caller reports the type, at a use.
-  ScopedDiagnosticHandler silence(context, [](Diagnostic &) {});
-  auto emitError = [&] { return mlir::emitError(UnknownLoc::get(context)); };
+  auto emitError = [&] {
+    InFlightDiagnostic error = mlir::emitError(UnknownLoc::get(context));
+    error.abandon();
+    return error;
+  };
   Type type = getType(emitError, context, info->inst, operands);
   return type && isSampled ? SampledImageType::get(context, type) : type;
 }
@@ -233,9 +236,27 @@ TypeTranslator::Storage TypeTranslator::getStorage(Type type) {
   }
   if (storage.depth > kMaxNesting)
     exceededLimit = "aggregates nest at most 255 deep";
-  if (isIndexable(type) || storage.type == type)
-    sources.try_emplace(storage.type, type);
+  storage.isSource = isIndexable(type) || storage.type == type;
+  if (storage.isSource && !declarations)
+    declarationSources.try_emplace(storage.type, type);
   return storages[type] = storage;
+}
+
+Type TypeTranslator::getStorageType(Type type) {
+  Storage storage = getStorage(type);
+  if (storage.isSource && declarations)
+    functionSources.try_emplace(storage.type, type);
+  return storage.type;
+}
+
+Type TypeTranslator::getSourceType(Type storageType) const {
+  Type declared = declarations->declarationSources.lookup(storageType);
+  return declared ? declared : functionSources.lookup(storageType);
+}
+
+void TypeTranslator::startFunction(const TypeTranslator &declarations) {
+  this->declarations = &declarations;
+  functionSources.clear();
 }
 
 Type TypeTranslator::getValueType(Type type) {

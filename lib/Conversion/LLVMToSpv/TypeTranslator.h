@@ -35,12 +35,17 @@ public:
   Type getValueType(Type type);
 
   /// The type of the memory that holds `type`. There always is one.
-  Type getStorageType(Type type) { return getStorage(type).type; }
+  Type getStorageType(Type type);
 
-  /// An LLVM type that `storageType` was made from, or null.
-  Type getSourceType(Type storageType) const {
-    return sources.lookup(storageType);
-  }
+  /// An LLVM type that `storageType` was made from, or null. Several may have
+  /// one storage type. Those of the module's declarations come first, and then
+  /// those of the current function.
+  Type getSourceType(Type storageType) const;
+
+  /// Forgets which types earlier functions have used, so that no function's
+  /// code depends on them. `declarations` has translated the module's
+  /// declarations, and may be this object.
+  void startFunction(const TypeTranslator &declarations);
 
   /// Whether the elements of `type` can be reached by index in its storage
   /// type.
@@ -65,6 +70,8 @@ private:
     uint64_t alignment = 1;
     unsigned depth = 0;
     bool holdsBool = false;
+    /// Whether `getSourceType` may answer with the LLVM type.
+    bool isSource = false;
   };
 
   Storage getStorage(Type type);
@@ -78,7 +85,9 @@ private:
   bool isShader;
   uint64_t maxArrayLength;
   DenseMap<Type, Storage> storages;
-  DenseMap<Type, Type> sources;
+  DenseMap<Type, Type> declarationSources, functionSources;
+  /// Null until the first function starts.
+  const TypeTranslator *declarations = nullptr;
   /// Only for the structs that have padding.
   DenseMap<Type, SmallVector<unsigned>> memberIndices;
   unsigned openAggregates = 0;
