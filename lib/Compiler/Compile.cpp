@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "CompilerDetail.h"
+#include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Dialect/IR/BasicOps.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
@@ -93,8 +95,12 @@ FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
 
   InputLanguage language = detail::getLanguage(inputs[0], options);
   if (options.isOneShot && language == InputLanguage::LLVM &&
-      needsOnlyCommonOps(*module, options))
-    SpvDialect::loadWithCommonOps(context);
+      needsOnlyCommonOps(*module, options)) {
+    if (callsOnlyBasicBuiltins(*module))
+      loadWithBasicOps(context);
+    else
+      SpvDialect::loadWithCommonOps(context);
+  }
 
   bool keepsRequirements = language == InputLanguage::SPIRV &&
                            options.targetEnv.empty() &&

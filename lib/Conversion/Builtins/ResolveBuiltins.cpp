@@ -8,6 +8,7 @@
 
 #include "BuiltinCall.h"
 #include "SpvDialect/Kernel/Builtins/Variables.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "llvm/IR/Intrinsics.h"
 
 namespace mlir::spv {
@@ -189,14 +190,31 @@ void Resolver::eraseDeclarations() {
 }
 
 LogicalResult Resolver::run() {
-  SmallVector<Operation *> candidates;
-  module.walk([&](Operation *op) {
-    if (isa<LLVM::CallOp, LLVM::CallIntrinsicOp, LLVM::AddressOfOp>(op))
-      candidates.push_back(op);
-  });
+  SmallVector<Operation *> candidates = findOps(
+      module,
+      llvm::IsaPred<LLVM::CallOp, LLVM::CallIntrinsicOp, LLVM::AddressOfOp>);
   for (Operation *op : candidates)
     if (failed(resolve(op)))
       return failure();
   eraseDeclarations();
   return success();
+}
+
+static bool isBasicBuiltin(LLVM::LLVMFuncOp declaration) {
+  Signature signature(declaration.getSymName(), declaration.getFunctionType());
+  return findWorkItem(signature) || findAtomic(signature) ||
+         findConversion(signature) ||
+         (findMath(signature) &&
+          !signature.getName().starts_with("clock_read_"));
+}
+
+bool spv::callsOnlyBasicBuiltins(mlir::ModuleOp module) {
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    if (function.isExternal() && !isBasicBuiltin(function))
+      return false;
+  auto isSpirvIntrinsic = [](Operation *op) {
+    auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+    return call && call.getIntrin().starts_with("llvm.spv.");
+  };
+  return findOps(module, isSpirvIntrinsic).empty();
 }

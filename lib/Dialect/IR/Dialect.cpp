@@ -7,6 +7,7 @@
 #include "SpvDialect/Dialect/IR/Dialect.h"
 
 #include "OpRegistration.h"
+#include "SpvDialect/Dialect/IR/BasicOps.h"
 #include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
@@ -83,26 +84,50 @@ static constexpr std::pair<Inst, OpGroup> opGroups[] = {
 #undef SPV_OP
 };
 
-/// Whether `loadWithCommonOps` registers the ops of `group`.
-static bool isCommon(OpGroup group) {
-  return !llvm::is_contained({OpGroup::DebugInfo, OpGroup::OpenCLDebugInfo,
-                              OpGroup::ShaderDebugInfo, OpGroup::RayTracing,
-                              OpGroup::HitObject, OpGroup::FPGA,
-                              OpGroup::MotionEstimation},
-                             group);
+namespace {
+/// Each set includes those before it.
+enum class OpSet : uint8_t { Basic, Common, All };
+} // namespace
+
+static OpSet getSmallestSet(OpGroup group) {
+  switch (group) {
+  case OpGroup::DebugInfo:
+  case OpGroup::OpenCLDebugInfo:
+  case OpGroup::ShaderDebugInfo:
+  case OpGroup::RayTracing:
+  case OpGroup::HitObject:
+  case OpGroup::FPGA:
+  case OpGroup::MotionEstimation:
+    return OpSet::All;
+  case OpGroup::Enqueue:
+  case OpGroup::Group:
+  case OpGroup::Image:
+  case OpGroup::Vendor:
+    return OpSet::Common;
+  default:
+    return OpSet::Basic;
+  }
 }
 
 /// An argument for the dialect's constructor, to which MLIR passes none.
-static thread_local bool wantsOnlyCommonOps = false;
+static thread_local OpSet wantedOps = OpSet::All;
+
+static void loadWith(OpSet ops, MLIRContext *context) {
+  llvm::SaveAndRestore argument(wantedOps, ops);
+  context->loadDialect<SpvDialect>();
+}
 
 void SpvDialect::loadWithCommonOps(MLIRContext *context) {
-  llvm::SaveAndRestore argument(wantsOnlyCommonOps, true);
-  context->loadDialect<SpvDialect>();
+  loadWith(OpSet::Common, context);
+}
+
+void spv::loadWithBasicOps(MLIRContext *context) {
+  loadWith(OpSet::Basic, context);
 }
 
 void SpvDialect::registerInstructionOps() {
   auto isWanted = [](OpGroup group) {
-    return !wantsOnlyCommonOps || isCommon(group);
+    return getSmallestSet(group) <= wantedOps;
   };
 #define SPV_OP_GROUP(name)                                                     \
   if (isWanted(OpGroup::name))                                                 \

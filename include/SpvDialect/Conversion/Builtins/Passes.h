@@ -14,6 +14,12 @@ namespace mlir::spv {
 #define GEN_PASS_DECL
 #include "SpvDialect/Conversion/Builtins/Passes.h.inc"
 
+/// Whether all that `module` declares are OpenCL C's builtins for work-items,
+/// math, conversions, atomics and barriers, and it calls no `llvm.spv.*`
+/// intrinsic. Its lowering then needs no instruction for images, groups or
+/// queues, and none of a vendor's.
+bool callsOnlyBasicBuiltins(mlir::ModuleOp module);
+
 } // namespace mlir::spv
 
 #endif // SPVDIALECT_CONVERSION_BUILTINS_PASSES_H
