@@ -43,7 +43,9 @@ def get_buffers(launch: Launch) -> dict[int, Array]:
 
 
 def on_vulkan(module: Path, launch: Launch, repeat: int) -> Outcome:
-    groups = [items // size for items, size in zip(launch.items, launch.group)]
+    groups = [
+        items // size for items, size in zip(launch.items, launch.group, strict=True)
+    ]
     options = ["--entry", "run", "--repeat", str(repeat)]
     for name, sizes in [("--groups", groups), ("--group-size", launch.group)]:
         options += [name, ",".join(map(str, sizes))]
@@ -60,7 +62,9 @@ def on_vulkan(module: Path, launch: Launch, repeat: int) -> Outcome:
         return time, {at: np.load(file) for at, file in files.items()}
 
 
-def on_opencl(cl: Any, queue: Any, source: Path, launch: Launch, repeat: int) -> Outcome:
+def on_opencl(
+    cl: Any, queue: Any, source: Path, launch: Launch, repeat: int
+) -> Outcome:
     kernel = cl.Program(queue.context, source.read_text()).build().run
     arrays = get_buffers(launch)
     arguments = list(launch.arguments)

@@ -45,8 +45,12 @@ def launches(is_small: bool) -> dict[str, Callable[[], Launch]]:
         "median_filter": lambda: Launch(
             [2 * side, side],
             [32, 8],
-            [words(side**2 // 2), blank(2 * side**2, "uint8")]
-            + [i32(2 * side), i32(side)],
+            [
+                words(side**2 // 2),
+                blank(2 * side**2, "uint8"),
+                i32(2 * side),
+                i32(side),
+            ],
         ),
         "nearest_centre": lambda: Launch(
             [count],
@@ -74,8 +78,11 @@ def launches(is_small: bool) -> dict[str, Callable[[], Launch]]:
         "row_statistics": lambda: Launch(
             [2 * count],
             [128],
-            [floats(64 * count, -2, 2).astype("float16"), blank(64 * count, "float16")]
-            + [i32(4096)],
+            [
+                floats(64 * count, -2, 2).astype("float16"),
+                blank(64 * count, "float16"),
+                i32(4096),
+            ],
             tolerance=2e-3,
         ),
         "sphere_tracing": lambda: Launch(
