@@ -6,9 +6,11 @@
 
 #include "CompilerDetail.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Dialect/IR/BasicOps.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Verifier.h"
@@ -72,6 +74,15 @@ static bool needsOnlyCommonOps(ModuleOp module, const CompileOptions &options) {
                        });
 }
 
+/// Imported LLVM IR names no target, but HLSL's has another default.
+static bool mayTargetVulkan(ModuleOp module, const CompileOptions &options) {
+  if (options.targetEnv.empty())
+    return spv::isHLSL(module);
+  std::optional<spv::TargetEnv> target =
+      llvm::expectedToOptional(spv::TargetEnv::parse(options.targetEnv));
+  return !target || target->isVulkan();
+}
+
 FailureOr<CompiledModule> spv::compile(mlir::ModuleOp module,
                                        const CompileOptions &options) {
   if (failed(detail::checkOptions(module.getContext(), options)) ||
@@ -97,7 +108,7 @@ FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
   if (options.isOneShot && language == InputLanguage::LLVM &&
       needsOnlyCommonOps(*module, options)) {
     if (callsOnlyBasicBuiltins(*module))
-      loadWithBasicOps(context);
+      loadWithBasicOps(context, mayTargetVulkan(*module, options));
     else
       SpvDialect::loadWithCommonOps(context);
   }

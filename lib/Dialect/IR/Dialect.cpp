@@ -86,7 +86,7 @@ static constexpr std::pair<Inst, OpGroup> opGroups[] = {
 
 namespace {
 /// Each set includes those before it.
-enum class OpSet : uint8_t { Basic, Common, All };
+enum class OpSet : uint8_t { BasicOpenCL, BasicVulkan, Common, All };
 } // namespace
 
 static OpSet getSmallestSet(OpGroup group) {
@@ -104,8 +104,11 @@ static OpSet getSmallestSet(OpGroup group) {
   case OpGroup::Image:
   case OpGroup::Vendor:
     return OpSet::Common;
+  case OpGroup::GLSL:
+  case OpGroup::NonUniform:
+    return OpSet::BasicVulkan;
   default:
-    return OpSet::Basic;
+    return OpSet::BasicOpenCL;
   }
 }
 
@@ -121,8 +124,8 @@ void SpvDialect::loadWithCommonOps(MLIRContext *context) {
   loadWith(OpSet::Common, context);
 }
 
-void spv::loadWithBasicOps(MLIRContext *context) {
-  loadWith(OpSet::Basic, context);
+void spv::loadWithBasicOps(MLIRContext *context, bool forVulkan) {
+  loadWith(forVulkan ? OpSet::BasicVulkan : OpSet::BasicOpenCL, context);
 }
 
 void SpvDialect::registerInstructionOps() {

@@ -13,8 +13,8 @@ namespace mlir::spv {
 
 /// Like `SpvDialect::loadWithCommonOps`, but also leaves out the ops for
 /// images, queues and vendors, and the group ops other than the non-uniform
-/// ones.
-void loadWithBasicOps(MLIRContext *context);
+/// ones. Those, and GLSL's, are registered only if `forVulkan`.
+void loadWithBasicOps(MLIRContext *context, bool forVulkan);
 
 } // namespace mlir::spv
 
