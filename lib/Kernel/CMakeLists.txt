@@ -20,6 +20,7 @@ spv_add_library(SpvKernel
   IR/Ops.cpp
   IR/Pass.cpp
   IR/Types.cpp
+  IR/WarpOps.cpp
   Rewrite/DeadCode.cpp
   Rewrite/Emitter.cpp
   Rewrite/EmitterControlFlow.cpp

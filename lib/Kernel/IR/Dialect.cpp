@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/IR/Forms.h"
-#include "SpvDialect/Kernel/IR/Ops.h"
+#include "SpvDialect/Kernel/IR/WarpOps.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -18,6 +18,10 @@ void SpvkDialect::initialize() {
   addOperations<
 #define GET_OP_LIST
 #include "SpvDialect/Kernel/IR/Ops.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "SpvDialect/Kernel/IR/WarpOps.cpp.inc"
       >();
 }
 
@@ -53,6 +57,7 @@ static constexpr Declaration kDeclarations[] = {
     {kResource, kOnGlobal},        {kImplicitBinding, kOnGlobal},
     {kArgumentOf, kOnGlobal},      {kSizeId, kOnGlobal},
     {kRestrict, kOnGlobal},        {kDeviceAddress, kOnIntToPtr},
+    {kWarps, kOnModule},           {kEarlyReturns, kOnFunction},
 };
 
 static LogicalResult verifyDeclared(Operation *op, unsigned place,
