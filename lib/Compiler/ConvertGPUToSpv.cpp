@@ -6,6 +6,7 @@
 
 #include "Pipeline.h"
 #include "SelectKernels.h"
+#include "SpvDialect/Conversion/GPUToSpv/Inputs.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -99,8 +100,20 @@ OwningOpRef<ModuleOp> spv::compileGPUModules(ArrayRef<Operation *> gpuModules,
   loadGPUToSpvDependencies(context);
   PassManager manager(context, mlir::ModuleOp::getOperationName());
   manager.enableVerifier(false);
+  Block copies;
+  SmallVector<Operation *> renamed(gpuModules);
+  if (renamed.size() > 1) {
+    for (Operation *&module : renamed) {
+      // A copy is outside the modules that may name its target.
+      StringAttr target = StringAttr::get(context, getGPUTargetEnv(module));
+      module = module->clone();
+      module->setAttr(kTargetEnvAttrName, target);
+      copies.push_back(module);
+    }
+    renameSharedKernels(renamed);
+  }
   FailureOr<SmallVector<Operation *>> selected =
-      detail::selectGPUModules(gpuModules, detail::getSelection(options));
+      detail::selectGPUModules(renamed, detail::getSelection(options));
   if (failed(selected))
     return nullptr;
   OwningOpRef<mlir::ModuleOp> kernels =
@@ -146,6 +159,9 @@ struct ConvertGPUToSpvPass
     options.indexBitwidth = indexBitwidth;
     options.stopAtLLVM = stopAtLLVM;
     SmallVector<Operation *> all = spv::findGPUModules(root);
+    if (all.empty())
+      if (auto advice = spv::explainMissingKernels(root))
+        emitWarning(advice->first, advice->second);
     FailureOr<SmallVector<Operation *>> selected =
         spv::detail::selectGPUModules(all, spv::detail::getSelection(options));
     if (failed(selected))

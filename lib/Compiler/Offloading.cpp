@@ -37,6 +37,8 @@ Compiler::serializeToObject(Attribute target, Operation *module,
   }
   spv::ConvertGPUToSpvPassOptions options;
   options.targetEnv = spv::getGPUTargetEnv(module, target);
+  // The reflection tells a host which buffers it must copy back.
+  options.reflect = true;
   if (auto own = dyn_cast<spv::TargetAttr>(target))
     options.indexBitwidth = own.getIndexBitwidth();
 

@@ -35,10 +35,12 @@ spv_add_library(SpvGPUToSpv
   Modules.cpp
   NarrowByRange.cpp
   PackSubByteElements.cpp
+  ParseAroundHostCode.cpp
   Ranges.cpp
   Reductions.cpp
   RowBuilder.cpp
   SimplifyDeviceCode.cpp
+  SizeBounds.cpp
   SplitAggregates.cpp
   Storage.cpp
   TuneAccesses.cpp
@@ -66,6 +68,7 @@ spv_add_library(SpvGPUToSpv
   MLIRLinalgDialect
   MLIRMathToLLVM
   MLIRMemRefToLLVM
+  MLIRParser
   MLIRSCFToControlFlow
   MLIRSPIRVDialect
   MLIRTensorDialect

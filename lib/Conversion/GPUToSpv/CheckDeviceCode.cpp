@@ -27,8 +27,11 @@ struct Refusal {
 };
 } // namespace
 
+/// The first that matches gives the advice.
 static constexpr Refusal kRefusals[] = {
     {"affine.dma_", "use 'memref.copy'"},
+    {"bufferization.clone", "run --convert-bufferization-to-memref first"},
+    {"bufferization.dealloc", "run --convert-bufferization-to-memref first"},
     {"bufferization.", "run --one-shot-bufferize first"},
     {"builtin.unrealized", "finish the conversion that made it, and run "
                            "--reconcile-unrealized-casts"},
@@ -38,6 +41,8 @@ static constexpr Refusal kRefusals[] = {
     {"gpu.launch", "launch kernels from the host"},
     {"gpu.memcpy", "use 'memref.copy'"},
     {"gpu.warp_execute", "distribute its vectors over the lanes first"},
+    {"linalg.softmax", "apply 'transform.structured.decompose_interface' to it "
+                       "before bufferizing"},
     {"linalg.", "run --convert-linalg-to-loops first, or vectorize it"},
     {"memref.dma_", "use 'memref.copy'"},
     {"memref.realloc", "a device has no heap; allocate the largest size once"},
@@ -56,7 +61,8 @@ static constexpr uint64_t kMaxProducts = 1 << 18;
 /// Why values cannot have this type, or an empty string.
 static StringRef findFault(Type type) {
   if (isa<TensorType>(type))
-    return "run --one-shot-bufferize first";
+    return "run --one-shot-bufferize before --gpu-kernel-outlining, or write "
+           "the arguments and constants of a gpu.module as memrefs";
   if (isa<UnrankedMemRefType>(type))
     return "give the memref a rank";
   if (auto vector = dyn_cast<VectorType>(type)) {
@@ -73,7 +79,8 @@ static StringRef findFault(Type type) {
     if (!getSpace(memref))
       return "use global, workgroup or private memory";
     if (!memref.isStrided())
-      return "its layout has no strides; run --normalize-memrefs first";
+      return "its layout has no strides; run --normalize-memrefs before "
+             "--gpu-kernel-outlining, or apply the map to the indices yourself";
     if (isa<BaseMemRefType>(memref.getElementType()))
       return "a memref cannot hold memrefs; store offsets instead";
     return findFault(memref.getElementType());
@@ -152,8 +159,12 @@ static StringRef findFault(Operation *op) {
   if (!llvm::is_contained(kLoweredDialects,
                           op->getName().getDialectNamespace()))
     return "lower it to the arith, math, memref, scf and vector dialects first";
-  if (isa<scf::ForallOp, scf::ParallelOp>(op) && op->hasAttr("mapping"))
-    return "map its iterations to blocks and threads first";
+  if (isa<scf::ForallOp>(op) && op->hasAttr("mapping"))
+    return "map its iterations to blocks and threads first, with "
+           "'transform.gpu.map_nested_forall_to_threads' on the 'gpu.launch'";
+  if (isa<scf::ParallelOp>(op) && op->hasAttr("mapping"))
+    return "map its iterations to blocks and threads first, with "
+           "--convert-parallel-loops-to-gpu before --gpu-kernel-outlining";
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op) &&
       isa<MemRefType>(op->getResultTypes()[0]))
     return "it casts a whole memref; cast the elements that are loaded";

@@ -279,8 +279,9 @@ struct EmulateSmallFloatsPass
     };
     if (find([](Operation *) { return true; }).empty())
       return success();
-    if (failed(requireForms(module, getArgument(), kElementwiseVectors)))
-      return failure();
+    for (Operation *op : find(kElementwiseVectors.isBrokenBy))
+      if (failed(requireForms(op, getArgument(), kElementwiseVectors)))
+        return failure();
 
     for (Operation *op : find(llvm::IsaPred<memref::AtomicRMWOp>))
       makeGeneric(cast<memref::AtomicRMWOp>(op));

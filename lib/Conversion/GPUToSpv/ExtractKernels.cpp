@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Conversion/GPUToSpv/Inputs.h"
 #include "UpstreamAttributes.h"
 
 using namespace mlir;
@@ -81,45 +82,145 @@ static LogicalResult prepare(gpu::GPUModuleOp module, bool hasBindings) {
   return success();
 }
 
-/// Renames the symbols of `module` that `taken` has already.
-static LogicalResult avoidNames(gpu::GPUModuleOp module, SymbolTable &taken) {
-  SymbolTable own(module);
-  for (auto symbol : module.getOps<SymbolOpInterface>()) {
-    Operation *other = taken.lookup(symbol.getNameAttr());
-    if (!other || symbol.isDeclaration())
-      continue;
-    if (gpu::GPUDialect::isKernel(symbol)) {
-      InFlightDiagnostic error =
-          emitError(symbol.getLoc(), "another gpu.module also defines ")
-          << symbol.getNameAttr() << "; pick one with --module=NAME";
-      error.attachNote(other->getLoc()) << "here";
-      return error;
-    }
-    if (failed(own.renameToUnique(symbol, {&taken})))
-      return emitError(symbol.getLoc(), "cannot rename ")
-             << symbol.getNameAttr() << ", which another gpu.module defines";
+static auto getKernels(Operation *gpuModule) {
+  return llvm::make_filter_range(
+      llvm::make_pointer_range(gpuModule->getRegion(0).front()),
+      gpu::GPUDialect::isKernel);
+}
+
+namespace {
+/// Makes names that differ from all that it knows.
+class FreshNames {
+public:
+  void reserve(StringRef name) { suffixes.try_emplace(name); }
+
+  /// `wanted`, or else that with the next free number.
+  std::string make(const std::string &wanted) {
+    std::string name = wanted;
+    while (!suffixes.try_emplace(name).second)
+      name = wanted + "_" + std::to_string(suffixes[wanted]++);
+    return name;
   }
-  return success();
+
+private:
+  llvm::StringMap<unsigned> suffixes;
+};
+} // namespace
+
+/// Gives some symbols of `gpuModule` new names, in one walk over their uses.
+static void rename(Operation *gpuModule,
+                   const DenseMap<StringAttr, StringAttr> &newNames) {
+  if (newNames.empty())
+    return;
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](FlatSymbolRefAttr use) {
+    StringAttr name = newNames.lookup(use.getAttr());
+    return std::pair<Attribute, WalkResult>(
+        name ? FlatSymbolRefAttr::get(name) : use, WalkResult::skip());
+  });
+  replacer.recursivelyReplaceElementsIn(gpuModule);
+  for (auto symbol : gpuModule->getRegion(0).getOps<SymbolOpInterface>())
+    if (StringAttr name = newNames.lookup(symbol.getNameAttr()))
+      symbol.setName(name);
+}
+
+void spv::renameSharedKernels(ArrayRef<Operation *> gpuModules) {
+  DenseMap<StringAttr, unsigned> counts;
+  for (Operation *module : gpuModules)
+    for (Operation *kernel : getKernels(module))
+      ++counts[SymbolTable::getSymbolName(kernel)];
+  FreshNames fresh;
+  for (Operation *module : gpuModules)
+    for (auto symbol : module->getRegion(0).getOps<SymbolOpInterface>())
+      if (symbol.getNameAttr() && (!gpu::GPUDialect::isKernel(symbol) ||
+                                   counts[symbol.getNameAttr()] == 1))
+        fresh.reserve(symbol.getName());
+
+  for (Operation *module : gpuModules) {
+    DenseMap<StringAttr, StringAttr> newNames;
+    bool hasOneKernel = llvm::hasSingleElement(getKernels(module));
+    for (Operation *kernel : getKernels(module)) {
+      StringAttr old = SymbolTable::getSymbolName(kernel);
+      if (counts[old] == 1)
+        continue;
+      std::string name = SymbolTable::getSymbolName(module).str();
+      if (!hasOneKernel)
+        name += "_" + old.str();
+      newNames[old] = StringAttr::get(old.getContext(), fresh.make(name));
+    }
+    rename(module, newNames);
+  }
+}
+
+/// Leaves each name with one definition. A kernel keeps its name, and else a
+/// library's export or the first definition does.
+static void separateNames(ArrayRef<OwningOpRef<gpu::GPUModuleOp>> modules) {
+  auto getRank = [](SymbolOpInterface symbol) {
+    return gpu::GPUDialect::isKernel(symbol) ? 2 : symbol.isPublic() ? 1 : 0;
+  };
+  FreshNames fresh;
+  DenseMap<StringAttr, SymbolOpInterface> owners;
+  for (const auto &module : modules)
+    for (auto symbol : module.get().getOps<SymbolOpInterface>()) {
+      if (!symbol.getNameAttr())
+        continue;
+      fresh.reserve(symbol.getName());
+      SymbolOpInterface &owner = owners[symbol.getNameAttr()];
+      if (!symbol.isDeclaration() &&
+          (!owner || getRank(symbol) > getRank(owner)))
+        owner = symbol;
+    }
+  for (const auto &module : modules) {
+    DenseMap<StringAttr, StringAttr> newNames;
+    for (auto symbol : module.get().getOps<SymbolOpInterface>())
+      if (StringAttr name = symbol.getNameAttr();
+          name && !symbol.isDeclaration() && owners[name] != symbol)
+        newNames[name] =
+            StringAttr::get(name.getContext(), fresh.make(name.str()));
+    rename(module.get(), newNames);
+  }
+}
+
+/// The type of a function or a global, as an attribute.
+static Attribute getDeclaredType(Operation *symbol) {
+  for (StringRef name : {"function_type", "global_type", "type"})
+    if (Attribute type = symbol->getAttr(name))
+      return type;
+  return nullptr;
 }
 
 OwningOpRef<ModuleOp> spv::extractKernels(ArrayRef<Operation *> gpuModules,
                                           bool hasBindings) {
-  OwningOpRef result = mlir::ModuleOp::create(gpuModules.front()->getLoc());
-  SymbolTable symbols(*result);
+  SmallVector<OwningOpRef<gpu::GPUModuleOp>> copies;
   for (Operation *original : gpuModules) {
-    OwningOpRef copy = cast<gpu::GPUModuleOp>(original->clone());
-    if (failed(prepare(*copy, hasBindings)) ||
-        failed(avoidNames(*copy, symbols)))
+    copies.emplace_back(cast<gpu::GPUModuleOp>(original->clone()));
+    if (failed(prepare(*copies.back(), hasBindings)))
       return nullptr;
-    for (Operation &op : llvm::make_early_inc_range(*copy->getBody())) {
-      auto symbol = dyn_cast<SymbolOpInterface>(op);
-      if (!symbol || !symbol.getNameAttr()) {
-        op.moveBefore(result->getBody(), result->getBody()->end());
-      } else if (!symbols.lookup(symbol.getNameAttr())) {
-        op.remove();
-        symbols.insert(&op);
-      }
-    }
   }
+  if (copies.size() > 1)
+    separateNames(copies);
+
+  OwningOpRef result = mlir::ModuleOp::create(gpuModules.front()->getLoc());
+  DenseMap<StringAttr, Operation *> symbols;
+  for (OwningOpRef<gpu::GPUModuleOp> &copy : copies)
+    for (Operation &op : llvm::make_early_inc_range(*copy->getBody())) {
+      op.moveBefore(result->getBody(), result->getBody()->end());
+      auto symbol = dyn_cast<SymbolOpInterface>(op);
+      if (!symbol || !symbol.getNameAttr())
+        continue;
+      Operation *&kept =
+          symbols.try_emplace(symbol.getNameAttr(), &op).first->second;
+      if (kept == &op)
+        continue;
+      if (getDeclaredType(kept) != getDeclaredType(&op)) {
+        InFlightDiagnostic error =
+            emitError(op.getLoc(), "another gpu.module gives ")
+            << symbol.getNameAttr()
+            << " another type; rename one, or pick one with --module=NAME";
+        error.attachNote(kept->getLoc()) << "here";
+        return nullptr;
+      }
+      (symbol.isDeclaration() ? &op : std::exchange(kept, &op))->erase();
+    }
   return result;
 }

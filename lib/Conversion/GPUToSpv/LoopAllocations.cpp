@@ -9,7 +9,6 @@
 #include "Uniformity.h"
 #include "UpstreamAttributes.h"
 #include "mlir/IR/Dominance.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/SCCIterator.h"
 
@@ -181,14 +180,9 @@ static Value countAddresses(DeviceBuilder &b, Value memory) {
 static void chooseFreeCopy(Operation *allocation, ArrayRef<Value> survivors) {
   auto function = allocation->getParentOfType<FunctionOpInterface>();
   DeviceBuilder entry(allocation->getLoc(), &function.front());
-  IRMapping sizes;
-  for (Value size : allocation->getOperands()) {
-    std::optional<int64_t> known = getConstantIntValue(size);
-    if (!known)
-      return; // A size that is not constant is refused later.
-    sizes.map(size, entry.index(*known));
-  }
-  auto makeCopy = [&] { return entry.clone(*allocation, sizes)->getResult(0); };
+  if (allocation->getNumOperands())
+    return; // A layout that is not constant is refused later.
+  auto makeCopy = [&] { return entry.clone(*allocation)->getResult(0); };
 
   DeviceBuilder b(allocation);
   auto getAddress = [&](Value memref) {

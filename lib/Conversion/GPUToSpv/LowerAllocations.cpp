@@ -7,6 +7,7 @@
 #include "DeviceForms.h"
 #include "LoopAllocations.h"
 #include "MemRefHints.h"
+#include "SizeBounds.h"
 #include "UpstreamAttributes.h"
 
 namespace mlir::spv {
@@ -17,39 +18,100 @@ namespace mlir::spv {
 using namespace mlir;
 using namespace mlir::spv::device;
 
-static LogicalResult lowerAllocation(Operation *op, SymbolTable &symbols) {
-  auto type = cast<MemRefType>(op->getResult(0).getType());
-  Space space = getSpace(type).value_or(Space::Global);
-  auto refuse = [&] {
-    return emitError(op->getLoc(), "a device cannot allocate ") << type << ": ";
-  };
-  if (space != Space::Workgroup && space != Space::Private &&
-      (space != Space::Unstated || isa<memref::AllocOp>(op)))
-    return refuse() << "it has no heap; pass the buffer as an argument, put it "
-                       "in workgroup or private memory, or run "
-                       "--promote-buffers-to-stack first";
+/// The most elements of an allocation whose size or memory the source leaves
+/// open. A bound beyond it is that of a type or an id, and not of a tile.
+static constexpr int64_t kMaxTemporary = 1 << 16;
 
+static InFlightDiagnostic refuse(Operation *allocation) {
+  return emitError(allocation->getLoc(), "a device cannot allocate ")
+         << allocation->getResultTypes()[0] << ": ";
+}
+
+/// Replaces an allocation of a dynamic shape by a view of a static one.
+static LogicalResult fixShape(Operation *op, SizeBounds &bounds) {
+  auto type = cast<MemRefType>(op->getResultTypes()[0]);
+  DeviceBuilder builder(op);
   SmallVector<int64_t> shape(type.getShape());
-  auto size = op->operand_begin();
+  SmallVector<Value> sizes;
+  bool isExact = true;
+  auto operand = op->operand_begin();
   for (int64_t &extent : shape) {
-    if (ShapedType::isStatic(extent))
+    if (ShapedType::isStatic(extent)) {
+      sizes.push_back(builder.index(extent));
       continue;
-    extent = getConstantIntValue(*size++).value_or(-1);
+    }
+    sizes.push_back(*operand++);
+    extent = getConstantIntValue(sizes.back()).value_or(-1);
+    if (extent >= 0)
+      continue;
+    isExact = false;
+    extent = bounds.findBound(sizes.back(), kMaxTemporary).value_or(-1);
     if (extent < 0)
-      return refuse() << "its size must be known at compile time; use an upper "
-                         "bound, or 'gpu.dynamic_shared_memory'";
+      return refuse(op) << "its size needs a constant bound of at most "
+                        << kMaxTemporary
+                        << "; take an 'affine.min' with a constant inside the "
+                           "kernel, or use 'gpu.dynamic_shared_memory'";
   }
   MemRefType fixed = MemRefType::Builder(type).setShape(shape);
-  if (!getSpan(fixed))
-    return refuse() << "it needs constant strides that are not negative, and "
-                       "under 2^31 elements";
+  // The caller refuses this layout.
+  if (operand != op->operand_end() || !getSpan(fixed))
+    return success();
+  if (!isExact && getSpan(fixed) > kMaxTemporary)
+    return refuse(op) << "its sizes allow " << *getSpan(fixed)
+                      << " elements, and the limit is " << kMaxTemporary
+                      << "; use smaller tiles";
+
+  Value storage = isa<memref::AllocOp>(op)
+                      ? builder.make<memref::AllocOp>(fixed)
+                      : builder.make<memref::AllocaOp>(fixed);
+  // The default layout has rows as long as they are at run time.
+  MemRefLayout layout = {nullptr, sizes,
+                         builder.getDenseStrides(sizes, builder.index(1))};
+  replaceOp(op, isExact ? builder.make<memref::CastOp>(type, storage)
+                        : builder.makeView(type, storage, layout));
+  return success();
+}
+
+static LogicalResult fixShapes(ModuleOp module) {
+  auto findDynamic = [&] {
+    return llvm::filter_to_vector(
+        collect<memref::AllocOp, memref::AllocaOp>(module),
+        [](Operation *op) { return op->getNumOperands() != 0; });
+  };
+  if (findDynamic().empty())
+    return success();
+  // This erases unreachable allocations, so the search is repeated.
+  SizeBounds bounds(module);
+  return success(llvm::all_of(findDynamic(), [&](Operation *op) {
+    return succeeded(fixShape(op, bounds));
+  }));
+}
+
+static LogicalResult lowerAllocation(Operation *op, SymbolTable &symbols) {
+  auto type = cast<MemRefType>(op->getResultTypes()[0]);
+  Space space = getSpace(type).value_or(Space::Global);
+  if (space != Space::Workgroup && space != Space::Private &&
+      space != Space::Unstated)
+    return refuse(op) << "it has no heap; pass the buffer as an argument, or "
+                         "put it in workgroup or private memory";
+  if (!getSpan(type))
+    return refuse(op) << "it needs constant strides that are not negative, and "
+                         "under 2^31 elements";
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  if (isa<memref::AllocOp>(op) && space == Space::Unstated &&
+      (getSpan(type) > kMaxTemporary ||
+       llvm::any_of(function.getResultTypes(), llvm::IsaPred<MemRefType>)))
+    return refuse(op)
+           << "it has no heap, and keeps only temporaries of at most "
+           << kMaxTemporary
+           << " elements in private memory; pass the buffer as an "
+              "argument";
 
   DeviceBuilder builder(op);
-  auto function = op->getParentOfType<FunctionOpInterface>();
   Value storage = space == Space::Workgroup
                       ? builder.makeWorkgroupVariable(
-                            symbols, fixed, function.getName() + "_shared")
-                      : memref::AllocaOp::create(builder, fixed);
+                            symbols, type, function.getName() + "_shared")
+                      : memref::AllocaOp::create(builder, type);
   replaceOp(op, builder.make<memref::CastOp>(type, storage));
   return success();
 }
@@ -79,7 +141,7 @@ struct LowerAllocationsPass
   LogicalResult run(ModuleOp module) override {
     if (failed(requireForms(module, getArgument(), kStridedMemRefs)))
       return failure();
-    if (failed(prepareLoopAllocations(module)))
+    if (failed(fixShapes(module)) || failed(prepareLoopAllocations(module)))
       return failure();
     SymbolTable symbols(module);
     applyMemRefHints(module);

@@ -6,6 +6,7 @@
 
 #include "DeviceBuilder.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Traps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 namespace mlir::spv {
@@ -124,13 +125,10 @@ LogicalResult Printer::lower(gpu::PrintfOp op) {
 }
 
 void Printer::lower(cf::AssertOp op) {
-  std::string format = "assertion failed: ";
-  for (char c : op.getMsg())
-    format.append(c == '%' ? 2 : 1, c);
   DeviceBuilder builder(op);
   builder.ifThen(builder.eq(op.getArg(), builder.constantLike(op.getArg(), 0)),
                  [&] {
-                   print(builder, format + '\n', {});
-                   LLVM::Trap::create(builder);
+                   spv::emitTrap(builder, op.getLoc(),
+                                 "assertion failed: " + op.getMsg());
                  });
 }

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Conversion/GPUToSpv/Inputs.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/IR/TargetAttr.h"
 #include "UpstreamAttributes.h"
@@ -74,4 +75,69 @@ LogicalResult spv::checkKernelsAreOutlined(Operation *root) {
                      "--gpu-kernel-outlining first");
   });
   return failure(walk.wasInterrupted());
+}
+
+namespace {
+/// A pass of upstream's that brings some ops nearer to a parallel loop.
+struct Step {
+  /// The start of the names of those ops.
+  StringLiteral prefix;
+  StringLiteral flags;
+};
+} // namespace
+
+/// In the order in which they must run.
+static constexpr Step kStepsToParallelLoops[] = {
+    {"linalg.", " --convert-linalg-to-parallel-loops"},
+    {"scf.forall", " --scf-forall-to-parallel"},
+    {"affine.for", " --affine-parallelize --lower-affine"},
+    {"affine.parallel", " --lower-affine"},
+    {"scf.parallel", ""},
+};
+
+std::optional<std::pair<Location, std::string>>
+spv::explainMissingKernels(Operation *root) {
+  std::optional<Location> function, loop;
+  bool isNeeded[std::size(kStepsToParallelLoops)] = {};
+  bool hasTensors = false, hasTensorMath = false, hasSoftmax = false;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!function && isa<func::FuncOp>(op))
+      function = op->getLoc();
+    StringRef name = op->getName().getStringRef();
+    hasSoftmax |= name == "linalg.softmax";
+    if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>)) {
+      hasTensors = true;
+      if (op->hasTrait<OpTrait::Tensorizable>()) {
+        hasTensorMath = true;
+        name = "linalg.generic";
+      }
+    }
+    for (auto [step, needed] : llvm::zip(kStepsToParallelLoops, isNeeded))
+      if (name.starts_with(step.prefix)) {
+        needed = true;
+        loop = loop.value_or(op->getLoc());
+      }
+  });
+  if (!function)
+    return std::nullopt;
+  std::string text = "the input has no gpu.module; ";
+  if (!loop)
+    return {{*function, text + "put the code for the device in a 'gpu.launch', "
+                               "and run mlir-opt --gpu-kernel-outlining"}};
+
+  if (hasSoftmax)
+    text += "apply 'transform.structured.decompose_interface' to each softmax "
+            "on tensors, and ";
+  text += "make kernels first, for example with: mlir-opt";
+  if (hasTensorMath)
+    text += " --convert-elementwise-to-linalg";
+  if (hasTensors)
+    text += " --one-shot-bufferize=bufferize-function-boundaries";
+  for (auto [step, needed] : llvm::zip(kStepsToParallelLoops, isNeeded))
+    if (needed)
+      text += step.flags;
+  return {{*loop, text + " --gpu-map-parallel-loops "
+                         "--convert-parallel-loops-to-gpu "
+                         "--gpu-launch-sink-index-computations "
+                         "--gpu-kernel-outlining"}};
 }

@@ -4,6 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Storage.h"
+
 #include "DescriptorBuilder.h"
 #include "SpvDialect/Kernel/Analysis/InitializerBudget.h"
 #include "SpvDialect/Kernel/IR/Types.h"
@@ -91,6 +93,12 @@ static DenseElementsAttr flatten(DenseElementsAttr value, Type stored) {
       wide, [&](const APInt &number) {
         return number.zextOrTrunc(wide.getIntOrFloatBitWidth());
       });
+}
+
+DenseElementsAttr spv::device::packElements(ElementsAttr value) {
+  DenseElementsAttr dense = makeDense(value);
+  return dense ? flatten(dense, IntegerType::get(value.getContext(), 8))
+               : nullptr;
 }
 
 /// The numbers that `sparse` lists, by their position in the array that
@@ -190,6 +198,9 @@ static LLVM::GlobalOp lowerGlobal(memref::GlobalOp op,
       space == Space::Workgroup ? spv::kLocalSpace
       : isConstant              ? spv::kConstantSpace
                                 : spv::kGlobalSpace);
+  // The host may read and write such a variable by its name.
+  global.setExternallyInitialized(!isConstant && !isExternal &&
+                                  space != Space::Workgroup);
   if (value && sparse)
     insertNumbers(global, flattenSparse(sparse, stored));
   if (!value && !isExternal) {

@@ -1,10 +1,8 @@
 // RUN: spv-opt --convert-gpu-to-spv %s -o %t && FileCheck %s < %t
 // RUN: spv-opt --convert-gpu-to-spv %t | diff - %t
 // RUN: spv-translate --serialize-spirv --spv-module=launched %t -o %t.spv
-// RUN: not spv-compile %s --target-env=opencl -o %t.spv 2>&1 | FileCheck %s --check-prefix=TWICE
 // RUN: not spv-compile %s --module=absent -o %t.spv 2>&1 | FileCheck %s --check-prefix=ABSENT
 
-// TWICE: another gpu.module also defines "launched"; pick one with --module=NAME
 // ABSENT: no gpu.module called @absent
 module attributes {gpu.container_module, spv.target_env = "opencl1.2"} {
   // CHECK-NOT: gpu.module @alone

@@ -11,7 +11,7 @@ gpu.module @m {
 // -----
 
 gpu.module @m {
-  // expected-error @+1 {{a device has no 'tensor<4xf32>': run --one-shot-bufferize first}}
+  // expected-error @+1 {{a device has no 'tensor<4xf32>': run --one-shot-bufferize before --gpu-kernel-outlining}}
   gpu.func @k(%x: tensor<4xf32>) kernel { gpu.return }
 }
 
@@ -25,7 +25,7 @@ gpu.module @m {
 // -----
 
 gpu.module @m {
-  // expected-error @+1 {{run --normalize-memrefs first}}
+  // expected-error @+1 {{run --normalize-memrefs before --gpu-kernel-outlining}}
   gpu.func @k(%x: memref<8xf32, affine_map<(i) -> (i floordiv 2, i mod 2)>>) kernel { gpu.return }
 }
 
@@ -55,7 +55,17 @@ gpu.module @m {
 gpu.module @m {
   gpu.func @k() kernel {
     // expected-error @+1 {{it has no heap}}
-    %x = memref.alloc() : memref<4xf32>
+    %x = memref.alloc() : memref<4xf32, 1>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k() kernel {
+    // expected-error @+1 {{keeps only temporaries of at most 65536 elements in private memory}}
+    %x = memref.alloc() : memref<1024x1024xf32>
     gpu.return
   }
 }
@@ -64,7 +74,7 @@ gpu.module @m {
 
 gpu.module @m {
   gpu.func @k(%n: index) kernel {
-    // expected-error @+1 {{its size must be known at compile time}}
+    // expected-error @+1 {{its size needs a constant bound}}
     %x = memref.alloca(%n) : memref<?xf32>
     memref.copy %x, %x : memref<?xf32> to memref<?xf32>
     gpu.return

@@ -104,3 +104,47 @@ func.func @too_many_in_use(%m: !m, %n: index) {
   }
   return
 }
+
+// -----
+
+// CHECK-LABEL: func.func @ragged
+// CHECK: %[[END:.*]] = arith.minsi
+// CHECK: %[[SIZE:.*]] = arith.subi %[[END]]
+// CHECK: memref.alloca() : memref<3x4xf32>
+// CHECK: memref.reinterpret_cast {{.*}} sizes: [3, %[[SIZE]]], strides: [%[[SIZE]], 1]
+func.func @ragged(%i: index, %n: index) {
+  %c4 = arith.constant 4 : index
+  %next = arith.addi %i, %c4 : index
+  %end = arith.minsi %next, %n : index
+  %size = arith.subi %end, %i : index
+  %tile = memref.alloc(%size) : memref<3x?xf32>
+  return
+}
+
+// -----
+
+func.func @only_bounded_below(%n: index) {
+  %c4 = arith.constant 4 : index
+  %size = arith.maxsi %c4, %n : index
+  // expected-error @+1 {{its size needs a constant bound of at most 65536}}
+  %tile = memref.alloca(%size) : memref<?xf32>
+  return
+}
+
+// -----
+
+func.func @too_large(%n: index) {
+  %c1024 = arith.constant 1024 : index
+  %size = arith.minsi %c1024, %n : index
+  // expected-error @+1 {{its sizes allow 1048576 elements, and the limit is 65536}}
+  %tile = memref.alloca(%size, %size) : memref<?x?xf32>
+  return
+}
+
+// -----
+
+func.func @outlives_its_function() -> memref<4xf32> {
+  // expected-error @+1 {{it has no heap}}
+  %tile = memref.alloc() : memref<4xf32>
+  return %tile : memref<4xf32>
+}

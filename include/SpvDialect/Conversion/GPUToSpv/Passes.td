@@ -100,7 +100,8 @@ def LowerCollectivesPass : GPUStage<"lower-collectives"> {
 def LowerGPUPrintfPass : GPUStage<"lower-printf"> {
   let summary = "Turns gpu.printf and cf.assert into OpenCL's printf";
   let details = [{
-    Rewrites each conversion of the format for the type of its argument.
+    Rewrites each conversion of the format for the type of its argument. A failed
+    assertion is a trap, whose message the host prints.
   }];
 }
 
@@ -108,7 +109,9 @@ def LowerAllocationsPass
     : DeviceStage<"lower-allocations", [StridedMemRefs], [FixedStorage]> {
   let summary = "Leaves globals and private allocas as the only storage";
   let details = [{
-    Workgroup allocations become globals, and copies become loops.
+    Workgroup allocations become globals, other allocations become allocas, and
+    copies become loops. An allocation of a run-time size takes as much memory
+    as the constant bound of that size, and is refused if it has none.
 
     An allocation in a loop reuses one variable. If memrefs from earlier
     iterations may still be in use, it gets one more variable for each of them,
