@@ -20,11 +20,16 @@ export BUILD LLVM_PREFIX DEPS CONDA
 
 tool_path := $(abspath $(BUILD))/bin:$(LLVM_PREFIX)/bin$(if $(CONDA),:$(DEPS)/spirv/bin)
 export PATH := $(tool_path):$(PATH)
+# Without this, PoCL 7.1 can repeat a load after a barrier.
+export POCL_PREGION_VALUE_REMAT ?= 0
 ifneq ($(CONDA),)
 export OCL_ICD_VENDORS ?= $(DEPS)/pocl/etc/OpenCL/vendors
 export VK_DRIVER_FILES ?= $(DEPS)/lavapipe/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json
 export VK_LAYER_PATH ?= $(DEPS)/lavapipe/layers
 endif
+
+python_tools := $(DEPS)/python/lib/python3.12/site-packages
+prefixes := $(if $(CONDA),$(DEPS)/spirv;$(DEPS)/vulkan;$(python_tools)/nanobind)
 
 # ccache passes over files that use a precompiled header unless it is told this.
 sloppiness := pch_defines,time_macros,include_file_mtime,include_file_ctime
@@ -35,7 +40,8 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" \
   $(foreach kind,EXE SHARED MODULE,-DCMAKE_$(kind)_LINKER_FLAGS=-fuse-ld=lld) \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
-  -DCMAKE_PREFIX_PATH="$(if $(CONDA),$(DEPS)/spirv)"
+  -DPython_EXECUTABLE=/usr/bin/python3 \
+  -DCMAKE_PREFIX_PATH="$(prefixes)"
 
 subgroup_tests := groups|all-reduce|count-lanes|divergence|shuffle
 
@@ -149,7 +155,8 @@ lint: $(if $(filter clang-tidy,$(CHECKS)),all)
 
 env:
 	@echo 'export PATH="$(tool_path):$$PATH"'
-	@$(foreach name,OCL_ICD_VENDORS VK_DRIVER_FILES VK_LAYER_PATH,\
+	@echo 'export PYTHONPATH="$(abspath $(BUILD))/python$${PYTHONPATH:+:$$PYTHONPATH}"'
+	@$(foreach name,OCL_ICD_VENDORS VK_DRIVER_FILES VK_LAYER_PATH POCL_PREGION_VALUE_REMAT,\
 	  $(if $($(name)),echo 'export $(name)="$($(name))"';)) true
 
 clean:

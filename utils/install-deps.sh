@@ -93,6 +93,7 @@ build)
   need libzstd-dev /usr/include/zstd.h
   if command -v apt-get >/dev/null; then
     need libjemalloc-dev jemalloc test -e /usr/include/jemalloc/jemalloc.h
+    need python3-dev "Python's headers" compgen -G '/usr/include/python3*/Python.h'
   fi
   need ocl-icd-opencl-dev "OpenCL's headers and libOpenCL.so" has_opencl
   need libvulkan-dev /usr/include/vulkan/vulkan_core.h
@@ -101,6 +102,9 @@ build)
   install_debian_packages
   # PoCL needs an older SPIRV-Tools, so the two cannot share an environment.
   install_conda_packages spirv spirv-tools spirv-headers=1.4.350.0
+  install_conda_packages vulkan libvulkan-headers=1.4.341.0 vulkan-memory-allocator=3.3.0
+  # The tools build the package for any Python. `make test-wheel` runs on this one.
+  install_conda_packages python python=3.12 nanobind=2.12 scikit-build-core pip numpy
   ;;
 driver)
   install_conda_packages pocl 'pocl-cpu>=7.1'

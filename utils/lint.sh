@@ -39,7 +39,7 @@ if [[ $check == ruff ]] && ! command -v ruff >/dev/null; then
   exit 1
 fi
 
-python='(\.py|lit\.local\.cfg)$'
+python='(\.pyi?|lit\.local\.cfg)$'
 case $check in
 clang-format) run '\.(c|cpp|h)$' clang-format --dry-run --Werror ;;
 # Headers are checked through the sources that include them.
@@ -48,7 +48,7 @@ ruff)
   run "$python" ruff check --quiet
   run "$python" ruff format --check --quiet
   ;;
-mypy) run '\.py$' mypy --strict --no-error-summary ;;
+mypy) run '\.pyi?$' mypy --strict --no-error-summary ;;
 *)
   echo "error: unknown check '$check'" >&2
   exit 1
