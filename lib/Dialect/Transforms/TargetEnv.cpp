@@ -62,6 +62,34 @@ constexpr Capability absentFromVulkan[] = {C::Kernel,        C::Addresses,
                                            C::Linkage,       C::Groups,
                                            C::AtomicStorage, C::SampledRect};
 
+/// Those that a device may have for only some widths of floats.
+constexpr Capability forEachWidth[] = {
+    C::DenormPreserve,  C::DenormFlushToZero, C::SignedZeroInfNanPreserve,
+    C::RoundingModeRTE, C::RoundingModeRTZ,   C::FMAKHR};
+
+/// A row of the table "Required Limits" in Vulkan's specification.
+struct RequiredLimit {
+  llvm::StringLiteral name;
+  uint64_t beforeVulkan14, fromVulkan14;
+};
+
+/// In the order of `Limit`.
+constexpr RequiredLimit requiredLimits[] = {
+    {"maxComputeWorkGroupInvocations", 128, 256},
+    {"maxComputeWorkGroupSizeX", 128, 256},
+    {"maxComputeWorkGroupSizeY", 128, 256},
+    {"maxComputeWorkGroupSizeZ", 64, 64},
+    {"maxComputeSharedMemorySize", 16384, 16384},
+    {"maxPushConstantsSize", 128, 256},
+    {"maxUniformBufferRange", 16384, 65536},
+    {"maxBoundDescriptorSets", 4, 7},
+    {"maxPerStageDescriptorStorageBuffers", 4, 4},
+    {"maxPerStageDescriptorUniformBuffers", 12, 15},
+    {"maxPerStageDescriptorSamplers", 16, 16},
+    {"maxPerStageDescriptorSampledImages", 16, 16},
+    {"maxPerStageDescriptorStorageImages", 4, 4},
+    {"maxPerStageDescriptorInputAttachments", 4, 4}};
+
 constexpr ArrayRef<Capability> before(const Capability *list, Capability end) {
   size_t size = 0;
   while (list[size] != end)
@@ -141,11 +169,126 @@ static std::optional<MatrixShape> parseMatrixShape(StringRef text) {
   return shape;
 }
 
+/// Reads a list such as f16_f64, and gives the sum of the widths.
+static std::optional<unsigned> parseFloatWidths(StringRef text) {
+  unsigned sum = 0;
+  for (StringRef name : llvm::split(text, '_')) {
+    unsigned width = 0;
+    if (!name.consume_front("f") || name.getAsInteger(10, width) ||
+        !llvm::is_contained({16U, 32U, 64U}, width))
+      return std::nullopt;
+    sum |= width;
+  }
+  return sum;
+}
+
+StringRef spv::getName(Limit limit) {
+  return requiredLimits[llvm::to_underlying(limit)].name;
+}
+
+std::optional<uint64_t> TargetEnv::getLimit(Limit limit) const {
+  if (auto stated = limits.find(llvm::to_underlying(limit));
+      stated != limits.end())
+    return stated->second;
+  if (!isVulkan() || !isVersioned())
+    return std::nullopt;
+  const RequiredLimit &required = requiredLimits[llvm::to_underlying(limit)];
+  return getName() == "vulkan1.4" ? required.fromVulkan14
+                                  : required.beforeVulkan14;
+}
+
+bool TargetEnv::hasLimits() const {
+  return !limits.empty() || (isVulkan() && isVersioned());
+}
+
+bool TargetEnv::covers(Capability capability, unsigned floatWidth) const {
+  auto confined = floatWidths.find(static_cast<uint32_t>(capability));
+  return confined == floatWidths.end() || (confined->second & floatWidth);
+}
+
 bool TargetEnv::preservesSpecialFloats(unsigned width) const {
+  if (!covers(C::SignedZeroInfNanPreserve, width))
+    return false;
   // Vulkan 1.4 guarantees the capability, but not for double.
   if (width == 64 && getName() == "vulkan1.4")
     return requests(C::SignedZeroInfNanPreserve);
   return prefers(C::SignedZeroInfNanPreserve);
+}
+
+/// The entry of `table` that has this name, or null.
+template <typename Entry>
+static const Entry *findNamed(ArrayRef<Entry> table, StringRef name) {
+  const Entry *found = llvm::find_if(
+      table, [&](const Entry &each) { return each.name == name; });
+  return found == table.end() ? nullptr : found;
+}
+
+template <typename Entry>
+static std::string joinNames(ArrayRef<Entry> table) {
+  return llvm::join(
+      llvm::map_range(table,
+                      [](const Entry &each) -> StringRef { return each.name; }),
+      ", ");
+}
+
+llvm::Error TargetEnv::addLimit(StringRef name, StringRef amount) {
+  ArrayRef<RequiredLimit> table = requiredLimits;
+  const RequiredLimit *limit = findNamed(table, name);
+  if (!limit)
+    return llvm::createStringError("unknown limit '" + name +
+                                   "'; the limits are " + joinNames(table));
+  if (amount.getAsInteger(10, limits[limit - table.begin()]))
+    return llvm::createStringError("the limit " + name +
+                                   " takes a number, not '" + amount + "'");
+  return llvm::Error::success();
+}
+
+llvm::Error TargetEnv::apply(Change change, StringRef word) {
+  auto fail = [&](const Twine &cause) {
+    return llvm::createStringError("'" + word + "' is " + cause);
+  };
+  if (std::optional<Capability> capability = symbolizeCapability(word)) {
+    capabilities[static_cast<uint32_t>(*capability)] = change;
+    floatWidths.erase(static_cast<uint32_t>(*capability));
+    return llvm::Error::success();
+  }
+  if (std::optional<Extension> extension = lookupExtension(word)) {
+    extensions[static_cast<uint32_t>(*extension)] = change;
+    return llvm::Error::success();
+  }
+  if (change != Change::Allow)
+    return fail("neither a capability nor an extension");
+  if (word.contains('='))
+    return addLimit(word.split('=').first, word.split('=').second);
+
+  StringRef rest = word;
+  if (const Profile *version = findNamed(getProfiles(), word);
+      version && version->api == Api::Any) {
+    maxVersion = version->maxVersion;
+  } else if (rest.consume_front("matrix")) {
+    std::optional<MatrixShape> shape = parseMatrixShape(rest);
+    if (!shape)
+      return fail("not a shape like matrix16x8x16 or matrix16x8x16_f16_f32");
+    matrixShapes.push_back(std::move(*shape));
+    capabilities[static_cast<uint32_t>(C::CooperativeMatrixKHR)] = change;
+  } else if (rest.consume_front("subgroup")) {
+    uint32_t size = 0;
+    if (rest.getAsInteger(10, size) || !llvm::isPowerOf2_32(size) || size > 128)
+      return fail("not a size like subgroup32, a power of two up to 128");
+    if (!llvm::is_contained(subgroupSizes, size))
+      subgroupSizes.insert(llvm::lower_bound(subgroupSizes, size), size);
+  } else {
+    auto [name, floats] = word.split('_');
+    std::optional<Capability> capability = symbolizeCapability(name);
+    if (!capability || !llvm::is_contained(forEachWidth, *capability))
+      return fail("neither a capability nor an extension");
+    std::optional<unsigned> widths = parseFloatWidths(floats);
+    if (!widths)
+      return fail("not like " + name + "_f16_f32_f64");
+    capabilities[static_cast<uint32_t>(*capability)] = change;
+    floatWidths[static_cast<uint32_t>(*capability)] = *widths;
+  }
+  return llvm::Error::success();
 }
 
 llvm::Expected<TargetEnv> TargetEnv::parse(StringRef text) {
@@ -154,50 +297,20 @@ llvm::Expected<TargetEnv> TargetEnv::parse(StringRef text) {
     text = text.drop_front(word.size());
     return word;
   };
-  ArrayRef<Profile> profiles = getProfiles();
-  auto find = [&](StringRef name) {
-    const Profile *found = llvm::find_if(
-        profiles, [&](const Profile &each) { return each.name == name; });
-    return found == profiles.end() ? nullptr : found;
-  };
   TargetEnv target;
   target.spelling = text;
   if (StringRef name = takeWord(); !name.empty()) {
-    target.profile = find(name);
+    target.profile = findNamed(getProfiles(), name);
     if (!target.profile)
-      return llvm::createStringError(
-          "unknown target '" + name + "'; the targets are " +
-          llvm::join(llvm::map_to_vector(profiles,
-                                         [](const Profile &each) -> StringRef {
-                                           return each.name;
-                                         }),
-                     ", "));
+      return llvm::createStringError("unknown target '" + name +
+                                     "'; the targets are " +
+                                     joinNames(getProfiles()));
   }
   while (!text.empty()) {
     auto change = static_cast<Change>(text.front());
     text = text.drop_front();
-    StringRef name = takeWord();
-    if (change == Change::Allow && name.consume_front("matrix")) {
-      std::optional<MatrixShape> shape = parseMatrixShape(name);
-      if (!shape)
-        return llvm::createStringError(
-            "'matrix" + name +
-            "' is not a shape like matrix16x8x16 or matrix16x8x16_f16_f32");
-      target.matrixShapes.push_back(std::move(*shape));
-      target.capabilities[static_cast<uint32_t>(C::CooperativeMatrixKHR)] =
-          change;
-      continue;
-    }
-    const Profile *version = find(name);
-    if (change == Change::Allow && version && version->api == Api::Any)
-      target.maxVersion = version->maxVersion;
-    else if (std::optional<Capability> capability = symbolizeCapability(name))
-      target.capabilities[static_cast<uint32_t>(*capability)] = change;
-    else if (std::optional<Extension> extension = lookupExtension(name))
-      target.extensions[static_cast<uint32_t>(*extension)] = change;
-    else
-      return llvm::createStringError(
-          "'" + name + "' is neither a capability nor an extension");
+    if (llvm::Error error = target.apply(change, takeWord()))
+      return error;
   }
   return target;
 }

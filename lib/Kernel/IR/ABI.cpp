@@ -58,7 +58,9 @@ uint32_t spv::getFreeSpecId(mlir::ModuleOp module) {
   for (const auto &ids : {shared.groupSizeIds, shared.globalOffsetIds})
     if (ids)
       llvm::for_each(*ids, skip);
-  if (shared.workDimensionId)
-    skip(*shared.workDimensionId);
+  for (std::optional<uint32_t> id :
+       {shared.workDimensionId, shared.nativeWarpsId})
+    if (id)
+      skip(*id);
   return next;
 }

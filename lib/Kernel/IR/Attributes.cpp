@@ -39,7 +39,9 @@ namespace {
 struct FieldWriter {
   template <typename T>
   void print(T &value) {
-    if constexpr (std::is_integral_v<T>) {
+    if constexpr (std::is_same_v<T, bool>) {
+      out << (value ? "true" : "false");
+    } else if constexpr (std::is_integral_v<T>) {
       out << uint64_t{value};
     } else if constexpr (std::is_enum_v<T>) {
       out << abi::getNames(value)[static_cast<size_t>(value)];
@@ -77,7 +79,7 @@ struct FieldWriter {
   void field(StringLiteral key, T &value, unsigned usual = 0) {
     bool isDefault = false;
     if constexpr (std::is_integral_v<T>)
-      isDefault = value == usual;
+      isDefault = uint64_t{value} == usual;
     else if constexpr (kIsOptional<T>)
       isDefault = !value;
     else
@@ -94,7 +96,10 @@ struct FieldWriter {
 struct FieldReader {
   template <typename T>
   ParseResult parse(T &value) {
-    if constexpr (std::is_integral_v<T>) {
+    if constexpr (std::is_same_v<T, bool>) {
+      value = succeeded(in.parseOptionalKeyword("true"));
+      return value ? ParseResult(success()) : in.parseKeyword("false");
+    } else if constexpr (std::is_integral_v<T>) {
       return in.parseInteger(value);
     } else if constexpr (std::is_enum_v<T>) {
       ArrayRef<StringLiteral> names = abi::getNames(value);

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Each struct lists its fields once, in a `mapFields` that both the writer and
 // the reader walk. A field that has its default value is left out.
 //
@@ -13,6 +12,7 @@
 #include "llvm/Support/JSON.h"
 #include "SpvDialect/Target/Reflection/Schema.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <limits>
 
@@ -52,7 +52,7 @@ struct Writer {
   template <typename T>
   void field(StringRef key, T &value, unsigned usual = 0) {
     if constexpr (std::is_integral_v<T>) {
-      if (value != usual)
+      if (uint64_t{value} != usual)
         always(key, value);
     } else if (!value.empty()) {
       always(key, value);
@@ -66,6 +66,8 @@ struct Writer {
     else
       out.object([&] { out.attribute("hex", toHex(text, true)); });
   }
+
+  void write(bool &flag) { out.value(flag); }
 
   void write(std::vector<uint8_t> &bytes) { out.value(toHex(bytes, true)); }
 
@@ -101,7 +103,7 @@ std::string abi::toJSON(const Reflection &reflection, bool pretty) {
   json::OStream out(stream, pretty ? 2 : 0);
   Writer writer{out};
   out.object([&] {
-    out.attribute("version", kVersion);
+    out.attribute("version", getVersion(reflection));
     // The writer shares `mapFields` with the reader, but changes nothing.
     mapFields(writer, const_cast<Reflection &>(reflection));
   });
@@ -150,6 +152,10 @@ struct Reader {
     if (const json::Object *escaped = json.getAsObject())
       return readHex(escaped->get("hex"), text, path);
     return json::fromJSON(json, text, path);
+  }
+
+  static bool read(const json::Value &json, bool &flag, json::Path path) {
+    return json::fromJSON(json, flag, path);
   }
 
   static bool read(const json::Value &json, std::vector<uint8_t> &data,
@@ -247,7 +253,46 @@ static Error verify(const Kernel &kernel, size_t resourceCount) {
     if (derivation && (derivation->argument >= kernel.arguments.size() ||
                        kernel.arguments[derivation->argument].derivation))
       return fail("derives an argument from one that is not given");
+    if (argument.type && (!argument.type->bits || !argument.type->lanes))
+      return fail("has an argument whose type has no bits");
+    if (argument.array && !argument.array->strides.empty() &&
+        argument.array->strides.size() != argument.array->shape.size())
+      return fail("has an array whose strides do not match its shape");
+    if (any_of(argument.pointers,
+               [&](uint32_t offset) { return offset >= argument.size; }))
+      return fail("has a pointer outside its argument");
   }
+  return Error::success();
+}
+
+static Error verify(const Reflection &reflection) {
+  ArrayRef<Resource> resources = reflection.resources;
+  StringSet<> withoutArguments;
+  for (const Kernel &kernel : reflection.kernels) {
+    if (Error error = verify(kernel, resources.size()))
+      return error;
+    if (kernel.arguments.empty())
+      withoutArguments.insert(kernel.name);
+  }
+  for (const Resource &resource : resources) {
+    if (resource.data.size() > resource.size)
+      return makeError("a resource has more data than its size");
+    if (resource.isFaultStatus && resource.size < sizeof(FaultStatus))
+      return makeError("the fault status does not fit in its resource");
+  }
+  for (const Variable &variable : reflection.variables)
+    if (reflection.copyEntry.empty() &&
+        (variable.resource >= resources.size() ||
+         SaturatingAdd(variable.offset, variable.size) >
+             resources[variable.resource].size))
+      return makeError("variable '" + variable.name +
+                       "' lies outside its resource");
+  for (const std::string &name : concat<const std::string>(
+           reflection.constructors, reflection.destructors))
+    if (!withoutArguments.contains(name))
+      return makeError("'" + name +
+                       "' constructs or destroys variables, but is no kernel "
+                       "without arguments");
   return Error::success();
 }
 
@@ -270,11 +315,7 @@ Expected<Reflection> abi::fromJSON(StringRef text) {
   json::Path::Root root("reflection");
   if (!Reader::read(*json, reflection, root))
     return makeError(toString(root.getError()));
-  for (const Kernel &kernel : reflection.kernels)
-    if (Error error = verify(kernel, reflection.resources.size()))
-      return error;
-  for (const Resource &resource : reflection.resources)
-    if (resource.data.size() > resource.size)
-      return makeError("a resource has more data than its size");
+  if (Error error = verify(reflection))
+    return error;
   return reflection;
 }

@@ -52,6 +52,8 @@ static void addRequiredSizes(LLVM::LLVMFuncOp function, abi::Kernel &kernel) {
                kernel.requiredGroupSize->begin());
   }
   kernel.requiredSubgroupSize = function.getIntelReqdSubGroupSize();
+  if (IntegerAttr most = spvk::kMaxGroupSize.get(function))
+    kernel.maxGroupSize = most.getValue().getLimitedValue(UINT32_MAX);
   ArrayAttr modes = getMetadata(function, kExecutionModeMetadata);
   for (Attribute entry : modes ? modes.getValue() : ArrayRef<Attribute>()) {
     SmallVector<uint32_t> words;

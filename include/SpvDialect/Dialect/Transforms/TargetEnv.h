@@ -30,13 +30,38 @@ struct MatrixShape {
   std::string operandType, accumulatorType;
 };
 
+/// What a device has only so much of. `getName` spells each as Vulkan does.
+enum class Limit : uint8_t {
+  GroupItems,
+  GroupSizeX,
+  GroupSizeY,
+  GroupSizeZ,
+  WorkgroupBytes,
+  PushConstantBytes,
+  UniformBufferBytes,
+  DescriptorSets,
+  StorageBuffers,
+  UniformBuffers,
+  Samplers,
+  SampledImages,
+  StorageImages,
+  InputAttachments,
+};
+
+StringRef getName(Limit limit);
+
 /// A target is a name and any number of changes: `+` allows a capability or an
 /// extension, `-` forbids it, and `~` uses it only where nothing else will do.
 ///
 ///   opencl+Float16-Int64Atomics
 ///
-/// `+spv1.4` sets the highest version, and `+matrix16x8x16` or
-/// `+matrix16x8x16_f16_f32` lists a shape of cooperative matrices.
+/// Further changes state facts about a device:
+///
+///   +spv1.4                              the highest version
+///   +matrix16x8x16_f16_f32               a shape of cooperative matrices
+///   +subgroup32                          a size that subgroups can have
+///   +DenormPreserve_f16_f64              a capability for only some floats
+///   +maxComputeSharedMemorySize=49152    a limit
 class TargetEnv {
 public:
   enum class Api : uint8_t { Any, OpenCL, Vulkan };
@@ -76,10 +101,19 @@ public:
     return getChange(extension) == Change::Allow;
   }
 
+  /// Whether the capability, if the target has it, is also for such floats.
+  bool covers(Capability capability, unsigned floatWidth) const;
   /// Whether a shader may ask for SignedZeroInfNanPreserve on such floats.
   bool preservesSpecialFloats(unsigned width) const;
   /// Empty if the target does not say.
   ArrayRef<MatrixShape> getMatrixShapes() const { return matrixShapes; }
+  /// Every size that a subgroup can have, in ascending order. Empty if the
+  /// target does not say.
+  ArrayRef<uint32_t> getSubgroupSizes() const { return subgroupSizes; }
+  /// What the target states, or else what its version of Vulkan guarantees.
+  std::optional<uint64_t> getLimit(Limit limit) const;
+  /// Whether `getLimit` gives a number for any limit.
+  bool hasLimits() const;
 
   bool avoids(Capability capability) const;
   bool avoids(Extension extension) const;
@@ -90,6 +124,8 @@ private:
   enum class Change : char { None, Allow = '+', Forbid = '-', Avoid = '~' };
 
   static ArrayRef<Profile> getProfiles();
+  llvm::Error apply(Change change, StringRef word);
+  llvm::Error addLimit(StringRef name, StringRef amount);
   Change getChange(Capability capability) const;
   Change getChange(Extension extension) const;
 
@@ -98,6 +134,10 @@ private:
   llvm::SmallDenseMap<uint32_t, Change> capabilities, extensions;
   std::optional<Version> maxVersion;
   std::vector<MatrixShape> matrixShapes;
+  std::vector<uint32_t> subgroupSizes;
+  /// The sum of the widths that a capability is confined to.
+  llvm::SmallDenseMap<uint32_t, unsigned> floatWidths;
+  llvm::SmallDenseMap<uint32_t, uint64_t> limits;
 };
 
 /// The version, extensions and implied capabilities of a capability.

@@ -60,6 +60,13 @@ inline constexpr Key<IntegerAttr> kSubgroupSize{"spvk.subgroup_size"};
 /// Legalization skips the function. Most functions need none, and each of its
 /// passes would otherwise read them all.
 inline constexpr Key<UnitAttr> kLegal{"spvk.legal"};
+/// The most work-items that a group of the kernel may have.
+inline constexpr Key<IntegerAttr> kMaxGroupSize{"spvk.max_group_size"};
+/// The kernel's place in the order of the module's constructors or destructors.
+inline constexpr Key<IntegerAttr> kConstructor{"spvk.constructor"};
+inline constexpr Key<IntegerAttr> kDestructor{"spvk.destructor"};
+/// The kernel serves the ABI, and the reflection does not list it.
+inline constexpr Key<UnitAttr> kHelper{"spvk.helper"};
 
 // On a kernel's argument.
 
@@ -72,6 +79,9 @@ inline constexpr Key<IntegerAttr> kUniform{"spvk.uniform"};
 inline constexpr Key<UnitAttr> kPushed{"spvk.pushed"};
 /// The bytes of the buffer that the argument points to.
 inline constexpr Key<IntegerAttr> kBufferSize{"spvk.buffer_size"};
+/// The number, vector or memref that the source has, where the lowering changes
+/// the type. A global may have this too, for its elements.
+inline constexpr Key<TypeAttr> kSourceType{"spvk.source_type"};
 
 // On a global.
 
@@ -86,6 +96,18 @@ inline constexpr Key<StringAttr> kArgumentOf{"spvk.argument_of"};
 inline constexpr Key<IntegerAttr> kSizeId{"spvk.size_id"};
 /// No other variable writes this buffer's memory, or reads it if it is written.
 inline constexpr Key<UnitAttr> kRestrict{"spvk.restrict"};
+/// The host can read and write the variable, and knows it by this name.
+inline constexpr Key<StringAttr> kHostName{"spvk.host_name"};
+
+// On a trap.
+
+/// What the host reports. Traps.h sets it.
+inline constexpr Key<StringAttr> kMessage{"spvk.message"};
+
+// On an `spvk.spec_constant`.
+
+/// The name that the source gives it.
+inline constexpr Key<StringAttr> kSpecName{"spvk.spec_name"};
 
 // On an `llvm.inttoptr`.
 

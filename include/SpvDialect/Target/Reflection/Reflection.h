@@ -6,7 +6,7 @@
 //
 // The compiler writes this into the module as JSON, in OpSourceExtension
 // instructions that start with `kReflectionPrefix` and are joined in order.
-// docs/abi.md describes the format. This library knows no MLIR.
+// docs/reference/abi.md describes the format. This library knows no MLIR.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +24,8 @@
 
 namespace mlir::spv::abi {
 
-inline constexpr unsigned kVersion = 1;
+/// The latest version. A reflection states the lowest that its host needs.
+inline constexpr unsigned kVersion = 2;
 inline constexpr llvm::StringLiteral kReflectionPrefix = "SpvDialect.abi:";
 
 struct Binding {
@@ -74,6 +75,32 @@ struct Derivation {
   uint32_t elementBits = 0;
 };
 
+/// A number, or a vector of numbers.
+struct NumberType {
+  /// One lane, as MLIR spells it: i32, f16, f8E4M3FN or complex<f32>.
+  std::string name;
+  /// What a lane takes in memory: 8 for an i1, and 4 for a packed i4.
+  uint32_t bits = 0;
+  uint32_t lanes = 1;
+};
+
+/// The dimensions of a memref, in elements. A size or a stride of 0 is left to
+/// the host, as is an offset that has a derived argument.
+struct ArrayLayout {
+  std::vector<uint64_t> shape;
+  /// Empty if the rows lie one after another.
+  std::vector<uint64_t> strides;
+  uint64_t offset = 0;
+};
+
+/// What a kernel takes for the address of a buffer behind a descriptor.
+struct MadeUpAddress {
+  /// The specialization constant with the low word. The next has the high one.
+  uint32_t specId = 0;
+  /// Their default, which is not null and is far from any other argument's.
+  uint64_t value = 0;
+};
+
 struct Argument {
   std::string name;
   Kind kind = Kind::Buffer;
@@ -85,7 +112,56 @@ struct Argument {
   uint32_t specId = 0;
   /// The most bytes that the kernel can address in a Buffer, or 0 for any.
   uint64_t maxSize = 0;
+  /// The fewest bytes that a buffer may have.
+  uint64_t minSize = 0;
   std::optional<Derivation> derivation;
+  /// Of a Value that is a number or a vector, or of a memref's elements.
+  std::optional<NumberType> type;
+  /// Only a memref has this.
+  std::optional<ArrayLayout> array;
+  /// The kernel never writes the buffer through this argument.
+  bool isReadOnly = false;
+  /// Only a buffer whose address the kernel observes has this.
+  std::optional<MadeUpAddress> madeUpAddress;
+  /// The offsets in a Value of the pointers that may lead to buffers.
+  std::vector<uint32_t> pointers;
+};
+
+/// What a kernel leaves when it traps. The host zeroes it beforehand.
+struct FaultStatus {
+  /// One more than the index of the first fault in `Reflection::faults`.
+  uint32_t code = 0;
+  /// The global id of the work-item.
+  std::array<uint32_t, 3> workItem = {};
+};
+
+/// A trap or an assertion. Any part may be unknown.
+struct Fault {
+  std::string message;
+  std::string function;
+  /// Without its folder.
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+/// A variable of the module that the host can read and write.
+struct Variable {
+  std::string name;
+  uint64_t size = 0;
+  /// Of the number or vector that it is, or is an array of.
+  std::optional<NumberType> type;
+  /// On Vulkan, the index of the resource that holds it, and its place there.
+  uint32_t resource = 0;
+  uint64_t offset = 0;
+};
+
+/// A specialization constant that the source declares.
+struct SpecConstant {
+  /// Empty if the source gives none.
+  std::string name;
+  uint32_t id = 0;
+  NumberType type;
 };
 
 /// A descriptor that is no argument, and has one binding in the whole module.
@@ -112,6 +188,8 @@ struct Resource {
   std::vector<uint8_t> data;
   /// The formats and `%s` arguments that Printf's records refer to by index.
   std::vector<std::string> strings;
+  /// This Globals resource holds a FaultStatus and nothing else.
+  bool isFaultStatus = false;
 };
 
 struct Kernel {
@@ -129,6 +207,23 @@ struct Kernel {
   /// Bytes for each work-item, and for each group without Local arguments.
   uint64_t privateSize = 0;
   uint64_t workgroupSize = 0;
+  /// The most work-items that a group may have, or 0 for any number.
+  uint32_t maxGroupSize = 0;
+  /// The results are wrong in a smaller subgroup.
+  uint32_t minSubgroupSize = 0;
+  /// The group size in x must be a multiple of the subgroup size.
+  bool needsFullSubgroups = false;
+  /// The lanes of the warps that the kernel emulates unless the host sets
+  /// `Reflection::nativeWarpsId`, or 0 if there is no such choice.
+  uint32_t warpSize = 0;
+  /// The workgroup memory that the emulation takes for each work-item, in bytes
+  /// and beyond `workgroupSize`.
+  uint32_t warpScratchSize = 0;
+  /// On Vulkan, the kernel takes a pointer in memory for a device address.
+  bool usesAddresses = false;
+  /// On OpenCL, the entry point that does the same and reports faults. Its one
+  /// further argument is a buffer with a FaultStatus.
+  std::string checkedEntry;
 };
 
 struct Reflection {
@@ -139,7 +234,23 @@ struct Reflection {
   std::optional<std::array<uint32_t, 3>> groupSizeIds;
   std::optional<std::array<uint32_t, 3>> globalOffsetIds;
   std::optional<uint32_t> workDimensionId;
+  /// The 32-bit specialization constant that is 1 if subgroups can be warps.
+  std::optional<uint32_t> nativeWarpsId;
+  std::vector<SpecConstant> specConstants;
+  std::vector<Fault> faults;
+  std::vector<Variable> variables;
+  /// On OpenCL, the entry point that copies between a variable and a buffer.
+  std::string copyEntry;
+  /// Kernels without arguments. One work-item runs each, in this order, before
+  /// the first launch and after the last.
+  std::vector<std::string> constructors;
+  std::vector<std::string> destructors;
 };
+
+/// The lowest version whose hosts get right results from the module.
+inline unsigned getVersion(const Reflection &reflection) {
+  return reflection.constructors.empty() ? 1 : 2;
+}
 
 std::string toJSON(const Reflection &reflection, bool pretty = false);
 /// Fails on malformed text, on an index that refers to nothing and on a version

@@ -61,6 +61,51 @@ void mapFields(Mapper &m, Derivation &derivation) {
 }
 
 template <typename Mapper>
+void mapFields(Mapper &m, NumberType &type) {
+  m.always("name", type.name);
+  m.always("bits", type.bits);
+  m.field("lanes", type.lanes, 1);
+}
+
+template <typename Mapper>
+void mapFields(Mapper &m, ArrayLayout &array) {
+  m.field("shape", array.shape);
+  m.field("strides", array.strides);
+  m.field("offset", array.offset);
+}
+
+template <typename Mapper>
+void mapFields(Mapper &m, MadeUpAddress &address) {
+  m.always("spec_id", address.specId);
+  m.always("value", address.value);
+}
+
+template <typename Mapper>
+void mapFields(Mapper &m, Fault &fault) {
+  m.field("message", fault.message);
+  m.field("function", fault.function);
+  m.field("file", fault.file);
+  m.field("line", fault.line);
+  m.field("column", fault.column);
+}
+
+template <typename Mapper>
+void mapFields(Mapper &m, Variable &variable) {
+  m.always("name", variable.name);
+  m.always("size", variable.size);
+  m.field("type", variable.type);
+  m.field("resource", variable.resource);
+  m.field("offset", variable.offset);
+}
+
+template <typename Mapper>
+void mapFields(Mapper &m, SpecConstant &constant) {
+  m.field("name", constant.name);
+  m.always("id", constant.id);
+  m.always("type", constant.type);
+}
+
+template <typename Mapper>
 void mapFields(Mapper &m, Argument &argument) {
   m.field("name", argument.name);
   m.always("kind", argument.kind);
@@ -69,7 +114,13 @@ void mapFields(Mapper &m, Argument &argument) {
   m.field("size", argument.size);
   m.field("spec_id", argument.specId);
   m.field("max_size", argument.maxSize);
+  m.field("min_size", argument.minSize);
   m.field("derivation", argument.derivation);
+  m.field("type", argument.type);
+  m.field("array", argument.array);
+  m.field("read_only", argument.isReadOnly);
+  m.field("made_up_address", argument.madeUpAddress);
+  m.field("pointers", argument.pointers);
 }
 
 template <typename Mapper>
@@ -83,6 +134,7 @@ void mapFields(Mapper &m, Resource &resource) {
   m.field("size", resource.size);
   m.field("data", resource.data);
   m.field("strings", resource.strings);
+  m.field("fault_status", resource.isFaultStatus);
 }
 
 template <typename Mapper>
@@ -97,6 +149,13 @@ void mapFields(Mapper &m, Kernel &kernel) {
   m.field("required_subgroup_size", kernel.requiredSubgroupSize);
   m.field("private_size", kernel.privateSize);
   m.field("workgroup_size", kernel.workgroupSize);
+  m.field("max_group_size", kernel.maxGroupSize);
+  m.field("min_subgroup_size", kernel.minSubgroupSize);
+  m.field("full_subgroups", kernel.needsFullSubgroups);
+  m.field("warp_size", kernel.warpSize);
+  m.field("warp_scratch_size", kernel.warpScratchSize);
+  m.field("uses_addresses", kernel.usesAddresses);
+  m.field("checked_entry", kernel.checkedEntry);
 }
 
 template <typename Mapper>
@@ -106,6 +165,13 @@ void mapFields(Mapper &m, Reflection &reflection) {
   m.field("group_size_ids", reflection.groupSizeIds);
   m.field("global_offset_ids", reflection.globalOffsetIds);
   m.field("work_dimension_id", reflection.workDimensionId);
+  m.field("native_warps_id", reflection.nativeWarpsId);
+  m.field("spec_constants", reflection.specConstants);
+  m.field("faults", reflection.faults);
+  m.field("variables", reflection.variables);
+  m.field("copy_entry", reflection.copyEntry);
+  m.field("constructors", reflection.constructors);
+  m.field("destructors", reflection.destructors);
 }
 
 } // namespace mlir::spv::abi
