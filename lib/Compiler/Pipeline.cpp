@@ -221,7 +221,9 @@ void PipelineBuilder::addVulkanBuiltins() {
   buildLegalizeLLVMPipeline(manager, getLegalizeOptions());
   // Legalization makes math of its own, as for half and for `sincos`.
   add(createLinkLibraryPass(
-      {/*hasFusedMultiplyAdd=*/target.prefers(Capability::FMAKHR)}));
+      {/*hasFusedMultiplyAdd=*/target.prefers(Capability::FMAKHR) &&
+       target.covers(Capability::FMAKHR, 32) &&
+       target.covers(Capability::FMAKHR, 64)}));
 }
 
 void PipelineBuilder::addVulkanMemory() {
@@ -253,7 +255,8 @@ void PipelineBuilder::addVulkanValues() {
   add(createFuseProductsPass());
   add(createKeepRoundingsPass(
       {/*halvesMayTruncate=*/target.prefers(Capability::Float16) &&
-       !target.prefers(Capability::RoundingModeRTE)}));
+       !(target.prefers(Capability::RoundingModeRTE) &&
+         target.covers(Capability::RoundingModeRTE, 16))}));
   SmallVector<unsigned> unpreserved;
   for (unsigned width : {16, 32, 64})
     if (!target.preservesSpecialFloats(width))

@@ -132,6 +132,7 @@ void ModuleTranslator::addShaderModes(
     // Drivers differ most in how they round halves, those of matrices too.
     bool isExact = shader->exactFloatWidths & width;
     if (target.prefers(Capability::RoundingModeRTE) &&
+        target.covers(Capability::RoundingModeRTE, width) &&
         ((shader->roundedFloatWidths & width) ||
          (isExact &&
           (width == 16 || target.requests(Capability::RoundingModeRTE)))))
@@ -141,7 +142,8 @@ void ModuleTranslator::addShaderModes(
     if (target.preservesSpecialFloats(width))
       add({ExecutionMode::SignedZeroInfNanPreserve, width});
     // Common drivers cannot promise this.
-    if (target.requests(Capability::DenormPreserve))
+    if (target.requests(Capability::DenormPreserve) &&
+        target.covers(Capability::DenormPreserve, width))
       add({ExecutionMode::DenormPreserve, width});
   }
 }

@@ -1,4 +1,4 @@
-//===- Limits.cpp - Warns of what a Vulkan device need not have -----------===//
+//===- Limits.cpp - Warns of what a device need not have ------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -6,6 +6,7 @@
 
 #include "Descriptors.h"
 #include "Needs.h"
+#include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <array>
@@ -17,25 +18,24 @@ using namespace mlir::spv::detail;
 using Kind = DescriptorKind;
 
 namespace {
-/// A row of the table "Required Limits" in Vulkan's specification.
-struct Limit {
-  llvm::StringLiteral name, unit;
-  uint64_t beforeVulkan14, fromVulkan14;
-};
+/// What each limit counts, in the order of `Limit`.
+constexpr llvm::StringLiteral units[] = {"work-items in a group",
+                                         "work-items along x",
+                                         "work-items along y",
+                                         "work-items along z",
+                                         "bytes of workgroup memory",
+                                         "bytes of push constants",
+                                         "bytes in a uniform buffer",
+                                         "descriptor sets",
+                                         "storage buffers",
+                                         "uniform buffers",
+                                         "samplers",
+                                         "sampled images",
+                                         "storage images",
+                                         "input attachments"};
 
-constexpr Limit invocationLimit = {"maxComputeWorkGroupInvocations",
-                                   "work-items in a group", 128, 256};
-constexpr Limit groupSizeLimits[] = {
-    {"maxComputeWorkGroupSize[0]", "work-items along x", 128, 256},
-    {"maxComputeWorkGroupSize[1]", "work-items along y", 128, 256},
-    {"maxComputeWorkGroupSize[2]", "work-items along z", 64, 64}};
-constexpr Limit sharedMemoryLimit = {"maxComputeSharedMemorySize",
-                                     "bytes of workgroup memory", 16384, 16384};
-constexpr Limit pushConstantLimit = {"maxPushConstantsSize",
-                                     "bytes of push constants", 128, 256};
-constexpr Limit uniformRangeLimit = {"maxUniformBufferRange",
-                                     "bytes in a uniform buffer", 16384, 65536};
-constexpr Limit setLimit = {"maxBoundDescriptorSets", "descriptor sets", 4, 7};
+constexpr Limit groupSizeLimits[] = {Limit::GroupSizeX, Limit::GroupSizeY,
+                                     Limit::GroupSizeZ};
 
 template <typename... Kinds>
 constexpr unsigned maskOf(Kinds... kinds) {
@@ -44,19 +44,15 @@ constexpr unsigned maskOf(Kinds... kinds) {
 
 /// Each with a mask of the kinds of descriptors that count against it.
 constexpr std::pair<Limit, unsigned> descriptorLimits[] = {
-    {{"maxPerStageDescriptorStorageBuffers", "storage buffers", 4, 4},
-     maskOf(Kind::StorageBuffer)},
-    {{"maxPerStageDescriptorUniformBuffers", "uniform buffers", 12, 15},
-     maskOf(Kind::UniformBuffer)},
-    {{"maxPerStageDescriptorSamplers", "samplers", 16, 16},
-     maskOf(Kind::Sampler, Kind::CombinedImageSampler)},
-    {{"maxPerStageDescriptorSampledImages", "sampled images", 16, 16},
+    {Limit::StorageBuffers, maskOf(Kind::StorageBuffer)},
+    {Limit::UniformBuffers, maskOf(Kind::UniformBuffer)},
+    {Limit::Samplers, maskOf(Kind::Sampler, Kind::CombinedImageSampler)},
+    {Limit::SampledImages,
      maskOf(Kind::SampledImage, Kind::CombinedImageSampler,
             Kind::UniformTexelBuffer)},
-    {{"maxPerStageDescriptorStorageImages", "storage images", 4, 4},
+    {Limit::StorageImages,
      maskOf(Kind::StorageImage, Kind::StorageTexelBuffer)},
-    {{"maxPerStageDescriptorInputAttachments", "input attachments", 4, 4},
-     maskOf(Kind::InputAttachment)}};
+    {Limit::InputAttachments, maskOf(Kind::InputAttachment)}};
 
 struct Extent {
   uint64_t size = 0, alignment = 1;
@@ -66,7 +62,7 @@ using GroupSize = std::array<uint64_t, 3>;
 
 class LimitChecker {
 public:
-  LimitChecker(spv::ModuleOp module, StringRef target)
+  LimitChecker(spv::ModuleOp module, const TargetEnv &target)
       : module(module), symbols(module), target(target) {}
 
   void run();
@@ -74,7 +70,7 @@ public:
 private:
   void checkGroupSize(Operation *entry, const GroupSize &size);
   void checkVariables(Operation *entry);
-  void check(Operation *entry, const Limit &limit, uint64_t amount);
+  void check(Operation *entry, Limit limit, uint64_t amount);
 
   void readGroupSize(Operation *op);
   /// A specialization constant counts as its default, and any other unknown
@@ -88,7 +84,7 @@ private:
 
   spv::ModuleOp module;
   SymbolTable symbols;
-  StringRef target;
+  const TargetEnv &target;
   DenseMap<Type, Extent> extents;
   /// By the symbol of the function.
   DenseMap<Attribute, GroupSize> groupSizes;
@@ -97,15 +93,14 @@ private:
 };
 } // namespace
 
-void LimitChecker::check(Operation *entry, const Limit &limit,
-                         uint64_t amount) {
-  uint64_t guaranteed =
-      target == "vulkan1.4" ? limit.fromVulkan14 : limit.beforeVulkan14;
-  if (amount > guaranteed)
+void LimitChecker::check(Operation *entry, Limit limit, uint64_t amount) {
+  if (std::optional<uint64_t> guaranteed = target.getLimit(limit);
+      guaranteed && amount > *guaranteed)
     emitWarning(entry->getLoc(), "'")
         << entry->getAttrOfType<StringAttr>("given_name").getValue()
-        << "' needs " << amount << ' ' << limit.unit << ", but " << target
-        << " guarantees only " << guaranteed << " (" << limit.name << ")";
+        << "' needs " << amount << ' ' << units[llvm::to_underlying(limit)]
+        << ", but " << target.getName() << " guarantees only " << *guaranteed
+        << " (" << getName(limit) << ")";
 }
 
 uint64_t LimitChecker::getNumber(const Operand &operand) const {
@@ -215,10 +210,10 @@ void LimitChecker::checkVariables(Operation *entry) {
       uniform = std::max(uniform, getExtent(stripArrays(data)).size);
   }
 
-  check(entry, sharedMemoryLimit, std::max(shared, sharedBlock));
-  check(entry, pushConstantLimit, pushed);
-  check(entry, uniformRangeLimit, uniform);
-  check(entry, setLimit, sets);
+  check(entry, Limit::WorkgroupBytes, std::max(shared, sharedBlock));
+  check(entry, Limit::PushConstantBytes, pushed);
+  check(entry, Limit::UniformBufferBytes, uniform);
+  check(entry, Limit::DescriptorSets, sets);
   for (const auto &[limit, kinds] : descriptorLimits) {
     uint64_t total = 0;
     for (auto [kind, count] : llvm::make_second_range(bindings))
@@ -234,7 +229,7 @@ void LimitChecker::checkGroupSize(Operation *entry, const GroupSize &size) {
     check(entry, limit, extent);
     invocations = llvm::SaturatingMultiply(invocations, extent);
   }
-  check(entry, invocationLimit, invocations);
+  check(entry, Limit::GroupItems, invocations);
 }
 
 void LimitChecker::readGroupSize(Operation *op) {
@@ -269,14 +264,15 @@ void LimitChecker::run() {
   for (Operation &op : *module.getBody()) {
     if (!isInst(&op, Inst::EntryPoint))
       continue;
-    if (op.getAttrOfType<ExecutionModelAttr>("execution_model").getValue() ==
-        ExecutionModel::GLCompute)
+    if (llvm::is_contained(
+            {ExecutionModel::GLCompute, ExecutionModel::Kernel},
+            op.getAttrOfType<ExecutionModelAttr>("execution_model").getValue()))
       checkGroupSize(&op, moduleGroupSize.value_or(
                               groupSizes.lookup(op.getAttr("entry_point"))));
     checkVariables(&op);
   }
 }
 
-void spv::detail::warnOfVulkanLimits(spv::ModuleOp module, StringRef target) {
+void spv::detail::warnOfLimits(spv::ModuleOp module, const TargetEnv &target) {
   LimitChecker(module, target).run();
 }

@@ -11,6 +11,10 @@
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 
+namespace mlir::spv {
+class TargetEnv;
+} // namespace mlir::spv
+
 namespace mlir::spv::detail {
 
 /// One of `capabilities`, if there are any, and either `version` or one of
@@ -117,9 +121,9 @@ void updateInterfaces(spv::ModuleOp module, Version version);
 /// Replaces what `version` no longer has by its successor, or reports why not.
 LogicalResult upgrade(spv::ModuleOp module, Version version);
 
-/// Warns of each limit of the versioned Vulkan `target` that an entry point
-/// exceeds. The entry points must list all of the variables that they use.
-void warnOfVulkanLimits(spv::ModuleOp module, StringRef target);
+/// Warns of each limit of `target` that an entry point exceeds. The entry
+/// points must list all of the variables that they use.
+void warnOfLimits(spv::ModuleOp module, const TargetEnv &target);
 
 } // namespace mlir::spv::detail
 

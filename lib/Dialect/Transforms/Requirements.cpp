@@ -333,10 +333,10 @@ void Solver::apply(bool explain) {
 
   module.setRequirementsAttr(
       RequirementsAttr::get(context, version, declared, names));
-  if (target.getApi() == TargetEnv::Api::Vulkan && target.isVersioned()) {
+  if (target.hasLimits()) {
     // The lists of version 1.4 hold every variable that counts.
     updateInterfaces(module, Version::V1_4);
-    warnOfVulkanLimits(module, target.getName());
+    warnOfLimits(module, target);
   }
   updateInterfaces(module, version);
 }

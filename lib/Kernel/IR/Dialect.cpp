@@ -33,6 +33,8 @@ enum Place : uint8_t {
   kOnArgument = 1 << 2,
   kOnGlobal = 1 << 3,
   kOnIntToPtr = 1 << 4,
+  kOnTrap = 1 << 5,
+  kOnSpecConstant = 1 << 6,
 };
 
 struct Declaration {
@@ -48,16 +50,34 @@ struct Declaration {
 } // namespace
 
 static constexpr Declaration kDeclarations[] = {
-    {kTarget, kOnModule},          {kABI, kOnModule},
-    {kForms, kOnModule},           {kEntryPoint, kOnFunction},
-    {kUsesAddresses, kOnFunction}, {kSubgroupSize, kOnFunction},
-    {kLegal, kOnFunction},         {kBinding, kOnArgument | kOnGlobal},
-    {kDerived, kOnArgument},       {kUniform, kOnArgument},
-    {kPushed, kOnArgument},        {kBufferSize, kOnArgument},
-    {kResource, kOnGlobal},        {kImplicitBinding, kOnGlobal},
-    {kArgumentOf, kOnGlobal},      {kSizeId, kOnGlobal},
-    {kRestrict, kOnGlobal},        {kDeviceAddress, kOnIntToPtr},
-    {kWarps, kOnModule},           {kEarlyReturns, kOnFunction},
+    {kTarget, kOnModule},
+    {kABI, kOnModule},
+    {kForms, kOnModule},
+    {kEntryPoint, kOnFunction},
+    {kUsesAddresses, kOnFunction},
+    {kSubgroupSize, kOnFunction},
+    {kLegal, kOnFunction},
+    {kBinding, kOnArgument | kOnGlobal},
+    {kDerived, kOnArgument},
+    {kUniform, kOnArgument},
+    {kPushed, kOnArgument},
+    {kBufferSize, kOnArgument},
+    {kResource, kOnGlobal},
+    {kImplicitBinding, kOnGlobal},
+    {kArgumentOf, kOnGlobal},
+    {kSizeId, kOnGlobal},
+    {kRestrict, kOnGlobal},
+    {kDeviceAddress, kOnIntToPtr},
+    {kMaxGroupSize, kOnFunction},
+    {kConstructor, kOnFunction},
+    {kDestructor, kOnFunction},
+    {kHelper, kOnFunction},
+    {kSourceType, kOnArgument | kOnGlobal},
+    {kHostName, kOnGlobal},
+    {kMessage, kOnTrap},
+    {kSpecName, kOnSpecConstant},
+    {kWarps, kOnModule},
+    {kEarlyReturns, kOnFunction},
 };
 
 static LogicalResult verifyDeclared(Operation *op, unsigned place,
@@ -100,7 +120,9 @@ LogicalResult SpvkDialect::verifyOperationAttribute(Operation *op,
   unsigned place = (isa<mlir::ModuleOp>(op) ? kOnModule : 0) |
                    (isa<FunctionOpInterface>(op) ? kOnFunction : 0) |
                    (isa<LLVM::GlobalOp>(op) ? kOnGlobal : 0) |
-                   (isa<LLVM::IntToPtrOp>(op) ? kOnIntToPtr : 0);
+                   (isa<LLVM::IntToPtrOp>(op) ? kOnIntToPtr : 0) |
+                   (isa<LLVM::Trap>(op) ? kOnTrap : 0) |
+                   (isa<SpecConstantOp>(op) ? kOnSpecConstant : 0);
   if (failed(verifyDeclared(op, place, attribute)))
     return failure();
   if (attribute.getName() == kForms.name)
