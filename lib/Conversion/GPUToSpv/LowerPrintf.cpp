@@ -126,9 +126,8 @@ LogicalResult Printer::lower(gpu::PrintfOp op) {
 
 void Printer::lower(cf::AssertOp op) {
   DeviceBuilder builder(op);
-  builder.ifThen(builder.eq(op.getArg(), builder.constantLike(op.getArg(), 0)),
-                 [&] {
-                   spv::emitTrap(builder, op.getLoc(),
-                                 "assertion failed: " + op.getMsg());
-                 });
+  builder.ifThen(
+      builder.eq(op.getArg(), builder.constantLike(op.getArg(), 0)), [&] {
+        spv::emitTrap(builder, op.getLoc(), "assertion failed: " + op.getMsg());
+      });
 }

@@ -168,8 +168,16 @@ OwningOpRef<ModuleOp> spv::parseAroundHostCode(const llvm::SourceMgr &sources,
     module = parseSourceFile<mlir::ModuleOp>(sources, context);
   }
   if (!module && llvm::any_of(held, blamesUnknownDialect)) {
+    // Bytecode cannot be read past a dialect's own encodings, and the reader
+    // then blames the file. The first error says more.
+    std::optional<ScopedDiagnosticHandler> drop;
+    if (isBytecode(input)) {
+      drop.emplace(context, [](Diagnostic &) {});
+      held.front().attachNote() << "if only host code uses that dialect, give "
+                                   "the file as text, which mlir-opt prints";
+    }
     OwningOpRef<mlir::ModuleOp> lenient = parseLeniently(input, context);
-    if (!lenient || !findGPUModules(*lenient).empty())
+    if (lenient ? !findGPUModules(*lenient).empty() : !drop)
       return lenient;
   }
   for (Diagnostic &diagnostic : held)
