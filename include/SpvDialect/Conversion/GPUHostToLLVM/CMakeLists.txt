@@ -1,0 +1,2 @@
+spv_tablegen(SpvGPUHostToLLVMPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name GPUHostToLLVM")
