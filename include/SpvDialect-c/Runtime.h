@@ -262,6 +262,8 @@ typedef enum SpvRtParameterKind {
 /// What a kernel takes. Every name in this section is empty if it is not known.
 typedef struct SpvRtParameter {
   const char *name;
+  /// Such as "a value of type f32".
+  const char *description;
   SpvRtParameterKind kind;
   /// Of a value, or of a buffer's elements.
   SpvRtType type;

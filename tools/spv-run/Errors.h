@@ -7,6 +7,7 @@
 #ifndef SPVDIALECT_TOOLS_SPV_RUN_ERRORS_H
 #define SPVDIALECT_TOOLS_SPV_RUN_ERRORS_H
 
+#include "SpvDialect/Runtime/Result.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/Error.h"
 
@@ -14,6 +15,17 @@ namespace mlir::spv::run {
 
 inline llvm::Error makeError(const llvm::Twine &message) {
   return llvm::createStringError(message);
+}
+
+inline llvm::Error convert(const runtime::Error &error) {
+  return error ? makeError(error.getMessage()) : llvm::Error::success();
+}
+
+template <typename T>
+llvm::Expected<T> convert(runtime::Result<T> result) {
+  if (!result)
+    return convert(result.takeError());
+  return std::move(*result);
 }
 
 /// Puts `place` in front of the message of `error`, if there is one.

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Device.h"
 #include "Errors.h"
 #include "Outputs.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
@@ -27,6 +27,7 @@
 #endif
 
 using namespace llvm;
+using namespace mlir::spv;
 using namespace mlir::spv::run;
 
 static cl::OptionCategory category("Launch options");
@@ -56,6 +57,16 @@ static cl::opt<std::string> deviceName(
 static cl::opt<bool> listDevices("list-devices",
                                  cl::desc("List the devices and exit"),
                                  cl::cat(category));
+static cl::opt<SpvRtApi> printTarget(
+    "print-target",
+    cl::desc("Print the --target-env that describes a device, and exit"),
+    cl::values(clEnumValN(SpvRtApiVulkan, "vulkan", "A Vulkan device"),
+               clEnumValN(SpvRtApiOpenCL, "opencl", "An OpenCL device")),
+    cl::cat(category));
+static cl::opt<bool> saveOnFault(
+    "save-on-fault",
+    cl::desc("Save the outputs even if the kernel traps or fails an assertion"),
+    cl::cat(category));
 static cl::opt<unsigned>
     repeat("repeat", cl::value_desc("count"), cl::init(1),
            cl::desc("Launch this often and print the device's timings"),
@@ -85,6 +96,9 @@ and, for a shader that declares resources of its own:
   SET:BINDING=ARGUMENT    a buffer, image, sampler or value; repeat it to fill
                           an array of descriptors
   push=VALUE              the next bytes of the push constants
+
+and, for any module:
+
   spec:ID=VALUE           a specialization constant
 
 EXAMPLES:
@@ -99,46 +113,75 @@ EXAMPLES:
 SPV_RUN_OPTIONS may hold more options.
 )");
 
-static std::optional<StringRef> getIfGiven(const cl::opt<std::string> &option) {
-  if (option.getNumOccurrences() == 0)
-    return std::nullopt;
-  return StringRef(option);
+static uint32_t getDeviceFlags() {
+  return validationLayers ? SpvRtDeviceValidate : 0;
 }
 
-static Expected<DeviceList> findDevices(API api) {
-  return api == API::OpenCL ? findOpenCLDevices()
-                            : findVulkanDevices(validationLayers);
-}
-
-static Error printDevices(API api) {
-  Expected<DeviceList> devices = findDevices(api);
+static Error printDevices(SpvRtApi api) {
+  auto devices = convert(runtime::Device::find(api, getDeviceFlags()));
   if (!devices)
     return devices.takeError();
-  for (auto [index, device] : enumerate(*devices))
-    outs() << index << ": " << device->describe() << "\n";
+  for (const runtime::Device &device : *devices)
+    outs() << device.getInfo().number << ": " << device.getInfo().description
+           << "\n";
   return Error::success();
 }
 
-/// Returns the first device that --device allows and that can run `launch`.
-static Expected<const Device &> chooseDevice(const DeviceList &devices,
-                                             const Launch &launch) {
-  size_t number = 0;
-  bool isNumber = !StringRef(deviceName).getAsInteger(10, number);
+static Error printDeviceTarget() {
+  auto device = convert(
+      runtime::Device::choose(printTarget, getDeviceFlags(), deviceName.c_str()));
+  if (!device)
+    return device.takeError();
+  outs() << device->getInfo().target << "\n";
+  return Error::success();
+}
+
+/// Returns the first device that --device allows and that can run `kernel`.
+static Expected<runtime::Device> chooseDevice(const runtime::Module &module,
+                                              const SpvRtKernelInfo &kernel) {
+  auto devices = convert(runtime::Device::find(kernel.api, getDeviceFlags()));
+  if (!devices)
+    return devices.takeError();
   std::string reasons;
-  for (auto [index, device] : enumerate(devices)) {
-    std::string description = device->describe();
-    bool isAllowed =
-        isNumber ? index == number
-                 : StringRef(description).contains_insensitive(deviceName);
-    Error error = isAllowed ? device->checkSupport(launch.module, launch.entry)
-                            : makeError("not chosen by --device " + deviceName);
+  for (const runtime::Device &device : *devices) {
+    Error error = device.matches(deviceName.c_str())
+                      ? convert(module.checkDevice(kernel.name, device))
+                      : makeError("not chosen by --device " + deviceName);
     if (!error)
-      return *device;
-    reasons += "\n  " + std::to_string(index) + ": " + description + ": " +
-               toString(std::move(error));
+      return device;
+    reasons += "\n  " + utostr(device.getInfo().number) + ": " +
+               device.getInfo().description + ": " + toString(std::move(error));
   }
-  return makeError("no device can run kernel '" + launch.entry.name + "'" +
+  return makeError("no device can run kernel '" + Twine(kernel.name) + "'" +
                    reasons);
+}
+
+/// Overwrites as much of `extent` as `option` has numbers, if it is given.
+static Error parseExtent(const cl::opt<std::string> &option, uint64_t minimum,
+                         MutableArrayRef<uint64_t> extent) {
+  if (option.getNumOccurrences() == 0)
+    return Error::success();
+  SmallVector<StringRef> numbers;
+  StringRef(option).split(numbers, ',');
+  bool isValid = numbers.size() <= extent.size();
+  for (auto [number, value] : zip(numbers, extent))
+    isValid &= !number.getAsInteger(10, value) && value >= minimum;
+  if (isValid)
+    return Error::success();
+  return makeError("--" + option.ArgStr +
+                   " takes one to three integers of at least " + Twine(minimum) +
+                   ", as X[,Y,Z], not '" + option + "'");
+}
+
+static Error parseGrid(SpvRtGrid &grid) {
+  if (groups.getNumOccurrences() == 0)
+    return makeError("--groups is missing");
+  grid.dimensions = count(groups, ',') + 1;
+  if (Error error = parseExtent(groups, 1, grid.groups))
+    return error;
+  if (Error error = parseExtent(groupSize, 1, grid.groupSize))
+    return error;
+  return parseExtent(globalOffset, 0, grid.offset);
 }
 
 static void printTimes(StringRef kernel, std::vector<uint64_t> times) {
@@ -154,53 +197,101 @@ static void printTimes(StringRef kernel, std::vector<uint64_t> times) {
                    getMicroseconds(0), median, getMicroseconds(count - 1));
 }
 
-static Error runOnDevice(Launch &launch) {
-  Expected<DeviceList> devices = findDevices(launch.entry.api);
-  if (!devices)
-    return devices.takeError();
-  Expected<const Device &> device = chooseDevice(*devices, launch);
-  if (!device)
-    return device.takeError();
-  Expected<std::vector<uint64_t>> times = device->run(launch);
-  if (!times)
-    return times.takeError();
-  if (Error error = saveOutputs(launch.arguments))
+/// Runs every repetition on the original inputs, and saves the last one's
+/// results.
+static Error launchRepeatedly(const runtime::Device &device,
+                              const runtime::Kernel &kernel, SpvRtLaunch launch,
+                              ArrayRef<Argument> arguments) {
+  std::vector<SpvRtArgument> inputs(launch.arguments,
+                                    launch.arguments + launch.argumentCount);
+  for (SpvRtArgument &input : inputs)
+    input.flags |= SpvRtArgumentInputOnly;
+  const SpvRtArgument *last = launch.arguments;
+  bool isTimed = repeat.getNumOccurrences() > 0;
+  std::vector<uint64_t> times;
+  while (times.size() < repeat) {
+    uint64_t &time = times.emplace_back();
+    launch.nanoseconds = isTimed ? &time : nullptr;
+    launch.arguments = times.size() == repeat ? last : inputs.data();
+    runtime::Error error = kernel.launch(launch);
+    if (!error)
+      error = device.wait();
+    outs() << device.takeOutput();
+    outs().flush();
+    if (error && saveOnFault && error.getKind() == SpvRtErrorKernel)
+      return joinErrors(convert(error), saveOutputs(arguments));
+    if (error)
+      return convert(error);
+  }
+  if (Error error = saveOutputs(arguments))
     return error;
-  if (launch.isTimed)
-    printTimes(launch.entry.name, std::move(*times));
+  if (isTimed)
+    printTimes(kernel.getInfo().name, std::move(times));
   return Error::success();
 }
 
-static Error launchKernel() {
+static Expected<runtime::Module> readModule() {
   if (modulePath.empty())
     return makeError("no module given; see --help");
   auto file = MemoryBuffer::getFileOrSTDIN(modulePath);
   if (!file)
     return makeError("cannot read '" + modulePath +
                      "': " + file.getError().message());
-  Expected<Module> module = scanModule((*file)->getBuffer());
+  auto module = convert(runtime::Module::create((*file)->getBufferStart(),
+                                                (*file)->getBufferSize()));
   if (!module)
     return locateError(modulePath, module.takeError());
-  Expected<EntryPoint> entry = describeEntryPoint(*module, entryName);
-  if (!entry)
-    return locateError(modulePath, entry.takeError());
+  const SpvRtModuleInfo &info = module->getInfo();
+  SmallVector<StringRef> names(ArrayRef(info.kernelNames, info.kernelCount));
+  if (entryName.empty() && !names.empty() && !is_contained(names, ""))
+    return makeError(modulePath + ": --entry is missing; the module has '" +
+                     join(names, "', '") + "'");
+  return module;
+}
 
-  if (groups.getNumOccurrences() == 0)
-    return makeError("--groups is missing");
+static Error launchKernel() {
+  Expected<runtime::Module> module = readModule();
+  if (!module)
+    return module.takeError();
+  const SpvRtKernelInfo *info = nullptr;
+  if (Error error =
+          convert(module->getKernelInfo(entryName.c_str())).moveInto(info))
+    return locateError(modulePath, std::move(error));
+
+  SpvRtLaunch launch = {};
+  if (Error error = parseGrid(launch.grid))
+    return error;
   if (repeat == 0)
     return makeError("--repeat takes a count of at least 1");
-  Expected<Grid> grid = parseGrid(groups, getIfGiven(groupSize),
-                                  getIfGiven(globalOffset), *entry);
-  if (!grid)
-    return grid.takeError();
-  Expected<ArgumentList> arguments = parseArguments(words, *entry);
+  Expected<std::vector<Argument>> arguments = parseArguments(words, *info);
   if (!arguments)
     return arguments.takeError();
-  if (Error error = checkOutputs(arguments->arguments))
+  std::vector<SpvRtArgument> given;
+  std::vector<SpvRtConstant> constants;
+  for (Argument &argument : *arguments) {
+    if (argument.constantId)
+      constants.push_back({nullptr, *argument.constantId, argument.get()});
+    else
+      given.push_back(argument.get());
+  }
+  launch.arguments = given.data();
+  launch.argumentCount = given.size();
+  // A mistake is reported even where no driver is installed.
+  if (Error error = convert(module->checkLaunch(info->name, launch)))
     return error;
-  Launch launch{std::move(*arguments),         *module, *entry, *grid, repeat,
-                repeat.getNumOccurrences() > 0};
-  return runOnDevice(launch);
+  if (Error error = checkOutputs(*arguments))
+    return error;
+
+  Expected<runtime::Device> device = chooseDevice(*module, *info);
+  if (!device)
+    return device.takeError();
+  auto program = convert(runtime::Program::create(*device, *module, constants));
+  if (!program)
+    return program.takeError();
+  auto kernel = convert(program->getKernel(info->name));
+  if (!kernel)
+    return kernel.takeError();
+  return launchRepeatedly(*device, *kernel, launch, *arguments);
 }
 
 static int report(Error error) {
@@ -264,10 +355,15 @@ int main(int argc, char **argv) {
     if (!runtimeDirectory.empty())
       std::ignore = sys::fs::remove_directories(runtimeDirectory);
   });
+  // Otherwise PoCL 7.1 may load again after a barrier what a kernel loaded
+  // before it, and so see another work-item's store.
+  setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);
+  if (printTarget.getNumOccurrences())
+    return runIsolated(printDeviceTarget);
   if (!listDevices)
     return runIsolated(launchKernel);
   // Two CPU drivers may bring two releases of LLVM, so each gets a process.
-  int openCLStatus = runIsolated([] { return printDevices(API::OpenCL); });
-  int vulkanStatus = runIsolated([] { return printDevices(API::Vulkan); });
+  int openCLStatus = runIsolated([] { return printDevices(SpvRtApiOpenCL); });
+  int vulkanStatus = runIsolated([] { return printDevices(SpvRtApiVulkan); });
   return openCLStatus && vulkanStatus;
 }

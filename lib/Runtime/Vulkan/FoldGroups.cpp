@@ -1,0 +1,213 @@
+//===- FoldGroups.cpp - Runs more groups than a dispatch takes ------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// vkCmdDispatchBase cannot split such a launch, because its base and count
+// together have the same limit. So the groups are numbered in order and
+// dispatched in rows, and each load of a built-in variable is replaced:
+//
+//   n                  = WorkgroupId.y * foldWidth + WorkgroupId.x
+//   id                 = (n % X, n / X % Y, n / X / Y)
+//   WorkgroupId        -> id
+//   GlobalInvocationId -> GlobalInvocationId + (id - WorkgroupId) * group size
+//   NumWorkgroups      -> (X, Y, Z)
+//
+// Doing so in the binary serves any shader, and costs other launches nothing.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Vulkan/FoldGroups.h"
+#include "Module/ShaderLayout.h"
+
+using namespace llvm;
+using namespace mlir::spv;
+using namespace mlir::spv::rt;
+
+namespace {
+enum class BuiltIn : uint8_t { GroupId, GlobalId, GroupCount };
+
+/// A pointer to a built-in vector, or with an index to one of its lanes.
+struct Source {
+  BuiltIn builtIn;
+  uint32_t variable, index = 0;
+};
+
+class Folder {
+public:
+  Folder(ArrayRef<uint32_t> words, ArrayRef<Instruction> instructions)
+      : words(words), instructions(instructions), ids(instructions),
+        nextId(words[boundWord]) {}
+
+  Expected<std::vector<uint32_t>> fold(const Grid &grid);
+
+private:
+  static constexpr size_t boundWord = 3;
+
+  uint32_t getType(Inst inst, uint32_t first, uint32_t second);
+  uint32_t emit(SmallVectorImpl<uint32_t> &section, Inst inst, uint32_t type,
+                ArrayRef<uint32_t> operands);
+  uint32_t getPointee(uint32_t variable) { return ids.getType(variable)[2]; }
+  void declare(const Grid &grid);
+  void replaceLoad(const Instruction &load, Source source);
+
+  ArrayRef<uint32_t> words;
+  ArrayRef<Instruction> instructions;
+  Definitions ids;
+  uint32_t nextId;
+  DenseMap<Id, Source> sources;
+  /// The new module, and the declarations that go before its first function.
+  SmallVector<uint32_t, 0> output, globals;
+
+  uint32_t scalar = 0, vector = 0;
+  uint32_t groupId = 0, groupIdType = 0, groupIdScalar = 0;
+  uint32_t width = 0, countX = 0, countY = 0, counts = 0, groupSize = 0;
+};
+} // namespace
+
+/// A module may declare each such type only once.
+uint32_t Folder::getType(Inst inst, uint32_t first, uint32_t second) {
+  for (const Instruction &type : instructions)
+    if (type.is(inst) && type[1] == first && type[2] == second)
+      return type[0];
+  appendInstruction(globals, inst, {nextId, first, second});
+  return nextId++;
+}
+
+uint32_t Folder::emit(SmallVectorImpl<uint32_t> &section, Inst inst,
+                      uint32_t type, ArrayRef<uint32_t> operands) {
+  SmallVector<uint32_t> all = {type, nextId};
+  append_range(all, operands);
+  appendInstruction(section, inst, all);
+  return nextId++;
+}
+
+void Folder::declare(const Grid &grid) {
+  scalar = getType(Inst::TypeInt, 32, /*isSigned=*/0);
+  vector = getType(Inst::TypeVector, scalar, 3);
+  auto number = [&](uint32_t value) {
+    return emit(globals, Inst::Constant, scalar, value);
+  };
+  auto triple = [&](const Extent &extent) {
+    return emit(globals, Inst::ConstantComposite, vector,
+                {number(extent[0]), number(extent[1]), number(extent[2])});
+  };
+  width = number(vulkan::foldWidth);
+  countX = number(grid.groups[0]);
+  countY = number(grid.groups[1]);
+  counts = triple(grid.groups);
+  groupSize = triple(grid.groupSize);
+  groupIdType = groupId ? getPointee(groupId) : vector;
+  groupIdScalar = groupId ? ids[groupIdType][1] : scalar;
+  uint32_t input = getStorageClass("Input");
+  if (!groupId)
+    groupId = emit(globals, Inst::Variable,
+                   getType(Inst::TypePointer, input, vector), input);
+}
+
+void Folder::replaceLoad(const Instruction &load, Source source) {
+  auto add = [&](Inst inst, uint32_t type, ArrayRef<uint32_t> operands) {
+    return emit(output, inst, type, operands);
+  };
+  uint32_t value = counts;
+  if (source.builtIn != BuiltIn::GroupCount) {
+    uint32_t real = add(Inst::Load, groupIdType, groupId);
+    uint32_t x = add(Inst::CompositeExtract, groupIdScalar, {real, 0});
+    uint32_t y = add(Inst::CompositeExtract, groupIdScalar, {real, 1});
+    uint32_t n =
+        add(Inst::IAdd, scalar, {add(Inst::IMul, scalar, {y, width}), x});
+    uint32_t row = add(Inst::UDiv, scalar, {n, countX});
+    value = add(Inst::CompositeConstruct, vector,
+                {add(Inst::UMod, scalar, {n, countX}),
+                 add(Inst::UMod, scalar, {row, countY}),
+                 add(Inst::UDiv, scalar, {row, countY})});
+    if (source.builtIn == BuiltIn::GlobalId) {
+      uint32_t shift = add(Inst::IMul, vector,
+                           {add(Inst::ISub, vector, {value, real}), groupSize});
+      uint32_t global =
+          add(Inst::Load, getPointee(source.variable), source.variable);
+      value = add(Inst::IAdd, vector, {global, shift});
+    }
+  }
+  if (source.index)
+    value = add(Inst::VectorExtractDynamic, scalar, {value, source.index});
+  // This copies the value to the load's type, whichever sign that has.
+  appendInstruction(output, Inst::BitwiseOr, {load[0], load[1], value, value});
+}
+
+Expected<std::vector<uint32_t>> Folder::fold(const Grid &grid) {
+  static constexpr std::pair<StringLiteral, BuiltIn> builtIns[] = {
+      {"WorkgroupId", BuiltIn::GroupId},
+      {"GlobalInvocationId", BuiltIn::GlobalId},
+      {"NumWorkgroups", BuiltIn::GroupCount}};
+  uint32_t decoration = getValue(OperandKind::Decoration, "BuiltIn");
+  for (const Instruction &each : instructions) {
+    if (!each.is(Inst::Decorate) || each[1] != decoration)
+      continue;
+    for (auto [name, builtIn] : builtIns) {
+      if (each[2] != getValue(OperandKind::BuiltIn, name))
+        continue;
+      sources[each[0]] = {builtIn, each[0]};
+      if (builtIn == BuiltIn::GroupId)
+        groupId = each[0];
+    }
+  }
+  if (sources.empty())
+    return words.vec();
+  bool needsDecoration = !groupId;
+  declare(grid);
+
+  append_range(output, words.take_front(headerWords));
+  auto isSource = [&](uint32_t id) { return sources.contains(id); };
+  for (const Instruction &each : instructions) {
+    if (each.is(Inst::Decorate) && std::exchange(needsDecoration, false))
+      appendInstruction(
+          output, Inst::Decorate,
+          {groupId, decoration, getValue(OperandKind::BuiltIn, "WorkgroupId")});
+    if (each.is(Inst::Function))
+      append_range(output, std::exchange(globals, {}));
+    if (each.is(Inst::Load) && isSource(each[2])) {
+      replaceLoad(each, sources.at(each[2]));
+      continue;
+    }
+    if ((each.is(Inst::AccessChain) || each.is(Inst::InBoundsAccessChain) ||
+         each.is(Inst::CopyObject)) &&
+        isSource(each[2])) {
+      Source source = sources.at(each[2]);
+      source.index = std::max(source.index, each[3]);
+      sources[each[1]] = source;
+    }
+    if ((each.is(Inst::CopyMemory) && isSource(each[1])) ||
+        (each.is(Inst::FunctionCall) && any_of(each.operands, isSource)))
+      return makeUnsupported(
+          "the groups " + formatExtent(grid.groups) +
+          " exceed the device's limit, and the launch cannot be split because "
+          "the shader passes on a pointer to its ids");
+    SmallVector<uint32_t> operands(each.operands);
+    if (each.is(Inst::EntryPoint) &&
+        each[0] == getValue(OperandKind::ExecutionModel, "GLCompute")) {
+      ArrayRef<uint32_t> interface = each.getTail(2);
+      if (takeString(interface) && !is_contained(interface, groupId))
+        operands.push_back(groupId);
+    }
+    appendInstruction(output, each.info->inst, operands);
+  }
+  output[boundWord] = nextId;
+  return std::vector<uint32_t>(output.begin(), output.end());
+}
+
+Expected<std::vector<uint32_t>> vulkan::foldGroups(ArrayRef<uint32_t> words,
+                                                   const Grid &grid) {
+  Expected<std::vector<Instruction>> instructions = splitInstructions(words);
+  if (!instructions)
+    return instructions.takeError();
+  size_t knownWords = headerWords;
+  for (const Instruction &instruction : *instructions)
+    knownWords += instruction.operands.size() + 1;
+  if (knownWords != words.size())
+    return makeUnsupported("the groups " + formatExtent(grid.groups) +
+                           " exceed the device's limit, and the launch cannot "
+                           "be split because the module has unknown opcodes");
+  return Folder(words, *instructions).fold(grid);
+}
