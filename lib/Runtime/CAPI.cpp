@@ -24,21 +24,21 @@ struct SpvRtKernelImpl {
   const EntryPoint &entry;
 };
 
-static SpvRtError wrap(Error error) {
+static SpvRtError toHandle(Error error) {
   return error ? new SpvRtErrorImpl(unpack(std::move(error))) : nullptr;
 }
 
 /// Returns an error from the calling function unless `condition` holds.
 #define REQUIRE(condition)                                                     \
   if (!(condition))                                                            \
-  return wrap(makeError(Twine(__func__) + " was given a null pointer"))
+  return toHandle(makeError(Twine(__func__) + " was given a null pointer"))
 
 static SpvRtError run(Device &device, function_ref<Error()> work) {
-  return wrap(device.run(work));
+  return toHandle(device.run(work));
 }
 
-/// Calls `create` under the device's lock, and gives its object a handle only if
-/// all went well.
+/// Calls `create` under the device's lock, and gives its object a handle only
+/// if all went well.
 template <typename Impl, typename Create, typename... Rest>
 static SpvRtError makeHandle(Device &device, Impl **handle, Create create,
                              Rest... rest) {
@@ -84,7 +84,7 @@ SpvRtError spvRtFindDevices(SpvRtApi api, uint32_t flags,
   REQUIRE(take);
   Expected<DeviceList> devices = findDevices(api, flags);
   if (!devices)
-    return wrap(devices.takeError());
+    return toHandle(devices.takeError());
   for (const std::shared_ptr<Device> &device : *devices)
     take(new SpvRtDeviceImpl{device}, context);
   return nullptr;
@@ -99,7 +99,7 @@ SpvRtError spvRtChooseDevice(SpvRtApi api, uint32_t flags, const char *selector,
   REQUIRE(device);
   Expected<DeviceList> devices = findDevices(api, flags);
   if (!devices)
-    return wrap(devices.takeError());
+    return toHandle(devices.takeError());
   std::string list;
   for (const std::shared_ptr<Device> &each : *devices) {
     if (*each->info.target && matches(*each, selector)) {
@@ -109,7 +109,7 @@ SpvRtError spvRtChooseDevice(SpvRtApi api, uint32_t flags, const char *selector,
     list += "\n  " + utostr(each->info.number) + ": " + each->info.description;
   }
   StringRef text = selector;
-  return wrap(makeUnsupported(
+  return toHandle(makeUnsupported(
       "no device takes SPIR-V" +
       (text.empty() ? "" : " and matches '" + text.str() + "'") + list));
 }
@@ -158,7 +158,7 @@ static SpvRtError
 runOnRange(SpvRtBuffer buffer, uint64_t offset, uint64_t size,
            function_ref<Error(Device &, const Memory &, uint64_t)> work) {
   if (Error error = checkRange(buffer, offset, size))
-    return wrap(std::move(error));
+    return toHandle(std::move(error));
   const Memory &memory = *buffer->memory;
   return run(*memory.device, [&] {
     return work(*memory.device, memory, buffer->offset + offset);
@@ -177,7 +177,7 @@ SpvRtError spvRtBufferCreateView(SpvRtBuffer buffer, uint64_t offset,
                                  uint64_t size, SpvRtBuffer *view) {
   REQUIRE(buffer && view);
   if (Error error = checkRange(buffer, offset, size))
-    return wrap(std::move(error));
+    return toHandle(std::move(error));
   *view = new SpvRtBufferImpl{buffer->memory, buffer->offset + offset, size};
   return nullptr;
 }
@@ -203,7 +203,8 @@ SpvRtError spvRtBufferWrite(SpvRtBuffer buffer, uint64_t offset,
   return runOnRange(buffer, offset, size,
                     [&](Device &device, const Memory &memory, uint64_t start) {
                       return device.write(
-                          memory, start, {static_cast<const char *>(data), size});
+                          memory, start,
+                          {static_cast<const char *>(data), size});
                     });
 }
 
@@ -212,7 +213,8 @@ SpvRtError spvRtBufferRead(SpvRtBuffer buffer, uint64_t offset, void *data,
   REQUIRE(buffer && (data || !size));
   return runOnRange(buffer, offset, size,
                     [&](Device &device, const Memory &memory, uint64_t start) {
-                      return device.finish(Download{&memory, start, size, data});
+                      return device.finish(
+                          Download{&memory, start, size, data});
                     });
 }
 
@@ -221,10 +223,11 @@ SpvRtError spvRtBufferCopy(SpvRtBuffer target, uint64_t targetOffset,
                            uint64_t size) {
   REQUIRE(target && source);
   if (target->memory->device != source->memory->device)
-    return wrap(makeError("the buffers belong to different devices; read the "
-                          "one to the host and write the other"));
+    return toHandle(
+        makeError("the buffers belong to different devices; read the "
+                  "one to the host and write the other"));
   if (Error error = checkRange(source, sourceOffset, size))
-    return wrap(std::move(error));
+    return toHandle(std::move(error));
   return runOnRange(target, targetOffset, size,
                     [&](Device &device, const Memory &memory, uint64_t start) {
                       return device.copy(memory, start, *source->memory,
@@ -236,8 +239,8 @@ SpvRtError spvRtBufferFill(SpvRtBuffer buffer, uint64_t offset, uint64_t size,
                            const void *pattern, size_t patternSize) {
   REQUIRE(buffer && pattern);
   if (patternSize == 0 || size % patternSize != 0)
-    return wrap(makeError("a pattern of " + Twine(patternSize) +
-                          " bytes cannot fill " + Twine(size)));
+    return toHandle(makeError("a pattern of " + Twine(patternSize) +
+                              " bytes cannot fill " + Twine(size)));
   StringRef bytes(static_cast<const char *>(pattern), patternSize);
   return runOnRange(buffer, offset, size,
                     [&](Device &device, const Memory &memory, uint64_t start) {
@@ -256,7 +259,7 @@ SpvRtError spvRtImageCreate(SpvRtDevice device, const SpvRtImageInfo *info,
   REQUIRE(device && info && image);
   Expected<SpvRtImageInfo> checked = checkImageInfo(*info);
   if (!checked)
-    return wrap(checked.takeError());
+    return toHandle(checked.takeError());
   return makeHandle(*device->device, image,
                     [&] { return device->device->createImage(*checked); });
 }
@@ -268,8 +271,9 @@ const SpvRtImageInfo *spvRtImageGetInfo(SpvRtImage image) {
 static SpvRtError runOnImage(const Image &image, uint64_t size,
                              function_ref<Error(Device &)> work) {
   if (size != getImageSize(image.info))
-    return wrap(makeError("the image has " + Twine(getImageSize(image.info)) +
-                          " bytes, not " + Twine(size)));
+    return toHandle(makeError("the image has " +
+                              Twine(getImageSize(image.info)) + " bytes, not " +
+                              Twine(size)));
   return run(*image.device, [&] { return work(*image.device); });
 }
 
@@ -301,7 +305,7 @@ SpvRtError spvRtModuleCreate(const void *binary, size_t size,
   Expected<std::shared_ptr<Module>> result =
       Module::read({static_cast<const char *>(binary), size});
   if (!result)
-    return wrap(result.takeError());
+    return toHandle(result.takeError());
   *module = new SpvRtModuleImpl{std::move(*result)};
   return nullptr;
 }
@@ -313,7 +317,7 @@ const SpvRtModuleInfo *spvRtModuleGetInfo(SpvRtModule module) {
 static SpvRtError runOnEntry(SpvRtModule module, StringRef name,
                              function_ref<Error(const EntryPoint &)> work) {
   Expected<const EntryPoint &> entry = module->module->getEntryPoint(name);
-  return wrap(entry ? work(*entry) : entry.takeError());
+  return toHandle(entry ? work(*entry) : entry.takeError());
 }
 
 SpvRtError spvRtModuleGetKernelInfo(SpvRtModule module, const char *name,
@@ -383,7 +387,7 @@ SpvRtError spvRtKernelCreate(SpvRtProgram program, const char *name,
   REQUIRE(program && name && kernel);
   Expected<const EntryPoint &> entry = program->program->getKernel(name);
   if (!entry)
-    return wrap(entry.takeError());
+    return toHandle(entry.takeError());
   *kernel = new SpvRtKernelImpl{program->program, *entry};
   return nullptr;
 }
@@ -398,7 +402,7 @@ SpvRtError spvRtLaunch(SpvRtKernel kernel, const SpvRtLaunch *launch) {
   REQUIRE(kernel && launch);
   Launch bound(kernel->entry);
   if (Error error = bindLaunch(*launch, bound))
-    return wrap(std::move(error));
+    return toHandle(std::move(error));
   Program &program = *kernel->program;
   return run(*program.device, [&] { return program.launch(bound); });
 }

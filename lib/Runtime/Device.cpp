@@ -8,7 +8,6 @@
 #include "Program.h"
 #include "llvm/Support/MathExtras.h"
 
-
 using namespace llvm;
 using namespace mlir::spv;
 using namespace mlir::spv::rt;
@@ -24,11 +23,11 @@ Error Device::checkSupport(const Module &module,
                            const EntryPoint &entry) const {
   if (entry.api == info.api)
     return checkFeatures(module, entry);
-  return makeUnsupported(
-      Twine("the module is for ") +
-      (entry.api == SpvRtApiVulkan ? "Vulkan, and this is an OpenCL device"
-                                   : "OpenCL, and this is a Vulkan device") +
-      "; compile it for this device's target");
+  return makeUnsupported(Twine("the module is for ") +
+                         (entry.api == SpvRtApiVulkan
+                              ? "Vulkan, and this is an OpenCL device"
+                              : "OpenCL, and this is a Vulkan device") +
+                         "; compile it for this device's target");
 }
 
 Error Device::run(function_ref<Error()> work) {

@@ -84,7 +84,8 @@ static Expected<APInt> parseInteger(StringRef text, const NumberForm &form) {
   value = value.zext(std::max(value.getBitWidth(), 64U) + 1);
   if (isNegative)
     value.negate();
-  if (form.kind == SpvRtTypeInt ? !value.isSignedIntN(form.bits) : !value.isIntN(form.bits))
+  if (form.kind == SpvRtTypeInt ? !value.isSignedIntN(form.bits)
+                                : !value.isIntN(form.bits))
     return makeError(text + " does not fit in " + form.name);
   return value.trunc(alignTo(form.bits, 8));
 }
@@ -129,14 +130,14 @@ static Error parseLocal(StringRef text, Argument &argument) {
 //===----------------------------------------------------------------------===//
 
 static SpvRtType getItemType(const NpyArray &array) {
-  auto kind = StringSwitch<SpvRtTypeKind>(StringRef(&array.kind, 1))
-                  .Case("b", SpvRtTypeBool)
-                  .Case("i", SpvRtTypeInt)
-                  .Case("u", SpvRtTypeUInt)
-                  .Case("f", array.itemSize == 1 ? SpvRtTypeSmallFloat
-                                                 : SpvRtTypeFloat)
-                  .Case("c", SpvRtTypeComplex)
-                  .Default(SpvRtTypeUnknown);
+  auto kind =
+      StringSwitch<SpvRtTypeKind>(StringRef(&array.kind, 1))
+          .Case("b", SpvRtTypeBool)
+          .Case("i", SpvRtTypeInt)
+          .Case("u", SpvRtTypeUInt)
+          .Case("f", array.itemSize == 1 ? SpvRtTypeSmallFloat : SpvRtTypeFloat)
+          .Case("c", SpvRtTypeComplex)
+          .Default(SpvRtTypeUnknown);
   // An item that is too large to describe leaves the array as plain bytes.
   uint64_t bits = SaturatingMultiply<uint64_t>(array.itemSize, 8);
   return {kind, isUInt<32>(bits) ? static_cast<uint32_t>(bits) : 0, 1};
@@ -179,13 +180,14 @@ static Error parseSampler(StringRef text, Argument &argument) {
   argument.fields.kind = SpvRtArgumentSampler;
   SpvRtSampler &sampler = argument.fields.sampler;
   for (StringRef word : split(text, ',')) {
-    auto addressing = StringSwitch<std::optional<SpvRtAddressing>>(word)
-                          .Case("none", SpvRtAddressingNone)
-                          .Case("clamp-to-edge", SpvRtAddressingClampToEdge)
-                          .Case("clamp", SpvRtAddressingClamp)
-                          .Case("repeat", SpvRtAddressingRepeat)
-                          .Case("mirrored-repeat", SpvRtAddressingMirroredRepeat)
-                          .Default(std::nullopt);
+    auto addressing =
+        StringSwitch<std::optional<SpvRtAddressing>>(word)
+            .Case("none", SpvRtAddressingNone)
+            .Case("clamp-to-edge", SpvRtAddressingClampToEdge)
+            .Case("clamp", SpvRtAddressingClamp)
+            .Case("repeat", SpvRtAddressingRepeat)
+            .Case("mirrored-repeat", SpvRtAddressingMirroredRepeat)
+            .Default(std::nullopt);
     if (addressing)
       sampler.addressing = *addressing;
     else if (word == "nearest" || word == "linear")
@@ -240,12 +242,12 @@ static Error parseForm(StringRef word, const SpvRtParameter *parameter,
   for (const NumberForm &form : numberForms)
     if (form.name == name)
       return parseNumbers(text, form, argument);
-  const Form *form =
-      find_if(forms, [name = name](const Form &each) { return each.name == name; });
+  const Form *form = find_if(
+      forms, [name = name](const Form &each) { return each.name == name; });
   if (form == std::end(forms))
-    return makeError("unknown form '" + name +
-                     "='; --help lists the forms, and a file of this name is ./" +
-                     word);
+    return makeError(
+        "unknown form '" + name +
+        "='; --help lists the forms, and a file of this name is ./" + word);
   // To the runtime, an array is a buffer or an image as the kernel has it.
   if (parameter && isImage && parameter->kind != SpvRtParameterImage)
     return makeError("the kernel takes " + Twine(parameter->description) +
@@ -276,7 +278,8 @@ static void parsePlace(StringRef &word, Argument &argument) {
 }
 
 Expected<std::vector<Argument>>
-run::parseArguments(ArrayRef<std::string> words, const SpvRtKernelInfo &kernel) {
+run::parseArguments(ArrayRef<std::string> words,
+                    const SpvRtKernelInfo &kernel) {
   std::vector<Argument> arguments;
   size_t number = 0;
   for (StringRef word : words) {
@@ -290,7 +293,8 @@ run::parseArguments(ArrayRef<std::string> words, const SpvRtKernelInfo &kernel) 
            ArrayRef(kernel.resources, kernel.resourceCount))
         if (each.set == fields.set && each.binding == fields.binding)
           parameter = &each;
-    } else if (fields.place == SpvRtPlaceNextParameter && !argument.constantId) {
+    } else if (fields.place == SpvRtPlaceNextParameter &&
+               !argument.constantId) {
       if (number < kernel.parameterCount)
         parameter = &kernel.parameters[number];
       StringRef name = parameter ? parameter->name : "";

@@ -40,7 +40,8 @@ struct Argument {
 /// Parses each word, and reads the file that it names. The runtime checks the
 /// results against the kernel, which here only says how to read some forms.
 llvm::Expected<std::vector<Argument>>
-parseArguments(llvm::ArrayRef<std::string> words, const SpvRtKernelInfo &kernel);
+parseArguments(llvm::ArrayRef<std::string> words,
+               const SpvRtKernelInfo &kernel);
 
 } // namespace mlir::spv::run
 

@@ -128,8 +128,8 @@ static Error printDevices(SpvRtApi api) {
 }
 
 static Error printDeviceTarget() {
-  auto device = convert(
-      runtime::Device::choose(printTarget, getDeviceFlags(), deviceName.c_str()));
+  auto device = convert(runtime::Device::choose(printTarget, getDeviceFlags(),
+                                                deviceName.c_str()));
   if (!device)
     return device.takeError();
   outs() << device->getInfo().target << "\n";
@@ -169,8 +169,8 @@ static Error parseExtent(const cl::opt<std::string> &option, uint64_t minimum,
   if (isValid)
     return Error::success();
   return makeError("--" + option.ArgStr +
-                   " takes one to three integers of at least " + Twine(minimum) +
-                   ", as X[,Y,Z], not '" + option + "'");
+                   " takes one to three integers of at least " +
+                   Twine(minimum) + ", as X[,Y,Z], not '" + option + "'");
 }
 
 static Error parseGrid(SpvRtGrid &grid) {

@@ -299,10 +299,9 @@ static Error bindResources(ArrayRef<SpvRtArgument> arguments, Launch &launch) {
       return makeError(formatLabel(key, descriptor.name) +
                        " is missing; give it " + describe(descriptor));
     if (descriptor.count != 0 && descriptor.count != count)
-      return makeError(formatLabel(key, descriptor.name) + " is given " +
-                       Twine(count) +
-                       " times, but its count of descriptors is " +
-                       Twine(descriptor.count));
+      return makeError(
+          formatLabel(key, descriptor.name) + " is given " + Twine(count) +
+          " times, but its count of descriptors is " + Twine(descriptor.count));
   }
   if (launch.pushConstants.size() < shader.pushConstantSize)
     return makeError("the shader takes " + Twine(shader.pushConstantSize) +

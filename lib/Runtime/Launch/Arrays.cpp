@@ -167,10 +167,10 @@ static Error checkShape(const Slot &slot) {
   };
   if (isStorage(slot)) {
     // Rows of another length are a mistake, such as a transposed matrix.
-    bool hasOtherRows =
-        rank > 1 && rank == view.shape.size() && !isStrided && !elementBits &&
-        !std::equal(view.shape.begin() + 1, view.shape.end(),
-                    parameter.shape.begin() + 1);
+    bool hasOtherRows = rank > 1 && rank == view.shape.size() && !isStrided &&
+                        !elementBits &&
+                        !std::equal(view.shape.begin() + 1, view.shape.end(),
+                                    parameter.shape.begin() + 1);
     return hasOtherRows ? makeWrongShape() : Error::success();
   }
   if (view.shape.size() < rank ||
@@ -259,8 +259,8 @@ static Error layOut(Slot &slot, uint64_t room) {
     if (Error error = inferShape(parameter, room, view))
       return error;
   } else {
-    view.shape = {static_cast<int64_t>(view.itemBits ? room * 8 / view.itemBits
-                                                     : 0)};
+    view.shape = {
+        static_cast<int64_t>(view.itemBits ? room * 8 / view.itemBits : 0)};
     view.strides = {1};
     return Error::success();
   }
@@ -291,8 +291,8 @@ static Error layOut(Slot &slot, uint64_t room) {
     return Error::success();
 
   // The kernel adds its constant offset to the address that it gets.
-  uint64_t leadBits = SaturatingMultiply(parameter.slot.array->offset,
-                                         getBits(parameter.type));
+  uint64_t leadBits =
+      SaturatingMultiply(parameter.slot.array->offset, getBits(parameter.type));
   slot.lead = leadBits / 8;
   if (leadBits % 8 != 0 || slot.lead > slot.offset)
     return makeError("the kernel takes an array that starts " +
@@ -337,7 +337,8 @@ Error rt::bindArray(Slot &slot, bool isBase) {
   return Error::success();
 }
 
-/// Calls `visit` with the address and the size of each item, in row-major order.
+/// Calls `visit` with the address and the size of each item, in row-major
+/// order.
 template <typename Visit>
 static void forEachItem(const Slot &slot, size_t axis, char *start,
                         Visit &&visit) {

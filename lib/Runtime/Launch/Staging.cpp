@@ -30,12 +30,13 @@ Error Staging::pack(Slot &slot) {
   const SpvRtArgument &given = *slot.given;
   // An array that is passed twice stays one array.
   for (const auto &[other, packed] : packedArrays) {
-    if (other->given->data == given.data && other->view.shape == slot.view.shape &&
+    if (other->given->data == given.data &&
+        other->view.shape == slot.view.shape &&
         other->view.itemBits == slot.view.itemBits &&
         std::equal(given.strides, given.strides + given.rank,
                    other->given->strides)) {
-      slot.offset = reinterpret_cast<uintptr_t>(packed->getBufferStart()) -
-                    slot.lead;
+      slot.offset =
+          reinterpret_cast<uintptr_t>(packed->getBufferStart()) - slot.lead;
       return Error::success();
     }
   }
@@ -47,7 +48,8 @@ Error Staging::pack(Slot &slot) {
     return makeError("cannot allocate " + Twine(size) + " bytes to copy it",
                      SpvRtErrorOutOfMemory);
   packArray(slot, packed->getBufferStart());
-  slot.offset = reinterpret_cast<uintptr_t>(packed->getBufferStart()) - slot.lead;
+  slot.offset =
+      reinterpret_cast<uintptr_t>(packed->getBufferStart()) - slot.lead;
   packedArrays.emplace_back(&slot, std::move(packed));
   return Error::success();
 }
@@ -89,7 +91,8 @@ Error Staging::move(ArrayRef<Slot *> slots, uint64_t base) {
   uint64_t end = 0;
   for (const Slot *slot : slots)
     end = std::max(end, slot->offset + slot->size);
-  if (Error error = device.allocate(end - base).moveInto(buffers.emplace_back()))
+  if (Error error =
+          device.allocate(end - base).moveInto(buffers.emplace_back()))
     return locateError(slots.front()->getLabel(), std::move(error));
   const Memory &buffer = *buffers.back();
   for (Slot *slot : slots) {
@@ -120,7 +123,8 @@ Error Staging::stageOverlapping(ArrayRef<Slot *> slots) {
     return Error::success();
   }
   // Arrays of different types stay aligned if they keep their low address bits.
-  if (slots.size() > 1 && slots.back()->offset != first.offset && canAlignAll(0))
+  if (slots.size() > 1 && slots.back()->offset != first.offset &&
+      canAlignAll(0))
     return move(slots, alignDown(first.offset, widestAlignment));
   if (canAlignAll(first.offset))
     return move(slots, first.offset);
@@ -163,8 +167,9 @@ Error Staging::bringIn() {
   if (isReady)
     return Error::success();
 
-  llvm::stable_sort(arrays, [](const Slot *a, const Slot *b) {
-    return std::tie(a->memory, a->offset) < std::tie(b->memory, b->offset);
+  llvm::sort(arrays, [](const Slot *a, const Slot *b) {
+    return std::tie(a->memory, a->offset, a) <
+           std::tie(b->memory, b->offset, b);
   });
   for (ArrayRef<Slot *> rest = arrays; !rest.empty();) {
     const Slot &first = *rest.front();

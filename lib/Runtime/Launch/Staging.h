@@ -36,18 +36,20 @@ private:
   llvm::Error pack(Slot &slot);
   llvm::Error stageImage(Slot &slot);
   llvm::Error stageOverlapping(llvm::ArrayRef<Slot *> slots);
-  /// Copies `slots` to one new buffer, which stands for their memory from `base`
-  /// on.
+  /// Copies `slots` to one new buffer, which stands for their memory from
+  /// `base` on.
   llvm::Error move(llvm::ArrayRef<Slot *> slots, uint64_t base);
   bool canAlign(const Slot &slot, uint64_t base) const;
-  /// Moves the start of a memref back to an aligned byte, and raises its offset.
+  /// Moves the start of a memref back to an aligned byte, and raises its
+  /// offset.
   void align(Slot &slot);
 
   Device &device;
   Launch &launch;
   std::vector<std::shared_ptr<Memory>> buffers;
   std::vector<std::shared_ptr<Image>> images;
-  std::vector<std::pair<const Slot *, std::unique_ptr<llvm::WritableMemoryBuffer>>>
+  std::vector<
+      std::pair<const Slot *, std::unique_ptr<llvm::WritableMemoryBuffer>>>
       packedArrays;
   std::vector<Return> returns;
 };

@@ -75,9 +75,10 @@ static Error copyValue(const SpvRtArgument &given, const Parameter &parameter,
     return makeError("a value of more than 8 bytes needs its data");
   bool isTyped = given.type.kind != SpvRtTypeUnknown;
   uint64_t size = parameter.size ? parameter.size : given.size;
-  if (isTyped && (parameter.type.kind != SpvRtTypeUnknown && !parameter.slot.array
-                      ? !isSuitable(given.type, parameter)
-                      : parameter.size && getBits(given.type) != size * 8))
+  if (isTyped &&
+      (parameter.type.kind != SpvRtTypeUnknown && !parameter.slot.array
+           ? !isSuitable(given.type, parameter)
+           : parameter.size && getBits(given.type) != size * 8))
     return makeMismatch(parameter, given);
   bool omitsPadding = (parameter.type.lanes == 3 || given.type.lanes == 3) &&
                       given.size == size / 4 * 3;
@@ -112,7 +113,8 @@ static Error convertNumber(const SpvRtArgument &given,
     return makeMismatch(parameter, given);
   if (type.lanes > 1 || type.bits == 0 || type.bits != parameter.size * 8 ||
       (!semantics && !isInteger(type)))
-    return makeMismatch(parameter, "a plain number; give a value with its type");
+    return makeMismatch(parameter,
+                        "a plain number; give a value with its type");
 
   APInt bits(64, given.number.bits);
   bool fits = false;
@@ -129,7 +131,8 @@ static Error convertNumber(const SpvRtArgument &given,
     fits = type.kind == SpvRtTypeBool ? bits.isIntN(1)
            : isNegative               ? bits.isSignedIntN(type.bits)
                                       : bits.isIntN(type.bits);
-    bits = isNegative ? bits.sextOrTrunc(type.bits) : bits.zextOrTrunc(type.bits);
+    bits =
+        isNegative ? bits.sextOrTrunc(type.bits) : bits.zextOrTrunc(type.bits);
   }
   if (!fits)
     return makeError((isReal     ? formatv("{0:e}", given.number.real).str()

@@ -139,7 +139,8 @@ static Error addSlots(EntryPoint &entry) {
                        "strides");
   }
   for (const abi::Argument &slot : entry.kernel->arguments) {
-    if (!slot.derivation || slot.derivation->what != abi::Derivation::What::Size)
+    if (!slot.derivation ||
+        slot.derivation->what != abi::Derivation::What::Size)
       continue;
     auto &shape = entry.parameters[slot.derivation->argument].shape;
     if (slot.derivation->dimension < shape.size())
@@ -160,8 +161,9 @@ static void show(EntryPoint &entry) {
     shown.kind = parameter.kind;
     shown.type = parameter.type;
     shown.size = parameter.size;
-    shown.rank =
-        parameter.slot.array ? static_cast<int32_t>(parameter.shape.size()) : -1;
+    shown.rank = parameter.slot.array
+                     ? static_cast<int32_t>(parameter.shape.size())
+                     : -1;
     shown.shape = parameter.shape.data();
     shown.mayWrite = parameter.mayWrite;
     shown.set = parameter.slot.binding.value_or(abi::Binding()).set;

@@ -282,14 +282,17 @@ Error ShaderScanner::addVariable(const Instruction &variable) {
                              : abi::Kind::SampledImage;
     const Instruction &texel = ids[(*type)[1]];
     if (accessedImages.contains(id))
-      image->texelKind = texel.is(Inst::TypeFloat) ? TexelKind::Float : texel[2] ? TexelKind::Signed : TexelKind::Unsigned;
+      image->texelKind = texel.is(Inst::TypeFloat) ? TexelKind::Float
+                         : texel[2]                ? TexelKind::Signed
+                                                   : TexelKind::Unsigned;
     if ((*type)[7])
       image->format = getEnumerantName(OperandKind::ImageFormat, (*type)[7]);
     descriptor.image = *image;
   } else {
-    return makeError("binding " + Twine(set) + ":" + Twine(*binding) +
-                     " has a type that the runtime cannot fill, such as a cube, "
-                     "a multisampled image or an image combined with a sampler");
+    return makeError(
+        "binding " + Twine(set) + ":" + Twine(*binding) +
+        " has a type that the runtime cannot fill, such as a cube, "
+        "a multisampled image or an image combined with a sampler");
   }
   descriptor.kind = getParameterKind(kind);
   // Several variables may share a binding.

@@ -96,7 +96,7 @@ static Layout layOutStruct(const Instruction &type,
 
 DenseMap<Id, Layout>
 mlir::spv::rt::computeLayouts(ArrayRef<Instruction> instructions,
-                               const Definitions &definitions) {
+                              const Definitions &definitions) {
   DenseMap<Id, Layout> layouts;
   for (const Instruction &type : instructions) {
     Layout layout;

@@ -75,20 +75,22 @@ OpenCLDevice::OpenCLDevice(const Loader &cl, cl_platform_id platform,
 
   info.api = SpvRtApiOpenCL;
   info.isCPU = get<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
-  info.hasAddresses = version >= 20 &&
-                      (get<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES) &
-                       CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+  info.hasAddresses =
+      version >= 20 &&
+      (get<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES) &
+       CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
   info.maxGroupSize = get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
   info.maxLocalSize = get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
-  info.maxBufferSize = alignDown(get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE), 16);
+  info.maxBufferSize =
+      alignDown(get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE), 16);
   std::string deviceName = getText(cl.clGetDeviceInfo, device, CL_DEVICE_NAME);
-  setTexts(deviceName,
-           deviceName + " (OpenCL, " +
-               getText(cl.clGetPlatformInfo, platform, CL_PLATFORM_NAME) + ", " +
-               (newestSPIRV.empty() ? "no SPIR-V"
-                                    : "SPIR-V up to " + newestSPIRV) +
-               ")",
-           newestSPIRV.empty() ? "" : getTarget(*this));
+  setTexts(
+      deviceName,
+      deviceName + " (OpenCL, " +
+          getText(cl.clGetPlatformInfo, platform, CL_PLATFORM_NAME) + ", " +
+          (newestSPIRV.empty() ? "no SPIR-V" : "SPIR-V up to " + newestSPIRV) +
+          ")",
+      newestSPIRV.empty() ? "" : getTarget(*this));
 }
 
 OpenCLDevice::~OpenCLDevice() {
@@ -129,7 +131,9 @@ static Error checkWait(cl_int status) {
   return Error::success();
 }
 
-Error OpenCLDevice::flush() { return check(cl.clFlush(queue.get()), "clFlush"); }
+Error OpenCLDevice::flush() {
+  return check(cl.clFlush(queue.get()), "clFlush");
+}
 
 Error OpenCLDevice::wait() {
   marker.reset();
@@ -182,7 +186,7 @@ Expected<DeviceList> rt::findOpenCLDevices() {
   cl_uint count = 0;
   if (cl.clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS)
     count = 0;
-  DeviceList devices;
+  DeviceList devices, processors;
   std::vector<cl_platform_id> platforms(count);
   cl.clGetPlatformIDs(count, platforms.data(), nullptr);
   for (cl_platform_id platform : platforms) {
@@ -191,15 +195,16 @@ Expected<DeviceList> rt::findOpenCLDevices() {
       continue;
     std::vector<cl_device_id> ids(count);
     cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr);
-    for (cl_device_id id : ids)
-      devices.push_back(std::make_shared<OpenCLDevice>(cl, platform, id));
+    for (cl_device_id id : ids) {
+      auto device = std::make_shared<OpenCLDevice>(cl, platform, id);
+      (device->info.isCPU ? processors : devices).push_back(device);
+    }
   }
+  append_range(devices, processors);
   if (devices.empty())
     return makeUnsupported(
         "found no OpenCL device; install a driver that takes SPIR-V, such as "
         "conda-forge's pocl-cpu, and set OCL_ICD_VENDORS to its "
         "etc/OpenCL/vendors folder");
-  std::stable_partition(devices.begin(), devices.end(),
-                        [](const auto &device) { return !device->info.isCPU; });
   return devices;
 }

@@ -87,18 +87,17 @@ Error OpenCLDevice::read(ArrayRef<Download> downloads) {
 Error OpenCLDevice::copyMemory(const Memory &target, uint64_t targetOffset,
                                const Memory &source, uint64_t sourceOffset,
                                uint64_t size) {
-  return noteCommand(cl.clEnqueueCopyBuffer(queue.get(), getBuffer(source),
-                                            getBuffer(target), sourceOffset,
-                                            targetOffset, size, 0, nullptr,
-                                            nullptr),
+  return noteCommand(cl.clEnqueueCopyBuffer(
+                         queue.get(), getBuffer(source), getBuffer(target),
+                         sourceOffset, targetOffset, size, 0, nullptr, nullptr),
                      "clEnqueueCopyBuffer");
 }
 
 Error OpenCLDevice::fillWords(const Memory &memory, uint64_t offset,
                               uint64_t size, uint32_t word) {
   return noteCommand(cl.clEnqueueFillBuffer(queue.get(), getBuffer(memory),
-                                            &word, sizeof(word), offset, size, 0,
-                                            nullptr, nullptr),
+                                            &word, sizeof(word), offset, size,
+                                            0, nullptr, nullptr),
                      "clEnqueueFillBuffer");
 }
 
@@ -181,11 +180,11 @@ Error OpenCLDevice::readImage(const Image &any, void *data) {
     return error;
   return check(image.buffer
                    ? cl.clEnqueueReadBuffer(queue.get(), image.buffer, CL_TRUE,
-                                            0, getImageSize(image.info), data, 0,
-                                            nullptr, nullptr)
+                                            0, getImageSize(image.info), data,
+                                            0, nullptr, nullptr)
                    : cl.clEnqueueReadImage(queue.get(), image.image, CL_TRUE,
-                                           origin, getRegion(image).data(), 0, 0,
-                                           data, 0, nullptr, nullptr),
+                                           origin, getRegion(image).data(), 0,
+                                           0, data, 0, nullptr, nullptr),
                "the copy from the device");
 }
 
@@ -207,12 +206,14 @@ static cl_addressing_mode getAddressingMode(SpvRtAddressing addressing) {
 
 Expected<cl_sampler> OpenCLDevice::getSampler(const SpvRtSampler &sampler) {
   Owned<cl_sampler> &handle =
-      samplers.try_emplace(getSamplerBits(sampler), nullptr, cl.clReleaseSampler)
+      samplers
+          .try_emplace(getSamplerBits(sampler), nullptr, cl.clReleaseSampler)
           .first->second;
   cl_int status = CL_SUCCESS;
   if (!handle)
     handle.reset(cl.clCreateSampler(
-        context.get(), sampler.isNormalized, getAddressingMode(sampler.addressing),
+        context.get(), sampler.isNormalized,
+        getAddressingMode(sampler.addressing),
         sampler.isLinear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &status));
   if (Error error = check(status, "clCreateSampler"))
     return error;

@@ -117,7 +117,8 @@ public:
     return value;
   }
   llvm::Expected<cl_sampler> getSampler(const SpvRtSampler &sampler);
-  /// Takes the status of a call that queued a command. Waits if many are queued.
+  /// Takes the status of a call that queued a command. Waits if many are
+  /// queued.
   llvm::Error noteCommand(cl_int status, llvm::StringRef call);
 
   const Loader cl;
@@ -143,7 +144,8 @@ private:
   llvm::Error checkFeatures(const Module &module,
                             const EntryPoint &entry) const override;
   llvm::Error open() override;
-  llvm::Expected<std::shared_ptr<Memory>> allocateMemory(uint64_t size) override;
+  llvm::Expected<std::shared_ptr<Memory>>
+  allocateMemory(uint64_t size) override;
   llvm::Error copyMemory(const Memory &target, uint64_t targetOffset,
                          const Memory &source, uint64_t sourceOffset,
                          uint64_t size) override;

@@ -56,8 +56,8 @@ Error OpenCLProgram::build() {
   auto create = cl.clCreateProgramWithIL;
   if (owner.version < 21)
     create = reinterpret_cast<decltype(create)>(
-        cl.clGetExtensionFunctionAddressForPlatform(owner.platform,
-                                                    "clCreateProgramWithILKHR"));
+        cl.clGetExtensionFunctionAddressForPlatform(
+            owner.platform, "clCreateProgramWithILKHR"));
   if (!create)
     return makeUnsupported("the driver takes no SPIR-V");
   cl_int status = CL_SUCCESS;
@@ -68,8 +68,8 @@ Error OpenCLProgram::build() {
   std::string log;
   if (status == CL_SUCCESS) {
     call = "clBuildProgram";
-    status =
-        cl.clBuildProgram(program.get(), 1, &owner.device, "", nullptr, nullptr);
+    status = cl.clBuildProgram(program.get(), 1, &owner.device, "", nullptr,
+                               nullptr);
     log = getText(cl.clGetProgramBuildInfo, program.get(), owner.device,
                   CL_PROGRAM_BUILD_LOG);
   }
@@ -104,7 +104,8 @@ Expected<Kernel &> OpenCLProgram::getDriverKernel(const EntryPoint &entry) {
 
 Error OpenCLProgram::checkSubgroups(const Kernel &kernel,
                                     const Launch &launch) const {
-  uint32_t least = launch.entry.kernel ? launch.entry.kernel->minSubgroupSize : 0;
+  uint32_t least =
+      launch.entry.kernel ? launch.entry.kernel->minSubgroupSize : 0;
   if (least <= 1 || owner.version < 21)
     return Error::success();
   std::array<size_t, 3> local = {};
@@ -120,9 +121,9 @@ Error OpenCLProgram::checkSubgroups(const Kernel &kernel,
   // A subgroup that is the whole group is as good as a larger one.
   if (lanes >= std::min<uint64_t>(least, product_of(launch.grid.groupSize)))
     return Error::success();
-  return makeUnsupported("the kernel needs subgroups of at least " +
-                         Twine(least) + " for its clusters, and this launch's have " +
-                         Twine(lanes));
+  return makeUnsupported(
+      "the kernel needs subgroups of at least " + Twine(least) +
+      " for its clusters, and this launch's have " + Twine(lanes));
 }
 
 /// Checks what drivers report vaguely, or by aborting.
@@ -178,7 +179,8 @@ Error OpenCLProgram::setArgument(cl_kernel kernel, cl_uint index,
                                  const Slot &slot,
                                  std::vector<Owned<cl_mem>> &views) {
   auto setBytes = [&](size_t size, const void *value) {
-    return check(cl.clSetKernelArg(kernel, index, size, value), "clSetKernelArg");
+    return check(cl.clSetKernelArg(kernel, index, size, value),
+                 "clSetKernelArg");
   };
   switch (slot.parameter->kind) {
   case SpvRtParameterValue:
@@ -187,7 +189,8 @@ Error OpenCLProgram::setArgument(cl_kernel kernel, cl_uint index,
     return setBytes(slot.size, nullptr);
   case SpvRtParameterSampler: {
     Expected<cl_sampler> sampler = owner.getSampler(slot.given->sampler);
-    return sampler ? setHandle(cl, kernel, index, *sampler) : sampler.takeError();
+    return sampler ? setHandle(cl, kernel, index, *sampler)
+                   : sampler.takeError();
   }
   case SpvRtParameterImage:
     return setHandle(cl, kernel, index,
@@ -197,9 +200,9 @@ Error OpenCLProgram::setArgument(cl_kernel kernel, cl_uint index,
   }
   const auto *memory = static_cast<const OpenCLMemory *>(slot.memory);
   if (memory && memory->address && slot.offset)
-    return check(
-        cl.clSetKernelArgSVMPointer(kernel, index, memory->address + slot.offset),
-        "clSetKernelArgSVMPointer");
+    return check(cl.clSetKernelArgSVMPointer(kernel, index,
+                                             memory->address + slot.offset),
+                 "clSetKernelArgSVMPointer");
   // An empty view has no object of its own, and the kernel cannot use it.
   if (!memory || slot.offset == 0 || slot.size == 0)
     return setHandle(cl, kernel, index, memory ? memory->buffer : nullptr);

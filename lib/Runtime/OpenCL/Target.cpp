@@ -93,8 +93,11 @@ std::string opencl::getTarget(const OpenCLDevice &device) {
   std::string target = "opencl1.2+spv" +
                        std::min<std::string>(device.newestSPIRV, "1.6") +
                        join(changes, "");
-  target += "+maxComputeWorkGroupInvocations=" + utostr(device.info.maxGroupSize);
+  target +=
+      "+maxComputeWorkGroupInvocations=" + utostr(device.info.maxGroupSize);
   for (auto [axis, size] : zip(StringRef("XYZ"), device.maxGroupSizes))
-    target += "+maxComputeWorkGroupSize" + std::string(1, axis) + "=" + utostr(size);
-  return target + "+maxComputeSharedMemorySize=" + utostr(device.info.maxLocalSize);
+    target +=
+        "+maxComputeWorkGroupSize" + std::string(1, axis) + "=" + utostr(size);
+  return target +
+         "+maxComputeSharedMemorySize=" + utostr(device.info.maxLocalSize);
 }

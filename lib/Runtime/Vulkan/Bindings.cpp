@@ -63,7 +63,8 @@ Error Bindings::addMadeUpAddress(const Slot &slot, uint64_t &size) {
     return Error::success();
   }
   const Slot *first = nullptr;
-  uint64_t end = 0, limit = device.physical.properties.limits.maxStorageBufferRange;
+  uint64_t end = 0,
+           limit = device.physical.properties.limits.maxStorageBufferRange;
   bool overlaps = false;
   for (const Slot &other : launch.slots) {
     const abi::Argument &argument = other.parameter->slot;
@@ -100,7 +101,8 @@ Error Bindings::setBuffer(Descriptor &descriptor, const Memory *memory,
                            " bytes of a buffer");
   // An empty range is not allowed, and becomes an upload of nothing.
   if (range)
-    descriptor.buffer = {memory ? getBuffer(*memory) : VK_NULL_HANDLE, offset, range};
+    descriptor.buffer = {memory ? getBuffer(*memory) : VK_NULL_HANDLE, offset,
+                         range};
   return Error::success();
 }
 
@@ -161,7 +163,8 @@ Error Bindings::addSlot(const Slot &slot) {
 }
 
 Error Bindings::collect(ArrayRef<std::shared_ptr<Memory>> resources) {
-  if (Error error = chooseSubgroups(device.physical, launch).moveInto(subgroups))
+  if (Error error =
+          chooseSubgroups(device.physical, launch).moveInto(subgroups))
     return error;
   addGridConstants();
   const abi::Kernel *kernel = launch.entry.kernel;

@@ -35,8 +35,8 @@ Error Context::open(const Instance &vk, const PhysicalDevice &physical) {
     return error;
   device = handle;
 #define SPV_LOAD(name)                                                         \
-  vk##name =                                                                   \
-      reinterpret_cast<PFN_vk##name>(vk.vkGetDeviceProcAddr(device, "vk" #name));
+  vk##name = reinterpret_cast<PFN_vk##name>(                                   \
+      vk.vkGetDeviceProcAddr(device, "vk" #name));
   SPV_DEVICE_FUNCTIONS(SPV_LOAD)
 #undef SPV_LOAD
 
@@ -100,10 +100,10 @@ Expected<Allocation> Context::allocateOnHost(uint64_t size,
   VmaAllocationCreateInfo where = {};
   where.usage = VMA_MEMORY_USAGE_AUTO_PREFER_HOST;
   where.requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  where.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT |
-                (isForReading
-                     ? VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT
-                     : VMA_ALLOCATION_CREATE_HOST_ACCESS_SEQUENTIAL_WRITE_BIT);
+  where.flags =
+      VMA_ALLOCATION_CREATE_MAPPED_BIT |
+      (isForReading ? VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT
+                    : VMA_ALLOCATION_CREATE_HOST_ACCESS_SEQUENTIAL_WRITE_BIT);
   return allocate(size,
                   VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                       VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,

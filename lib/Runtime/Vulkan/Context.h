@@ -77,8 +77,9 @@ public:
   PFN_vkGetBufferDeviceAddress vkGetBufferDeviceAddress = nullptr;
 
 private:
-  llvm::Expected<Allocation> allocate(uint64_t size, VkBufferUsageFlags usage,
-                                      const VmaAllocationCreateInfo &where) const;
+  llvm::Expected<Allocation>
+  allocate(uint64_t size, VkBufferUsageFlags usage,
+           const VmaAllocationCreateInfo &where) const;
 };
 
 } // namespace mlir::spv::rt::vulkan

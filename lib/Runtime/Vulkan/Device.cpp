@@ -111,7 +111,8 @@ Expected<std::shared_ptr<Memory>> VulkanDevice::allocateMemory(uint64_t size) {
       VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
   query.buffer = allocation->buffer;
   if (info.hasAddresses)
-    memory->address = context->vkGetBufferDeviceAddress(context->device, &query);
+    memory->address =
+        context->vkGetBufferDeviceAddress(context->device, &query);
   return memory;
 }
 

@@ -79,7 +79,8 @@ private:
     return vulkan::checkFeatures(physical, module, entry);
   }
   llvm::Error open() override;
-  llvm::Expected<std::shared_ptr<Memory>> allocateMemory(uint64_t size) override;
+  llvm::Expected<std::shared_ptr<Memory>>
+  allocateMemory(uint64_t size) override;
   llvm::Error copyMemory(const Memory &target, uint64_t targetOffset,
                          const Memory &source, uint64_t sourceOffset,
                          uint64_t size) override;

@@ -144,7 +144,8 @@ static void queryLimits(const Instance &vk, PhysicalDevice &device) {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE);                               \
   if (device.has(source))                                                      \
     queryProperties(vk, device, &(name));
-  SPV_QUERY(subgroups, SubgroupProperties, SUBGROUP_PROPERTIES, "VK_VERSION_1_1")
+  SPV_QUERY(subgroups, SubgroupProperties, SUBGROUP_PROPERTIES,
+            "VK_VERSION_1_1")
   SPV_QUERY(allocations, Maintenance3Properties, MAINTENANCE_3_PROPERTIES,
             "VK_VERSION_1_1")
   SPV_QUERY(buffers, Maintenance4Properties, MAINTENANCE_4_PROPERTIES,
@@ -249,9 +250,9 @@ Error vulkan::checkFeatures(const PhysicalDevice &device, const Module &module,
         needs.push_back(declaration.need);
     // An extension that is not listed needs no more than its capabilities do.
     if (needs.empty() && !name.starts_with("SPV_"))
-      return makeUnsupported(
-          "the runtime knows no Vulkan feature for compute shaders that allows " +
-          name);
+      return makeUnsupported("the runtime knows no Vulkan feature for compute "
+                             "shaders that allows " +
+                             name);
     if (!needs.empty() &&
         none_of(needs, [&](StringRef need) { return device.has(need); }))
       lacks.push_back(join(needs, " or ") + " (for " + name.str() + ")");

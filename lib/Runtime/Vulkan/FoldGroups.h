@@ -15,8 +15,8 @@ namespace mlir::spv::rt::vulkan {
 inline constexpr uint32_t foldWidth = 65535;
 inline constexpr uint64_t maxFoldedGroups = uint64_t{foldWidth} * foldWidth;
 
-/// Returns a module that sees itself launched on `grid`, when all the groups are
-/// dispatched in rows of `foldWidth`.
+/// Returns a module that sees itself launched on `grid`, when all the groups
+/// are dispatched in rows of `foldWidth`.
 llvm::Expected<std::vector<uint32_t>> foldGroups(llvm::ArrayRef<uint32_t> words,
                                                  const Grid &grid);
 

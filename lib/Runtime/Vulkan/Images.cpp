@@ -89,11 +89,12 @@ Error VulkanDevice::createTexelBuffer(VulkanImage &image, VkFormat format) {
       make<VkBufferViewCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO);
   view.format = format;
   view.range = getImageSize(image.info);
-  Expected<Allocation> allocation = context->allocateOnDevice(view.range, usage);
+  Expected<Allocation> allocation =
+      context->allocateOnDevice(view.range, usage);
   if (!allocation)
     return allocation.takeError();
-  image.texels =
-      std::make_shared<VulkanMemory>(shared_from_this(), view.range, *allocation);
+  image.texels = std::make_shared<VulkanMemory>(shared_from_this(), view.range,
+                                                *allocation);
   view.buffer = allocation->buffer;
   return context->create(context->vkCreateBufferView, view, image.texelView,
                          "vkCreateBufferView");
@@ -147,8 +148,8 @@ Error VulkanDevice::createTiledImage(VulkanImage &image, VkFormat format) {
                                     : VK_IMAGE_VIEW_TYPE_2D_ARRAY;
   view.format = format;
   view.subresourceRange = wholeImage;
-  if (Error error =
-          vk.create(vk.vkCreateImageView, view, image.view, "vkCreateImageView"))
+  if (Error error = vk.create(vk.vkCreateImageView, view, image.view,
+                              "vkCreateImageView"))
     return error;
 
   Expected<VkCommandBuffer> commands = queue->begin(Queue::Work::Transfer);
@@ -216,8 +217,8 @@ Error VulkanDevice::readImage(const Image &any, void *data) {
   if (image.texels)
     return read(Download{image.texels.get(), 0, size, data});
   Allocation staging;
-  if (Error error =
-          context->allocateOnHost(size, /*isForReading=*/true).moveInto(staging))
+  if (Error error = context->allocateOnHost(size, /*isForReading=*/true)
+                        .moveInto(staging))
     return error;
   scope_exit freeStaging(
       [&] { queue->retire([&vk = *context, staging] { vk.free(staging); }); });
@@ -251,7 +252,8 @@ Expected<VkSampler> VulkanDevice::getSampler(SpvRtSampler sampler) {
   VkSampler &handle = samplers[getSamplerBits(sampler)];
   if (handle)
     return handle;
-  auto create = make<VkSamplerCreateInfo>(VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO);
+  auto create =
+      make<VkSamplerCreateInfo>(VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO);
   create.magFilter = create.minFilter =
       sampler.isLinear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
   create.addressModeU = create.addressModeV = create.addressModeW =

@@ -91,7 +91,8 @@ static Error openInstance(Instance &vk, bool validate) {
       make<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
   info.pApplicationInfo = &application;
   SmallVector<const char *> extensions;
-  // Otherwise the loader hides drivers that lie on another API, as MoltenVK does.
+  // Otherwise the loader hides drivers that lie on another API, as MoltenVK
+  // does.
   if (hasInstanceExtension(vk, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
     extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
     info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;

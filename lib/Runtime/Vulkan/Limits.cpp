@@ -63,7 +63,8 @@ Expected<SubgroupChoice> vulkan::chooseSubgroups(const PhysicalDevice &device,
   const abi::Kernel &kernel =
       launch.entry.kernel ? *launch.entry.kernel : noDemands;
   const Extent &groupSize = launch.grid.groupSize;
-  bool needsFull = kernel.needsFullSubgroups || launch.entry.shader.usesMatrices;
+  bool needsFull =
+      kernel.needsFullSubgroups || launch.entry.shader.usesMatrices;
   if (!needsFull && !kernel.requiredSubgroupSize && !kernel.minSubgroupSize &&
       !kernel.warpSize)
     return SubgroupChoice();
@@ -89,7 +90,8 @@ Expected<SubgroupChoice> vulkan::chooseSubgroups(const PhysicalDevice &device,
         (kernel.requiredSubgroupSize
              ? "requires subgroups of " + std::to_string(size)
              : "needs subgroups of at least " +
-                   std::to_string(kernel.minSubgroupSize) + " for its clusters") +
+                   std::to_string(kernel.minSubgroupSize) +
+                   " for its clusters") +
         describeSizes());
   if (!isPossible(size))
     return makeUnsupported("the group size " + formatExtent(groupSize) +
@@ -102,7 +104,8 @@ Expected<SubgroupChoice> vulkan::chooseSubgroups(const PhysicalDevice &device,
                      Twine(size) + ", and this one is " +
                      formatExtent(groupSize));
 
-  SubgroupChoice choice = {size, needsFull && device.has("computeFullSubgroups")};
+  SubgroupChoice choice = {size,
+                           needsFull && device.has("computeFullSubgroups")};
   bool mayChange = !kernel.requiredSubgroupSize && !needsFull;
   auto servesAsWarps = [&](uint32_t lanes) {
     return lanes % kernel.warpSize == 0 && groupSize[0] % lanes == 0 &&
@@ -147,9 +150,11 @@ Error vulkan::checkLimits(const PhysicalDevice &device, const Launch &launch) {
                            " bytes of push constants, and the device takes " +
                            Twine(limits.maxPushConstantsSize));
   if (kernel && kernel->overflowSize > limits.maxStorageBufferRange)
-    return makeUnsupported("the arguments are larger than the device's buffers");
+    return makeUnsupported(
+        "the arguments are larger than the device's buffers");
   if (launch.nanoseconds && device.timestampBits == 0)
-    return makeUnsupported("the device has no timestamps to time a launch with");
+    return makeUnsupported(
+        "the device has no timestamps to time a launch with");
   return Error::success();
 }
 

@@ -19,8 +19,8 @@ using namespace mlir::spv;
 using namespace mlir::spv::rt;
 using namespace mlir::spv::rt::vulkan;
 
-/// A global offset or a size of workgroup memory may differ at every launch, and
-/// each needs a pipeline. So an entry point keeps only those it used last.
+/// A global offset or a size of workgroup memory may differ at every launch,
+/// and each needs a pipeline. So an entry point keeps only those it used last.
 static constexpr size_t maxPipelines = 64;
 
 namespace {
@@ -154,7 +154,8 @@ Error VulkanProgram::createLayout(const Bindings &bindings,
 }
 
 static void dropReconvergence(std::vector<uint32_t> &words) {
-  uint32_t mode = getValue(OperandKind::ExecutionMode, "MaximallyReconvergesKHR");
+  uint32_t mode =
+      getValue(OperandKind::ExecutionMode, "MaximallyReconvergesKHR");
   std::vector<Instruction> instructions = cantFail(splitInstructions(words));
   for (const Instruction &each : reverse(instructions)) {
     if ((each.is(Inst::ExecutionMode) && each[1] == mode) ||
@@ -220,8 +221,8 @@ Error VulkanProgram::compile(const Launch &launch, const Bindings &bindings,
   return error ? std::move(error) : owner.takeComplaints();
 }
 
-Expected<const Pipeline &> VulkanProgram::getPipeline(const Launch &launch,
-                                                      const Bindings &bindings) {
+Expected<const Pipeline &>
+VulkanProgram::getPipeline(const Launch &launch, const Bindings &bindings) {
   std::list<Pipeline> &list = pipelines[&launch.entry];
   auto found = find_if(
       list, [&](const Pipeline &each) { return each.key == bindings.key; });
@@ -246,13 +247,15 @@ Expected<const Pipeline &> VulkanProgram::getPipeline(const Launch &launch,
 // Dispatches
 //===----------------------------------------------------------------------===//
 
-Error VulkanProgram::bindSets(VkCommandBuffer commands, const Pipeline &pipeline,
+Error VulkanProgram::bindSets(VkCommandBuffer commands,
+                              const Pipeline &pipeline,
                               MutableArrayRef<Descriptor> descriptors) {
   for (Descriptor &descriptor : descriptors) {
     if (!descriptor.needsUpload())
       continue;
     uint64_t range = descriptor.buffer.range;
-    if (Error error = queue.upload(descriptor.bytes).moveInto(descriptor.buffer))
+    if (Error error =
+            queue.upload(descriptor.bytes).moveInto(descriptor.buffer))
       return error;
     if (range)
       descriptor.buffer.range = range;
@@ -320,7 +323,8 @@ Error VulkanProgram::takePrintf(const abi::Resource &resource,
     return error;
   if (claimed == 0)
     return Error::success();
-  std::vector<uint32_t> records(std::min<uint64_t>(claimed, buffer.size / 4 - 1));
+  std::vector<uint32_t> records(
+      std::min<uint64_t>(claimed, buffer.size / 4 - 1));
   if (Error error =
           owner.read(Download{&buffer, 4, records.size() * 4, records.data()}))
     return error;
@@ -360,8 +364,9 @@ Error VulkanProgram::dispatch(Launch &launch) {
   if (Error error = bindSets(commands, *pipeline, bindings.descriptors))
     return error;
   if (bindings.key.pushSize)
-    vk.vkCmdPushConstants(commands, pipeline->layout, VK_SHADER_STAGE_COMPUTE_BIT,
-                          0, bindings.key.pushSize, bindings.block.data());
+    vk.vkCmdPushConstants(commands, pipeline->layout,
+                          VK_SHADER_STAGE_COMPUTE_BIT, 0, bindings.key.pushSize,
+                          bindings.block.data());
   auto stamp = [&](uint32_t query) {
     if (timestamps)
       vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,

@@ -62,9 +62,9 @@ Error Queue::open() {
         VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
     info.commandPool = batch.commandPool;
     info.commandBufferCount = 1;
-    if (Error error =
-            check(vk.vkAllocateCommandBuffers(vk.device, &info, &batch.commands),
-                  "vkAllocateCommandBuffers"))
+    if (Error error = check(
+            vk.vkAllocateCommandBuffers(vk.device, &info, &batch.commands),
+            "vkAllocateCommandBuffers"))
       return error;
     if (Error error = vk.create(
             vk.vkCreateFence,
@@ -206,8 +206,9 @@ Expected<VkDescriptorBufferInfo> Queue::upload(StringRef data) {
   Allocation place;
   if (size <= maxScratchBytes - batch.scratchBytes) {
     if (!batch.scratch.buffer)
-      if (Error error = vk.allocateOnHost(maxScratchBytes, /*isForReading=*/false)
-                            .moveInto(batch.scratch))
+      if (Error error =
+              vk.allocateOnHost(maxScratchBytes, /*isForReading=*/false)
+                  .moveInto(batch.scratch))
         return error;
     place = batch.scratch;
     offset = batch.scratchBytes;
@@ -229,7 +230,8 @@ Error Queue::createDescriptorPool(uint32_t descriptors,
   for (VkDescriptorType type :
        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
         VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
-        VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+        VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+        VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
         VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER})
     sizes.push_back({type, descriptors});
   auto info = make<VkDescriptorPoolCreateInfo>(
@@ -251,7 +253,8 @@ Expected<VkDescriptorSet> Queue::allocateSet(VkDescriptorSetLayout layout,
   batch.descriptorCount += descriptors;
   if (batch.descriptorCount <= maxDescriptors) {
     if (!batch.descriptorPool)
-      if (Error error = createDescriptorPool(maxDescriptors, batch.descriptorPool))
+      if (Error error =
+              createDescriptorPool(maxDescriptors, batch.descriptorPool))
         return error;
     info.descriptorPool = batch.descriptorPool;
   } else {

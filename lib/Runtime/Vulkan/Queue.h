@@ -9,8 +9,8 @@
 //
 //   recording --submit--> in flight --its fence--> free, with its scratch reset
 //
-// When all are in flight, the next command waits for the oldest. That bounds the
-// memory of any number of launches.
+// When all are in flight, the next command waits for the oldest. That bounds
+// the memory of any number of launches.
 //
 //===----------------------------------------------------------------------===//
 

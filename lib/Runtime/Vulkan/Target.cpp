@@ -30,7 +30,8 @@ static std::string getFloatWidths(const PhysicalDevice &device, StringRef name,
     isOffered[need.take_back(2)] = device.has(need);
   // Where widths must share a mode, one that lacks it holds the others back.
   VkShaderFloatControlsIndependence independence =
-      name.starts_with("Denorm") ? device.floatControls.denormBehaviorIndependence
+      name.starts_with("Denorm")
+          ? device.floatControls.denormBehaviorIndependence
       : name.starts_with("Rounding")
           ? device.floatControls.roundingModeIndependence
           : VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
@@ -93,15 +94,18 @@ std::string vulkan::getTarget(const PhysicalDevice &device) {
     addDeclaration(device, name, list, words);
 
   if (device.canPinSubgroups())
-  for (uint32_t size : device.subgroupSizes)
-    words.insert("subgroup" + utostr(size));
+    for (uint32_t size : device.subgroupSizes)
+      words.insert("subgroup" + utostr(size));
   for (const auto &[size, types] : device.matrixProducts)
     if (types[0] == types[1] && types[2] == types[3])
       words.insert("matrix" + utostr(size[0]) + "x" + utostr(size[1]) + "x" +
                    utostr(size[2]) + "_" + types[0] + "_" + types[2]);
 
   const VkPhysicalDeviceLimits &limits = device.properties.limits;
-#define SPV_LIMIT(name) {#name, limits.name}
+#define SPV_LIMIT(name)                                                        \
+  {                                                                            \
+    #name, limits.name                                                         \
+  }
   const std::pair<StringRef, uint32_t> amounts[] = {
       SPV_LIMIT(maxComputeWorkGroupInvocations),
       {"maxComputeWorkGroupSizeX", limits.maxComputeWorkGroupSize[0]},
