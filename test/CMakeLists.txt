@@ -17,6 +17,10 @@ target_link_libraries(spv-c-api-test PRIVATE SpvDialect::CAPI)
 set_target_properties(spv-c-api-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+if(TARGET SpvRuntime)
+  add_subdirectory(Integration/Runtime)
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 get_property(exports GLOBAL PROPERTY SPV_EXPORTS)
@@ -26,6 +30,9 @@ if(SPV_LIT)
     USES_TERMINAL)
   add_dependencies(check-spv ${exports} spv-api-test spv-c-api-test
     spv-words-test spv-reference)
+  if(TARGET SpvRuntime)
+    add_dependencies(check-spv spv-runtime-tests)
+  endif()
 else()
   message(STATUS "Leaving out check-spv: set SPV_LIT to LLVM's lit")
 endif()
