@@ -135,10 +135,9 @@ static Value findMisread(Operation *op) {
     bool differs = isa_and_present<vector::VectorDialect>(op->getDialect())
                        ? !fillsWholeBytes(getElement(operand))
                        : getPackedWidth(getElement(operand));
-    if (differs &&
-        (isa<vector::TypeCastOp>(op) ||
-         hasEffect<MemoryEffects::Read>(op, operand) ||
-         hasEffect<MemoryEffects::Write>(op, operand)))
+    if (differs && (isa<vector::TypeCastOp>(op) ||
+                    hasEffect<MemoryEffects::Read>(op, operand) ||
+                    hasEffect<MemoryEffects::Write>(op, operand)))
       return operand;
   }
   return nullptr;

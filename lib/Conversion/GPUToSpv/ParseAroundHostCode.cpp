@@ -129,9 +129,19 @@ static OwningOpRef<ModuleOp> parseLeniently(const llvm::MemoryBuffer &input,
   if (!module)
     return nullptr;
 
-  // The verifier takes only targets that it knows.
   for (Operation *op : spv::findGPUModules(*module)) {
     auto kernels = cast<gpu::GPUModuleOp>(op);
+    WalkResult walk = kernels.walk<WalkOrder::PreOrder>([](Operation *inner) {
+      if (inner->isRegistered())
+        return WalkResult::advance();
+      return WalkResult(emitError(inner->getLoc(), "'")
+                        << inner->getName()
+                        << "' cannot run on a device: lower it to the arith, "
+                           "math, memref, scf and vector dialects first");
+    });
+    if (walk.wasInterrupted())
+      return nullptr;
+    // The verifier takes only targets that it knows.
     if (ArrayAttr all = kernels.getTargetsAttr()) {
       SmallVector<Attribute> known = llvm::filter_to_vector(
           all, [](Attribute target) { return !isa<OpaqueAttr>(target); });

@@ -119,8 +119,7 @@ Fault ArgumentList::addSharedMemory(int64_t size) {
     return "'" + std::string(kernel.name) +
            "' uses dynamic shared memory; give its launch a "
            "'dynamic_shared_memory_size'";
-  // OpenCL has no workgroup memory of no bytes.
-  arguments.push_back(Argument::local(std::max<int64_t>(size, 1)));
+  arguments.push_back(Argument::local(size));
   return std::nullopt;
 }
 

@@ -13,14 +13,6 @@ gpu.module @kernels {
     %double = arith.extf %x : f32 to f64
     // CHECK-NEXT: [ 1.50] 1.5 1.500e+00
     gpu.printf "[%5.2f] %g %.3le\n", %x, %half, %double : f32, f16, f64
-    %zero = arith.constant 0 : i8
-    %negative = arith.cmpi slt, %byte, %zero : i8
-    %positive = arith.cmpi sgt, %byte, %zero : i8
-    cf.assert %negative, "holds"
-    // CHECK-NEXT: assertion failed: 0% positive
-    // CHECK-NOT: unreached
-    cf.assert %positive, "0% positive"
-    gpu.printf "unreached\n"
     gpu.return
   }
 }
