@@ -15,9 +15,9 @@ namespace mlir::spv {
 #include "SpvDialect/Conversion/Builtins/Passes.h.inc"
 
 /// Whether all that `module` declares are OpenCL C's builtins for work-items,
-/// math, conversions, atomics and barriers, and it calls no `llvm.spv.*`
-/// intrinsic. Its lowering then needs no instruction for images, groups or
-/// queues, and none of a vendor's.
+/// math, conversions, atomics and barriers, and it has no inline assembly
+/// and no intrinsic of a target. Its lowering then needs no instruction for
+/// images, groups or queues, and none of a vendor's.
 bool callsOnlyBasicBuiltins(mlir::ModuleOp module);
 
 } // namespace mlir::spv

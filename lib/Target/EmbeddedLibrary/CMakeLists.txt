@@ -1,0 +1,10 @@
+spv_add_library(SpvEmbeddedLibrary
+  Import.cpp
+
+  PCH LLVMDialect
+
+  LINK
+  MLIRDLTIDialect
+  MLIRLLVMIRToLLVMTranslation
+  MLIRTargetLLVMIRImport
+)
