@@ -1,5 +1,5 @@
-spv_add_tool(spv-compile spv-compile.cpp SPIRVTools.cpp
-  LINK SpvRegistration SpvToolFiles SpvJemalloc ${CMAKE_DL_LIBS})
+spv_add_tool(spv-compile spv-compile.cpp Sources.cpp SPIRVTools.cpp
+  LINK SpvRegistration SpvSource SpvToolFiles SpvJemalloc ${CMAKE_DL_LIBS})
 
 # Binding a shared libstdc++ takes a fifth of the time of a small kernel.
 check_linker_flag(CXX -static-libstdc++ SPV_HAVE_STATIC_LIBSTDCXX)

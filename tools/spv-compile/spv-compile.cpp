@@ -1,4 +1,4 @@
-//===- spv-compile.cpp - Compiles LLVM IR or MLIR to a SPIR-V binary ------===//
+//===- spv-compile.cpp - Compiles kernels to a SPIR-V binary --------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,6 +8,7 @@
 #include "Common/Files.h"
 #include "Common/Help.h"
 #include "SPIRVTools.h"
+#include "Sources.h"
 #include "SpvDialect/Compiler/Compiler.h"
 #include "SpvDialect/Compiler/DiagnosticPrinter.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
@@ -15,6 +16,7 @@
 #include "mlir/IR/AsmState.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
@@ -22,7 +24,6 @@
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
-using spv::InputLanguage;
 namespace cl = llvm::cl;
 
 static constexpr StringLiteral kTool = "spv-compile";
@@ -30,7 +31,8 @@ static constexpr StringLiteral kTool = "spv-compile";
 static constexpr StringLiteral kExamples = R"(
   spv-compile kernel.bc --validate -o kernel.spv
   spv-compile kernel.mlir --target-env=vulkan --reflect=abi.json -o kernel.spv
-  clang -target spirv64 -emit-llvm -c kernel.cl -o - | spv-compile -S
+  spv-compile kernel.cu -DTILE=16 -Iinclude --target-env=vulkan -o kernel.spv
+  spv-compile kernel.spv library.spv more.cl -S
   spv-compile kernel.ll --verify-each --mlir-print-ir-after-all -o kernel.spv
 )";
 
@@ -47,20 +49,30 @@ struct Options {
   cl::OptionCategory category{"Compiler options"};
   cl::list<std::string> inputs{
       cl::Positional, cl::cat(category),
-      cl::desc("<.ll, .bc, .mlir or .spv files, or ->")};
+      cl::desc("<source, .ll, .bc, .mlir or .spv files, or ->")};
   cl::opt<std::string> output{"o", cl::cat(category), cl::init("-"),
                               cl::value_desc("file"), cl::desc("The binary")};
   cl::opt<std::string> target{
       "target-env", cl::cat(category), cl::value_desc("target"),
       cl::desc(
           "The target, such as opencl (the default) or opencl1.2+Float64")};
-  cl::opt<InputLanguage> language{
-      "x", cl::cat(category),
-      cl::desc("The inputs' language, if it is not to be guessed"),
-      cl::values(
-          clEnumValN(InputLanguage::LLVM, "llvm", "LLVM IR, text or bitcode"),
-          clEnumValN(InputLanguage::MLIR, "mlir", "MLIR, text or bytecode"),
-          clEnumValN(InputLanguage::SPIRV, "spirv", "A SPIR-V binary"))};
+  cl::opt<std::string> language{
+      "x", cl::cat(category), cl::value_desc("language"),
+      cl::desc("The inputs' language, if it is not to be guessed: llvm, mlir, "
+               "spirv, cl, clcpp, cu, hip or hlsl")};
+  cl::list<std::string> defines{"D", cl::Prefix, cl::cat(category),
+                                cl::value_desc("name[=value]"),
+                                cl::desc("Define a macro in source")};
+  cl::list<std::string> includeFolders{
+      "I", cl::Prefix, cl::cat(category), cl::value_desc("folder"),
+      cl::desc("Look there for the headers of source")};
+  cl::opt<std::string> architecture{
+      "offload-arch", cl::cat(category), cl::value_desc("gpu"),
+      cl::desc("The GPU that CUDA or HIP is written for; by default sm_80 or "
+               "gfx90a")};
+  cl::list<std::string> clangArguments{
+      "clang-arg", cl::cat(category), cl::value_desc("argument"),
+      cl::desc("Pass one more argument to clang, such as -ffast-math")};
   cl::opt<std::string> reflection{
       "reflect", cl::value_desc("file"), cl::cat(category),
       cl::desc("Describe the kernels' ABI as JSON")};
@@ -124,6 +136,39 @@ static void registerMLIROptions(ArrayRef<char *> arguments) {
   registerDefaultTimingManagerCLOptions();
 }
 
+/// The language of the compiler's own that `-x` names, if it names one.
+static std::optional<spv::InputLanguage> getOwnLanguage(const Options &flags) {
+  return llvm::StringSwitch<std::optional<spv::InputLanguage>>(flags.language)
+      .Case("llvm", spv::InputLanguage::LLVM)
+      .Case("mlir", spv::InputLanguage::MLIR)
+      .Case("spirv", spv::InputLanguage::SPIRV)
+      .Default(std::nullopt);
+}
+
+/// Nothing if `path` is no source.
+static std::optional<spv::ClangLanguage> getClangLanguage(const Options &flags,
+                                                          StringRef path) {
+  return spv::getClangLanguage(flags.language.getNumOccurrences()
+                                   ? "input." + flags.language
+                                   : path.str());
+}
+
+static spv::SourceOptions
+getSourceOptions(const Options &flags, const spv::CompileOptions &compiling) {
+  spv::SourceOptions options;
+  options.defines.assign(flags.defines.begin(), flags.defines.end());
+  options.includeFolders.assign(flags.includeFolders.begin(),
+                                flags.includeFolders.end());
+  options.clangArguments.assign(flags.clangArguments.begin(),
+                                flags.clangArguments.end());
+  options.architecture = flags.architecture;
+  if (!flags.entries.empty())
+    options.entry = flags.entries.front();
+  options.optimize = compiling.optimize;
+  options.debugInfo = compiling.debugFormat != spv::DebugFormat::None;
+  return options;
+}
+
 static spv::CompileOptions getCompileOptions(const Options &flags) {
   spv::CompileOptions options;
   options.targetEnv = flags.target;
@@ -133,7 +178,7 @@ static spv::CompileOptions getCompileOptions(const Options &flags) {
   options.optimize = flags.level > 0;
   options.buffers = flags.buffers;
   options.reflect = !flags.reflection.empty();
-  options.language = flags.language;
+  options.language = getOwnLanguage(flags).value_or(spv::InputLanguage::Detect);
   options.entries.assign(flags.entries.begin(), flags.entries.end());
   options.onlyKernels = flags.onlyKernels;
   options.gpuModule = flags.gpuModule;
@@ -193,9 +238,15 @@ static LogicalResult write(const Options &flags,
 
 /// Refuses the values that the compiler would take for an absent option.
 static llvm::Error checkFlags(const Options &flags) {
-  for (const auto *flag : {&flags.target, &flags.reflection, &flags.gpuModule})
+  for (const auto *flag : {&flags.target, &flags.reflection, &flags.gpuModule,
+                           &flags.architecture})
     if (flag->getNumOccurrences() && flag->empty())
       return llvm::createStringError("--" + flag->ArgStr + " needs a value");
+  if (flags.language.getNumOccurrences() && !getOwnLanguage(flags) &&
+      !getClangLanguage(flags, ""))
+    return llvm::createStringError("-x takes llvm, mlir, spirv, cl, clcpp, cu, "
+                                   "hip or hlsl, not '" +
+                                   flags.language + "'");
   if (flags.indexBitwidth.getNumOccurrences() && flags.indexBitwidth == 0)
     return llvm::createStringError("an index has 32 or 64 bits, not 0");
   if (flags.level > kHighestLevel)
@@ -208,23 +259,33 @@ static llvm::Error checkFlags(const Options &flags) {
 static LogicalResult compile(const Options &flags, MLIRContext &context) {
   if (llvm::Error error = checkFlags(flags))
     return fail(std::move(error));
+  spv::CompileOptions options = getCompileOptions(flags);
   llvm::SourceMgr sources;
+  SmallVector<std::unique_ptr<llvm::MemoryBuffer>> bitcodes;
   SmallVector<llvm::MemoryBufferRef> inputs;
   size_t size = 0;
   for (const std::string &path : flags.inputs) {
     auto buffer = spv::readInput(kTool, path);
     if (!buffer)
       return failure();
-    size += buffer->getBufferSize();
     inputs.push_back(*buffer);
     sources.AddNewSourceBuffer(std::move(buffer), {});
+    if (std::optional<spv::ClangLanguage> language =
+            getClangLanguage(flags, path)) {
+      bitcodes.push_back(spv::runClang(kTool, inputs.back(), *language,
+                                       getSourceOptions(flags, options)));
+      if (!bitcodes.back())
+        return failure();
+      inputs.back() = *bitcodes.back();
+    }
+    size += inputs.back().getBufferSize();
   }
   enableThreads(context, flags.threads, size);
   spv::startDamageGuard(inputs);
 
   spv::DiagnosticPrinter printer(sources, &context, llvm::errs(), kTool);
   FailureOr<spv::CompiledModule> module =
-      spv::compile(inputs, &context, getCompileOptions(flags));
+      spv::compile(inputs, &context, options);
   return failed(module) ? failure() : write(flags, *module);
 }
 
@@ -236,7 +297,8 @@ int main(int argc, char **argv) {
                     {"mlir-print-ir-after-all", "mlir-timing",
                      "mlir-pass-pipeline-crash-reproducer"},
                     &flags.category);
-  cl::ParseCommandLineOptions(argc, argv, "LLVM IR and MLIR to SPIR-V\n");
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Source, LLVM IR and MLIR to SPIR-V\n");
   if (flags.inputs.empty())
     flags.inputs.push_back("-");
 
