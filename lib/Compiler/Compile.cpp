@@ -114,6 +114,7 @@ FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
   }
 
   bool keepsRequirements = language == InputLanguage::SPIRV &&
+                           !module->getOps<spv::ModuleOp>().empty() &&
                            options.targetEnv.empty() &&
                            options.gpuModule.empty() &&
                            options.entries.empty() && !options.onlyKernels;

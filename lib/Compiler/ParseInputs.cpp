@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CompilerDetail.h"
+#include "KernelBinaries.h"
 #include "SelectKernels.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
@@ -19,6 +20,8 @@
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
+
+#include <deque>
 
 using namespace mlir;
 using spv::InputLanguage;
@@ -147,6 +150,10 @@ static OwningOpRef<ModuleOp> parseSPIRV(llvm::MemoryBufferRef input,
   return module;
 }
 
+static spv::ModuleOp getBinary(ModuleOp parent) {
+  return cast<spv::ModuleOp>(parent.getBody()->front());
+}
+
 OwningOpRef<ModuleOp> spv::parseInputs(ArrayRef<llvm::MemoryBufferRef> inputs,
                                        MLIRContext *context,
                                        const CompileOptions &options) {
@@ -154,18 +161,36 @@ OwningOpRef<ModuleOp> spv::parseInputs(ArrayRef<llvm::MemoryBufferRef> inputs,
     emitError(UnknownLoc::get(context), "there is no input");
     return nullptr;
   }
-  for (llvm::MemoryBufferRef input : inputs) {
+  SmallVector<llvm::MemoryBufferRef> linked(inputs);
+  std::deque<std::string> bitcodes;
+  // If the options name no target, what the binaries use is allowed.
+  std::string target = "opencl";
+  for (llvm::MemoryBufferRef &input : linked) {
     InputLanguage language = detail::getLanguage(input, options);
     if (language == InputLanguage::LLVM)
       continue;
-    if (inputs.size() > 1) {
-      emitError(locate(input, context), "only LLVM IR can be linked; give one "
-                                        "MLIR or SPIR-V file at a time");
+    if (language == InputLanguage::MLIR) {
+      if (inputs.size() == 1)
+        return parseMLIR(input, context, options);
+      emitError(locate(input, context),
+                "only LLVM IR and Kernel binaries can be linked; compile MLIR "
+                "alone, and link its binary");
       return nullptr;
     }
-    if (language == InputLanguage::MLIR)
-      return parseMLIR(input, context, options);
-    return parseSPIRV(input, context, options);
+    OwningOpRef<mlir::ModuleOp> parent = parseSPIRV(input, context, options);
+    if (!parent ||
+        (inputs.size() == 1 &&
+         !detail::needsLoweringAgain(getBinary(*parent), input, options)))
+      return parent;
+    detail::addRequirements(getBinary(*parent), target);
+    FailureOr<std::string> bitcode = detail::convertToBitcode(*parent, input);
+    if (failed(bitcode))
+      return nullptr;
+    input = {bitcodes.emplace_back(std::move(*bitcode)),
+             input.getBufferIdentifier()};
   }
-  return parseLLVM(inputs, context, options);
+  OwningOpRef<mlir::ModuleOp> module = parseLLVM(linked, context, options);
+  if (module && !bitcodes.empty() && options.targetEnv.empty())
+    (*module)->setAttr(kTargetEnvAttrName, StringAttr::get(context, target));
+  return module;
 }

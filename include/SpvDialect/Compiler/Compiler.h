@@ -76,8 +76,10 @@ struct CompiledModule {
   std::string targetEnv;
 };
 
-/// Reads one input of any language, or links several of LLVM IR, and returns a
-/// verified module or null. The inputs need not outlive the call.
+/// Reads one input of any language, or links several that are LLVM IR or Kernel
+/// binaries, and returns a verified module or null. A lone Kernel binary also
+/// becomes the LLVM dialect if the options ask for what it cannot give, such as
+/// a shader. The inputs need not outlive the call.
 OwningOpRef<mlir::ModuleOp> parseInputs(ArrayRef<llvm::MemoryBufferRef> inputs,
                                         MLIRContext *context,
                                         const CompileOptions &options = {});

@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuiltinCall.h"
+#include "SpvDialect/Kernel/Builtins/SpecConstants.h"
+#include "SpvDialect/Kernel/IR/Attributes.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 
 using namespace mlir;
@@ -40,8 +42,14 @@ static bool hasSignedTexels(const Signature &signature, Inst inst) {
 
 Value BuiltinCall::emitExact(Inst inst, Type type, ValueRange operands) {
   // The source gives the id of a specialization constant, and then its default.
-  if (inst == Inst::SpecConstant)
-    return create<spvk::SpecConstantOp>(type, operands[1], operands[0]);
+  if (inst == Inst::SpecConstant) {
+    auto constant =
+        create<spvk::SpecConstantOp>(type, operands[1], operands[0]);
+    if (StringRef name = getMetadataString(op, kSpecNameMetadata, 0);
+        !name.empty())
+      spvk::kSpecName.set(constant, name);
+    return constant;
+  }
   last = create<spvk::InstOp>(inst, type, operands);
   if (auto call = dyn_cast<LLVM::CallOp>(op))
     last.setFastmathFlagsAttr(call.getFastmathFlagsAttr());
@@ -154,7 +162,7 @@ Lowering builtins::findInFamily(Family family, StringRef name,
 
 Lowering builtins::findOpenCLBuiltin(const Signature &signature) {
   for (auto *find : {findWorkItem, findMath, findConversion, findAtomic,
-                     findGroup, findImage, findEnqueue})
+                     findGroup, findImage, findEnqueue, findIntelSubgroup})
     if (Lowering found = find(signature))
       return found;
   return nullptr;

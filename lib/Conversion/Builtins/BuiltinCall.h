@@ -22,6 +22,8 @@ struct Environment {
   /// OpenCL's `size_t`.
   IntegerType sizeType;
   bool nativeHalf;
+  /// Whether Intel's shuffles, and its block accesses, stay instructions.
+  bool intelShuffles, intelBlocks;
   LLVMLayout &layout;
 };
 
@@ -109,6 +111,7 @@ Lowering findConversion(const Signature &signature);
 Lowering findEnqueue(const Signature &signature);
 Lowering findGroup(const Signature &signature);
 Lowering findImage(const Signature &signature);
+Lowering findIntelSubgroup(const Signature &signature);
 Lowering findMath(const Signature &signature);
 Lowering findSpirvName(const Signature &signature);
 Lowering findWorkItem(const Signature &signature);

@@ -5,6 +5,7 @@ spv_add_library(SpvBuiltins
   Enqueue.cpp
   Groups.cpp
   Images.cpp
+  IntelSubgroups.cpp
   Math.cpp
   ResolveBuiltins.cpp
   RetypeHandles.cpp

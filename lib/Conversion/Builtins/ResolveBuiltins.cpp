@@ -34,11 +34,12 @@ struct Resolution {
 
 class Resolver {
 public:
-  Resolver(ModuleOp module, bool nativeHalf)
+  Resolver(ModuleOp module, const ResolveBuiltinsPassOptions &options)
       : module(module), symbols(module), layout(module),
         environment{
             IntegerType::get(module.getContext(), layout.getPointerWidth()),
-            nativeHalf, layout} {}
+            options.nativeHalf, options.intelShuffles, options.intelBlocks,
+            layout} {}
 
   LogicalResult run();
 
@@ -63,8 +64,10 @@ struct ResolveBuiltinsPass
   using Base::Base;
 
   LogicalResult run(ModuleOp module) override {
-    return failure(failed(LLVMLayout::verify(module)) ||
-                   failed(Resolver(module, nativeHalf).run()));
+    return failure(
+        failed(LLVMLayout::verify(module)) ||
+        failed(
+            Resolver(module, {nativeHalf, intelShuffles, intelBlocks}).run()));
   }
 };
 
@@ -212,9 +215,12 @@ bool spv::callsOnlyBasicBuiltins(mlir::ModuleOp module) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     if (function.isExternal() && !isBasicBuiltin(function))
       return false;
-  auto isSpirvIntrinsic = [](Operation *op) {
+  auto isOfTarget = [](Operation *op) {
     auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
-    return call && call.getIntrin().starts_with("llvm.spv.");
+    if (!call)
+      return isa<LLVM::InlineAsmOp>(op);
+    StringRef target = call.getIntrin().split('.').second.split('.').first;
+    return llvm::is_contained({"spv", "nvvm", "amdgcn"}, target);
   };
-  return findOps(module, isSpirvIntrinsic).empty();
+  return findOps(module, isOfTarget).empty();
 }

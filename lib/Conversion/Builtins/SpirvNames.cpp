@@ -214,6 +214,8 @@ Lowering builtins::findSpirvName(const Signature &signature) {
     return nullptr;
   if (name.consume_front("BuiltIn"))
     return findVariable(name, signature);
+  if (Lowering found = findIntelSubgroup(signature))
+    return found;
 
   // "_R" starts the name of the result's type, which only tells overloads
   // apart.

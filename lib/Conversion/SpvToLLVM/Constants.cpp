@@ -8,6 +8,8 @@
 
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Kernel/Builtins/Images.h"
+#include "SpvDialect/Kernel/Builtins/SpecConstants.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 
 namespace mlir::spv::to_llvm {
 
@@ -248,9 +250,13 @@ Value FunctionConverter::buildSymbol(Operation *symbol, Operation *user) {
   }
   if (isa<SpecConstantOp>(symbol)) {
     emit.isPure = true;
-    return emit.call(
+    Value value = emit.call(
         "__spirv_SpecConstant", type,
         {emit.word(findSpecId(symbol).getLiteral(0)), ids.lookup(parts[0])});
+    if (StringRef name = getFirstName(getAnnotations(symbol)); !name.empty())
+      appendMetadata(value.getDefiningOp(), builtins::kSpecNameMetadata,
+                     emit.getStringAttr(name));
+    return value;
   }
   if (isInst(symbol, Inst::ConstantSampler)) {
     auto fields = getSymbolOperands(symbol);

@@ -36,6 +36,10 @@ def ResolveBuiltinsPass : KernelPass<"spv-resolve-builtins",
   }];
   let options = [
     Option<"nativeHalf", "native-half", "bool", "false",
-           "The target has half values">
+           "The target has half values">,
+    Option<"intelShuffles", "intel-shuffles", "bool", "false",
+           "Keep Intel's sub-group shuffles, instead of using core ones">,
+    Option<"intelBlocks", "intel-blocks", "bool", "false",
+           "Keep Intel's block reads and writes, instead of loading and storing">
   ];
 }
