@@ -120,4 +120,6 @@ Value Warp::reduce(Inst reduction, Value value) const {
                                    mask);
 }
 
-void Warp::barrier() const { emit.create<WarpBarrierOp>(size, mask); }
+void Warp::barrier() const {
+  emit.create<WarpBarrierOp>(size, /*workgroup_only=*/false, mask);
+}

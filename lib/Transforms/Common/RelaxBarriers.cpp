@@ -15,7 +15,7 @@
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
-#include "SpvDialect/Kernel/Rewrite/Emitter.h"
+#include "SpvDialect/Kernel/IR/WarpOps.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
 namespace mlir::spv {
@@ -106,6 +106,8 @@ static Accesses getAccesses(Operation *op) {
 
 /// Whether `op` is a barrier with a constant fence on buffers.
 static bool fencesBuffers(Operation *op) {
+  if (auto barrier = dyn_cast<spvk::WarpBarrierOp>(op))
+    return !barrier.getWorkgroupOnly();
   if (getInst(op) != Inst::ControlBarrier)
     return false;
   std::optional<APInt> semantics = getConstant(op->getOperand(2));
@@ -146,6 +148,10 @@ static void relax(LLVM::LLVMFuncOp kernel, AccessFinder find) {
     Accesses after = allAfter[barrier];
     if ((before.writes & after.reads) || (before.reads & after.writes))
       continue;
+    if (auto inWarp = dyn_cast<spvk::WarpBarrierOp>(barrier)) {
+      inWarp.setWorkgroupOnly(true);
+      continue;
+    }
     constexpr auto kFence =
         static_cast<int64_t>(MemorySemantics::CrossWorkgroupMemory);
     barrier->setOperand(

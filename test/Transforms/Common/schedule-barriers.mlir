@@ -3,7 +3,7 @@
 
 // CHECK-LABEL: llvm.func spir_kernelcc @before_barrier
 // CHECK-NOT:     llvm.intr.trap
-// CHECK:         llvm.atomicrmw umax
+// CHECK:         llvm.store {{.*}} atomic
 // CHECK-NOT:     llvm.intr.trap
 llvm.func spir_kernelcc @before_barrier(%fails: i1) {
   %group = llvm.mlir.constant(2 : i32) : i32
@@ -18,7 +18,7 @@ llvm.func spir_kernelcc @before_barrier(%fails: i1) {
 }
 
 // CHECK-LABEL: llvm.func spir_kernelcc @after_last_barrier
-// CHECK-NOT:     llvm.atomicrmw
+// CHECK-NOT:     atomic
 // CHECK:         llvm.intr.trap
 llvm.func spir_kernelcc @after_last_barrier(%fails: i1) {
   %group = llvm.mlir.constant(2 : i32) : i32

@@ -25,6 +25,21 @@ inline constexpr Key<UnitAttr> kWarps{"spvk.warps"};
 /// for nothing in a reduction across the group, as in CUDA and HIP.
 inline constexpr Key<UnitAttr> kEarlyReturns{"spvk.early_returns"};
 
+// `--spv-lower-warps` leaves these for the reflection.
+
+/// On the module: the id of the specialization constant by which the host asks
+/// for native warps.
+inline constexpr Key<IntegerAttr> kNativeWarpsId{"spvk.native_warps_id"};
+/// On a kernel with a native and an emulated path: the lanes of its warps.
+inline constexpr Key<IntegerAttr> kWarpSize{"spvk.warp_size"};
+/// On a kernel with only a native path.
+inline constexpr Key<UnitAttr> kFullSubgroups{"spvk.full_subgroups"};
+/// On a workgroup variable, and on its kernel: the variable has so many bytes
+/// for each work-item while the constant `kSizeId` is 0, and none otherwise.
+/// Its `kMaxGroupSize` counts the work-items, if the kernel requires a group
+/// size.
+inline constexpr Key<IntegerAttr> kWarpScratch{"spvk.warp_scratch"};
+
 } // namespace mlir::spvk
 
 namespace mlir::spv {

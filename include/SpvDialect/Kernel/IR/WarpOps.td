@@ -88,11 +88,12 @@ def SPVK_WarpReduceOp : SPVK_WarpOp<"reduce",
   let results = (outs AnyType:$result);
 }
 
-def SPVK_WarpBarrierOp : SPVK_WarpOp<"barrier", (ins), ""> {
+def SPVK_WarpBarrierOp : SPVK_WarpOp<"barrier", (ins UnitAttr:$workgroup_only), ""> {
   let summary = "Orders the participants' accesses to memory";
   let description = [{
     What one participant wrote to workgroup or global memory before this op, the
-    others can read after it. The other ops order no memory.
+    others can read after it. With `workgroup_only`, that holds only for
+    workgroup memory. The other ops order no memory.
   }];
 }
 

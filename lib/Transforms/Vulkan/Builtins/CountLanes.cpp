@@ -19,6 +19,7 @@
 #include "Lowering.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
+#include "SpvDialect/Kernel/IR/WarpOps.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
@@ -54,6 +55,11 @@ constexpr int kCensusWords = 1 + kMaxCountedGroup / 32;
 static std::optional<Quantity> getReadQuantity(Operation &op) {
   auto read = dyn_cast<spvk::BuiltInOp>(op);
   if (!read || !read.getType().isInteger())
+    return std::nullopt;
+  // Native warps run only in full subgroups, whose ids are sound.
+  if (Operation *function = op.getParentOp();
+      read.getVariable() == BuiltIn::SubgroupId &&
+      (spvk::kWarpSize.get(function) || spvk::kFullSubgroups.get(function)))
     return std::nullopt;
   switch (read.getVariable()) {
   case BuiltIn::SubgroupSize:

@@ -14,6 +14,7 @@
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/Analysis/Alignments.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
+#include "SpvDialect/Kernel/Rewrite/Traps.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
@@ -87,7 +88,11 @@ static LogicalResult guard(const MatrixAccess &access) {
                         static_cast<int64_t>(access.unitSize));
     excess = e.bitOr(excess, e.bitAnd(bytes, mask));
   }
-  e.ifThen(e.ne(excess, 0), [&] { e.create<LLVM::Trap>(); });
+  e.ifThen(e.ne(excess, 0), [&] {
+    emitTrap(e, e.getLoc(),
+             "a row of a cooperative matrix is not aligned to " +
+                 Twine(access.alignment) + " bytes");
+  });
   return success();
 }
 
