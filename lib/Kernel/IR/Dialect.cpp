@@ -68,7 +68,7 @@ static constexpr Declaration kDeclarations[] = {
     {kSizeId, kOnGlobal},
     {kRestrict, kOnGlobal},
     {kDeviceAddress, kOnIntToPtr},
-    {kMaxGroupSize, kOnFunction},
+    {kMaxGroupSize, kOnFunction | kOnGlobal},
     {kConstructor, kOnFunction},
     {kDestructor, kOnFunction},
     {kHelper, kOnFunction},
@@ -78,6 +78,10 @@ static constexpr Declaration kDeclarations[] = {
     {kSpecName, kOnSpecConstant},
     {kWarps, kOnModule},
     {kEarlyReturns, kOnFunction},
+    {kNativeWarpsId, kOnModule},
+    {kWarpSize, kOnFunction},
+    {kFullSubgroups, kOnFunction},
+    {kWarpScratch, kOnFunction | kOnGlobal},
 };
 
 static LogicalResult verifyDeclared(Operation *op, unsigned place,
