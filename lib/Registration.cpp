@@ -11,6 +11,7 @@
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
+#include "SpvDialect/Conversion/PTX/Passes.h"
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/MemorySlots.h"
@@ -23,6 +24,7 @@
 #include "SpvDialect/Transforms/OpenCL/Passes.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "SpvDialect/Transforms/Warps/Passes.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -38,6 +40,8 @@ namespace mlir::spv {
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/PTX/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
 #include "SpvDialect/Transforms/Common/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Transforms/OpenCL/Passes.h.inc"
@@ -45,6 +49,8 @@ namespace mlir::spv {
 #include "SpvDialect/Transforms/Structurize/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Transforms/Warps/Passes.h.inc"
 } // namespace mlir::spv
 
 using namespace mlir;
@@ -66,10 +72,12 @@ void spv::registerPasses() {
   registerGPUToSpvPasses();
   registerHLSLPasses();
   registerLLVMToSpvPasses();
+  registerPTXPasses();
   registerCommonPasses();
   registerOpenCLPasses();
   registerStructurizePasses();
   registerVulkanPasses();
+  registerWarpsPasses();
   registerSpvToLLVMPasses();
   registerConvertToSpv();
   registerGpuKernelOutliningPass();
