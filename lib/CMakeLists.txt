@@ -4,6 +4,7 @@ add_subdirectory(Compiler)
 add_subdirectory(Conversion)
 add_subdirectory(Kernel)
 add_subdirectory(Runtime)
+add_subdirectory(Source)
 add_subdirectory(Support)
 add_subdirectory(Target)
 add_subdirectory(Transforms)
@@ -26,7 +27,7 @@ spv_add_library(SpvRegistration
 
 # All that another compiler needs, and the one list of the project's libraries.
 add_library(SpvAll INTERFACE)
-target_link_libraries(SpvAll INTERFACE SpvRegistration)
+target_link_libraries(SpvAll INTERFACE SpvRegistration SpvSource)
 spv_export(SpvAll SpvDialect)
 
 add_subdirectory(CAPI)

@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Compiler/Compiler.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
@@ -33,6 +34,8 @@
 namespace mlir::spv {
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/Builtins/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
@@ -69,6 +72,7 @@ void spv::registerPasses() {
   registerSpvDialectPasses();
   registerLegalizeLLVMPipeline();
   registerBuiltinsPasses();
+  registerDeviceLibrariesPasses();
   registerGPUToSpvPasses();
   registerHLSLPasses();
   registerLLVMToSpvPasses();

@@ -5,6 +5,7 @@ spv_add_library(SpvCompiler
   ConvertLLVMToSpv.cpp
   ConvertToSpv.cpp
   DiagnosticPrinter.cpp
+  KernelBinaries.cpp
   Offloading.cpp
   ParseInputs.cpp
   Pipeline.cpp
@@ -15,12 +16,15 @@ spv_add_library(SpvCompiler
   DEPENDS SpvCompilerPassesIncGen
 
   LINK
+  MLIRBuiltinToLLVMIRTranslation
   MLIRBytecodeWriter
+  MLIRLLVMToLLVMIRTranslation
   MLIRParser
   MLIRTransforms
   SpvBinary
   SpvBuiltins
   SpvCommonTransforms
+  SpvDeviceLibraries
   SpvGPUToSpv
   SpvHLSL
   SpvLegalize
@@ -31,6 +35,7 @@ spv_add_library(SpvCompiler
   SpvReflection
   SpvStructurize
   SpvSupport
+  SpvToLLVM
   SpvVulkanTransforms
   SpvWarpTransforms
 )

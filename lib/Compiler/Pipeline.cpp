@@ -18,9 +18,11 @@
 
 #include "SelectKernels.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 #include "SpvDialect/Transforms/Legalize/Passes.h"
 #include "SpvDialect/Transforms/OpenCL/Passes.h"
@@ -110,8 +112,11 @@ static constexpr FrontEnd kFrontEnds[] = {
        manager.addPass(createPromoteAllocasPass());
        manager.addPass(createLowerHLSLResourcesPass());
      }},
-    // SPIR is the kernel IR's first form as it is.
-    {[](mlir::ModuleOp) { return true; }},
+    // SPIR is the kernel IR's first form as it is, but it may call C's library.
+    {[](mlir::ModuleOp) { return true; }, /*isOnlyForVulkan=*/false,
+     [](OpPassManager &manager) {
+       manager.addPass(createLowerDeviceLibrariesPass({kConstantSpace}));
+     }},
 };
 
 //===----------------------------------------------------------------------===//
@@ -164,7 +169,10 @@ void PipelineBuilder::addCommon() {
   add(createDropConvergenceTokensPass({/*leaveMarkers=*/target.isVulkan()}));
   add(createRetypeHandlesPass());
   // Builtins are told apart by the types of the source, so before legalization.
-  add(createResolveBuiltinsPass({target.prefers(Capability::Float16)}));
+  add(createResolveBuiltinsPass(
+      {target.prefers(Capability::Float16),
+       target.prefers(Capability::SubgroupShuffleINTEL),
+       target.prefers(Capability::SubgroupBufferBlockIOINTEL)}));
   // Only a kernel's own barriers are relaxed, so this comes first.
   add(createInlineMeetingsPass());
   if (options.optimize) {

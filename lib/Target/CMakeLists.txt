@@ -1,3 +1,4 @@
+add_subdirectory(EmbeddedLibrary)
 add_subdirectory(LLVMImport)
 add_subdirectory(Reflection)
 add_subdirectory(SPIRV)

@@ -82,7 +82,7 @@ static void setTimeLimit(size_t seconds) {
 }
 
 void spv::startDamageGuard(ArrayRef<llvm::MemoryBufferRef> inputs) {
-  if (hasMagicNumber(inputs.front().getBuffer()))
+  if (inputs.size() == 1 && hasMagicNumber(inputs.front().getBuffer()))
     return;
   std::snprintf(guard.subject, sizeof guard.subject,
                 "%s: error: cannot use this file%s: ",

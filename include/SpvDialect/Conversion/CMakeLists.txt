@@ -1,4 +1,5 @@
 add_subdirectory(Builtins)
+add_subdirectory(DeviceLibraries)
 add_subdirectory(GPUToSpv)
 add_subdirectory(HLSL)
 add_subdirectory(LLVMToSpv)

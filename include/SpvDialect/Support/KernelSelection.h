@@ -23,9 +23,8 @@ struct KernelSelection {
   bool onlyKernels = false;
 
   bool keepsEverything() const { return entries.empty() && !onlyKernels; }
-  bool keepsKernel(llvm::StringRef name) const {
-    return entries.empty() || entries.contains(name);
-  }
+  /// An entry may also be a name in C++ source; see KernelNames.h.
+  bool keepsKernel(llvm::StringRef name) const;
   /// Whether to keep an export that nothing uses, in a module with `kernels`.
   bool keepsExport(llvm::StringRef name, const Names &kernels) const;
 

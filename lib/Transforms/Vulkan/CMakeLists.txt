@@ -1,20 +1,5 @@
-find_program(SPV_CLANG NAMES clang-22 clang HINTS "${LLVM_TOOLS_BINARY_DIR}"
-  NAMES_PER_DIR REQUIRED DOC "clang 22, which compiles the builtin library")
-
-# No floats where the source has bits, since a device may flush them. No tables,
-# and selects rather than branches.
-set(flags -target spir64 -std=c++17 -O1 -Wall -emit-llvm -fno-exceptions
-  -ffp-contract=off -fdenormal-fp-math=dynamic -Xclang -no-implicit-float
-  -fno-jump-tables -fno-vectorize -fno-slp-vectorize
-  -mllvm -phi-node-folding-threshold=8
-  -mllvm -two-entry-phi-node-folding-threshold=16)
-set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/Library.bc")
-set(embed "${PROJECT_SOURCE_DIR}/cmake/SpvEmbed.cmake")
-add_custom_command(OUTPUT "${bitcode}.inc"
-  COMMAND "${SPV_CLANG}" ${flags} -c "${CMAKE_CURRENT_SOURCE_DIR}/Math/Device/Library.cpp"
-    -o "${bitcode}" -MD -MF "${bitcode}.d" -MT "${bitcode}.inc"
-  COMMAND "${CMAKE_COMMAND}" "-DINPUT=${bitcode}" -P "${embed}"
-  DEPENDS Math/Device/Library.cpp "${embed}" DEPFILE "${bitcode}.d" VERBATIM)
+include("${PROJECT_SOURCE_DIR}/cmake/SpvDeviceLibrary.cmake")
+spv_compile_device_library(Math/Device/Library.cpp -ffp-contract=off)
 
 spv_add_library(SpvVulkanTransforms
   ABI/LowerKernelArguments.cpp
@@ -67,15 +52,13 @@ spv_add_library(SpvVulkanTransforms
   Pointers/SplitAccesses.cpp
   Pointers/Variables.cpp
   UnifyAtomics.cpp
-  "${bitcode}.inc"
+  "${CMAKE_CURRENT_BINARY_DIR}/Library.bc.inc"
 
   PCH LLVMDialect
   DEPENDS SpvLegalizePassesIncGen SpvVulkanPassesIncGen
 
   LINK
-  MLIRDLTIDialect
-  MLIRLLVMIRToLLVMTranslation
-  MLIRTargetLLVMIRImport
+  SpvEmbeddedLibrary
   SpvKernel
   SpvLegalize
 )

@@ -12,6 +12,7 @@
 
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
+#include "SpvDialect/Target/EmbeddedLibrary/Import.h"
 #include "SpvDialect/Transforms/Legalize/Passes.h"
 #include "SpvDialect/Transforms/Legalize/Steps.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
@@ -249,11 +250,7 @@ LogicalResult LinkLibrary::link(ModuleOp module) {
 }
 
 Outcome LinkLibrary::rewrite(ModuleOp module) {
-  prefix = "__spv_lib_";
-  for (Operation &op : module)
-    if (auto name = op.getAttrOfType<StringAttr>("sym_name"))
-      if (StringRef rest = name; rest.consume_front(prefix))
-        prefix += rest.starts_with("_") ? '0' : '_';
+  prefix = findFreePrefix(module, "__spv_lib_");
   called.clear();
   if (!forOpenCL) {
     if (multiplyByInverseRoots(module) == Outcome::Failed)
