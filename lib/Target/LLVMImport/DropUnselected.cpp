@@ -57,7 +57,7 @@ static KernelSelection::Names findKernels(llvm::Module &module) {
     auto *function =
         dyn_cast_or_null<llvm::Function>(global.getAliaseeObject());
     if (function && !function->isDeclaration() &&
-        (function->getCallingConv() == llvm::CallingConv::SPIR_KERNEL ||
+        (function->hasKernelCallingConv() ||
          function->hasFnAttribute("hlsl.shader") || listed.contains(function)))
       names.insert(global.getName());
   }

@@ -38,15 +38,37 @@ Location SourcePlaces::get(const llvm::Instruction &instruction) const {
   return place ? Location(place) : get(*instruction.getFunction());
 }
 
+static bool isSupported(const llvm::Triple &triple) {
+  return triple.isSPIROrSPIRV() || triple.isNVPTX() || triple.isAMDGCN();
+}
+
+/// Gives a module without a triple that of the vendor whose kernels or
+/// intrinsics it has, and that triple's layout unless it states its own.
+static void inferTriple(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    llvm::CallingConv::ID convention = function.getCallingConv();
+    bool isNVPTX = convention == llvm::CallingConv::PTX_Kernel ||
+                   function.getName().starts_with("llvm.nvvm.");
+    if (!isNVPTX && convention != llvm::CallingConv::AMDGPU_KERNEL &&
+        !function.getName().starts_with("llvm.amdgcn."))
+      continue;
+    llvm::Triple triple(isNVPTX ? "nvptx64-nvidia-cuda" : "amdgcn-amd-amdhsa");
+    if (module.getDataLayoutStr() ==
+        spv::getDefaultDataLayout(llvm::Triple("spirv64")))
+      module.setDataLayout(triple.computeDataLayout());
+    return module.setTargetTriple(triple);
+  }
+}
+
 /// Returns the layout of a module that states `triple` and `layout`. The triple
 /// decides the width of pointers, as it decides the addressing model.
 static std::optional<std::string> completeDataLayout(StringRef triple,
                                                      StringRef layout) {
   llvm::Triple target(triple.empty() ? "spirv64" : triple);
+  if (layout.empty() && isSupported(target))
+    return spv::getDefaultDataLayout(target);
   if (!target.isSPIROrSPIRV())
     return std::nullopt;
-  if (layout.empty())
-    return spv::getDefaultDataLayout(target);
   llvm::Expected<llvm::DataLayout> parsed = llvm::DataLayout::parse(layout);
   if (!parsed) {
     // The parser reports it, with its place.
@@ -70,6 +92,37 @@ static void upgradeKernelCalls(llvm::Function &function) {
     if (auto *call = dyn_cast<llvm::CallBase>(&instruction);
         call && call->getCallingConv() == llvm::CallingConv::SPIR_KERNEL)
       call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+}
+
+/// Before release 22 the size of AMDGPU's buffer resource was an i32, and LLVM
+/// does not upgrade it.
+static void upgradeBufferResources(llvm::Module &module) {
+  constexpr unsigned kSize = 2;
+  for (llvm::Function &old : llvm::make_early_inc_range(module)) {
+    if (!old.getName().starts_with("llvm.amdgcn.make.buffer.rsrc") ||
+        old.arg_size() != 4 || !old.getArg(kSize)->getType()->isIntegerTy(32))
+      continue;
+    SmallVector<llvm::Type *> types(old.getFunctionType()->params());
+    types[kSize] = llvm::Type::getInt64Ty(module.getContext());
+    llvm::Intrinsic::ID id = old.getIntrinsicID();
+    if (!id)
+      continue;
+    old.setName("");
+    llvm::Function *current = llvm::Intrinsic::getOrInsertDeclaration(
+        &module, id, {old.getReturnType(), types[0]});
+    for (llvm::User *user : llvm::to_vector(old.users())) {
+      auto *call = dyn_cast<llvm::CallInst>(user);
+      if (!call || call->getCalledFunction() != &old)
+        continue;
+      call->setArgOperand(kSize, new llvm::ZExtInst(call->getArgOperand(kSize),
+                                                    types[kSize], "",
+                                                    call->getIterator()));
+      call->setAttributes({});
+      call->setCalledFunction(current);
+    }
+    if (old.use_empty())
+      old.eraseFromParent();
+  }
 }
 
 /// Reads function by function, since reading the rest may run the verifier.
@@ -253,14 +306,21 @@ void Reader::recordPlaces(llvm::Function &function) {
 std::unique_ptr<llvm::Module> Reader::read() {
   std::unique_ptr<llvm::Module> module =
       spv::isBitcode(input) ? parseBitcode() : parseText();
-  if (!module || failed(verify(*module)))
+  if (!module)
+    return nullptr;
+  upgradeBufferResources(*module);
+  if (failed(verify(*module)))
     return nullptr;
 
+  // This follows the verifier, which has stricter rules for a vendor's triple.
+  if (module->getTargetTriple().empty())
+    inferTriple(*module);
   const llvm::Triple &triple = module->getTargetTriple();
-  if (!triple.empty() && !triple.isSPIROrSPIRV()) {
+  if (!triple.empty() && !isSupported(triple)) {
     emitError(getPlace(), "the target triple '")
         << triple.str()
-        << "' is not SPIR's; compile the source for 'spirv64' or 'spirv32'";
+        << "' is not a GPU's; compile the source for 'spirv64', 'spirv32', "
+           "'nvptx64' or 'amdgcn'";
     return nullptr;
   }
 
@@ -306,6 +366,17 @@ spv::detail::readModules(ArrayRef<llvm::MemoryBufferRef> inputs,
     if (width != linked->getDataLayout().getPointerSizeInBits()) {
       emitError(current, "cannot link this file, whose pointers have ")
           << width << " bits, with " << linked->getName();
+      return nullptr;
+    }
+    const llvm::Triple &own = module->getTargetTriple(),
+                       &first = linked->getTargetTriple();
+    // The vendors and SPIR number their address spaces differently.
+    if (!own.empty() && !first.empty() &&
+        (own.isNVPTX() != first.isNVPTX() ||
+         own.isAMDGCN() != first.isAMDGCN())) {
+      emitError(current, "cannot link this file, which is for '")
+          << own.getArchName() << "', with " << linked->getName()
+          << ", which is for '" << first.getArchName() << "'";
       return nullptr;
     }
     if (llvm::Linker::linkModules(*linked, std::move(module)))

@@ -8,6 +8,7 @@
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Kernel/Analysis/Layout.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
+#include "SpvDialect/Kernel/Rewrite/Symbols.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 #include "mlir/IR/IRMapping.h"
@@ -21,20 +22,6 @@ using namespace mlir;
 using namespace mlir::spv;
 
 using LLVM::Linkage;
-
-static bool isVisible(Linkage linkage) {
-  return linkage != Linkage::Private && linkage != Linkage::Internal &&
-         linkage != Linkage::AvailableExternally;
-}
-
-/// The symbol that `op` calls or takes the address of, or null.
-static StringAttr getUsedSymbol(Operation *op) {
-  if (auto call = dyn_cast<LLVM::CallOp>(op); call && call.getCalleeAttr())
-    return call.getCalleeAttr().getAttr();
-  if (auto address = dyn_cast<LLVM::AddressOfOp>(op))
-    return address.getGlobalNameAttr().getAttr();
-  return nullptr;
-}
 
 namespace {
 
@@ -50,7 +37,6 @@ private:
   LogicalResult eraseLinkerInput();
   LogicalResult inlineAliases();
   void makeWeakSymbolsNull();
-  void eraseUnused();
   void dropUnusedVariadics();
 
   ModuleOp module;
@@ -165,11 +151,23 @@ LogicalResult CallResolver::inlineAliases() {
   return success();
 }
 
+/// What the tables of C++ classes take from a runtime that no device has: the
+/// stubs for pure and deleted methods, and the vtables of `type_info`. They
+/// count as weak, since a correct program does not use them.
+static bool isFromCxxRuntime(StringRef name) {
+  return name == "__cxa_pure_virtual" || name == "__cxa_deleted_virtual" ||
+         name.starts_with("_ZTVN10__cxxabiv1");
+}
+
 static bool isWeakDeclaration(Operation &op) {
   if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
-    return function.getLinkage() == Linkage::ExternWeak;
+    return function.getLinkage() == Linkage::ExternWeak ||
+           (function.isExternal() && isFromCxxRuntime(function.getSymName()));
   auto global = dyn_cast<LLVM::GlobalOp>(op);
-  return global && global.getLinkage() == Linkage::ExternWeak;
+  return global &&
+         (global.getLinkage() == Linkage::ExternWeak ||
+          (!global.getValueOrNull() && !global.getInitializerBlock() &&
+           isFromCxxRuntime(global.getSymName())));
 }
 
 /// SPIR-V has no weak imports, so a weak symbol that is still undefined is
@@ -202,35 +200,6 @@ void CallResolver::makeWeakSymbolsNull() {
           LLVM::PoisonOp::create(builder, result.getType()));
     call.erase();
   });
-}
-
-static bool isRoot(Operation *op) {
-  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
-    return !function.isExternal() &&
-           (isVisible(function.getLinkage()) ||
-            function.getCConv() == LLVM::CConv::SPIR_KERNEL);
-  if (auto global = dyn_cast<LLVM::GlobalOp>(op))
-    return isVisible(global.getLinkage()) &&
-           (global.getValueOrNull() || global.getInitializerBlock());
-  return true;
-}
-
-void CallResolver::eraseUnused() {
-  SetVector<Operation *> live;
-  for (Operation &op : module.getOps())
-    if (isRoot(&op))
-      live.insert(&op);
-  auto usesSymbol = [](Operation *op) { return bool(getUsedSymbol(op)); };
-  for (size_t done = 0; done < live.size();) {
-    ArrayRef<Operation *> added = live.getArrayRef().drop_front(done);
-    done = live.size();
-    for (Operation *user : findOps(added, usesSymbol))
-      if (Operation *used = symbols.lookup(getUsedSymbol(user)))
-        live.insert(used);
-  }
-  for (Operation &op : llvm::make_early_inc_range(module.getOps()))
-    if (!live.contains(&op))
-      symbols.erase(&op);
 }
 
 /// Why `op` cannot be lowered, or an empty string.
@@ -291,12 +260,12 @@ LogicalResult CallResolver::run() {
       failed(inlineAliases()))
     return failure();
   makeWeakSymbolsNull();
-  eraseUnused();
+  eraseUnusedSymbols(module, symbols);
   FailureOr<bool> hadPointers = removeFunctionPointers(module, symbols);
   if (failed(hadPointers))
     return failure();
   if (*hadPointers)
-    eraseUnused();
+    eraseUnusedSymbols(module, symbols);
   SmallVector<Operation *> refused =
       findOps(module, [](Operation *op) { return !getRefusal(op).empty(); });
   if (!refused.empty())

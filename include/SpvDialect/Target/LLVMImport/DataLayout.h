@@ -11,7 +11,7 @@
 
 namespace mlir::spv {
 
-/// The layout of a module that states only its triple, which is a SPIR one.
+/// The layout of a module that states only its triple.
 inline std::string getDefaultDataLayout(llvm::Triple triple) {
   // LLVM has layouts only for the triples that it has a back end for.
   if (triple.isSPIR())

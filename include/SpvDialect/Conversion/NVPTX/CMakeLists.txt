@@ -1,0 +1,2 @@
+spv_tablegen(SpvNVPTXPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name NVPTX")

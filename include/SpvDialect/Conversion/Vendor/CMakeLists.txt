@@ -1,0 +1,2 @@
+spv_tablegen(SpvVendorPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name Vendor")

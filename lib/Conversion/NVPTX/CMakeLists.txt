@@ -1,0 +1,9 @@
+spv_add_library(SpvNVPTX
+  LowerNVPTX.cpp
+
+  PCH LLVMDialect
+  DEPENDS SpvNVPTXPassesIncGen
+
+  LINK
+  SpvVendor
+)
