@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// clang and Zig state a processor. Triton and tinygrad tell only the back end, so
-// their code must show which size it was made for.
+// clang and Zig state a processor. Triton and tinygrad tell only the back end,
+// so their code must show which size it was made for.
 //
 //===----------------------------------------------------------------------===//
 
@@ -70,9 +70,10 @@ static bool choosesLaneBy(LLVM::LLVMFuncOp function, unsigned bit) {
       bits |= dependent.lookup(source->get());
     for (Value operand : op ? ValueRange(op->getOperands()) : ValueRange())
       bits |= dependent.lookup(operand);
-    std::optional<APInt> known = isa_and_present<LLVM::AndOp, LLVM::ShlOp, LLVM::LShrOp>(op)
-                                     ? getConstant(op->getOperand(1))
-                                     : std::nullopt;
+    std::optional<APInt> known =
+        isa_and_present<LLVM::AndOp, LLVM::ShlOp, LLVM::LShrOp>(op)
+            ? getConstant(op->getOperand(1))
+            : std::nullopt;
     if (known && isa<LLVM::AndOp>(op))
       bits &= known->getLimitedValue();
     else if (known)
@@ -118,9 +119,10 @@ static FailureOr<unsigned> inferWaveSize(ArrayRef<Operation *> calls) {
   if (anyChoosesBy(4) || (readsFirst && !needsSize))
     return 32;
   if (readsFirst)
-    return emitError(readsFirst->getLoc(),
-                     "nothing tells whether a wave has 32 or 64 lanes; give the "
-                     "kernel the attribute \"target-cpu\", such as \"gfx1100\"");
+    return emitError(
+        readsFirst->getLoc(),
+        "nothing tells whether a wave has 32 or 64 lanes; give the "
+        "kernel the attribute \"target-cpu\", such as \"gfx1100\"");
   return 64;
 }
 

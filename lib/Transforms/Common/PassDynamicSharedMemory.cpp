@@ -28,13 +28,18 @@ static bool isDynamic(LLVM::GlobalOp global) {
 
 static void addParameter(LLVM::LLVMFuncOp function, uint64_t alignment) {
   Builder builder(function);
-  (void)function.insertArgument(
-      function.getNumArguments(),
+  SmallVector<DictionaryAttr> attributes;
+  function.getAllArgAttrs(attributes);
+  attributes.push_back(builder.getDictionaryAttr(
+      builder.getNamedAttr(LLVM::LLVMDialect::getAlignAttrName(),
+                           builder.getI64IntegerAttr(alignment))));
+  function.front().addArgument(
       LLVM::LLVMPointerType::get(function.getContext(), kLocalSpace),
-      builder.getDictionaryAttr(
-          builder.getNamedAttr(LLVM::LLVMDialect::getAlignAttrName(),
-                               builder.getI64IntegerAttr(alignment))),
       function.getLoc());
+  function.setFunctionType(LLVM::LLVMFunctionType::get(
+      function.getFunctionType().getReturnType(),
+      llvm::to_vector(function.front().getArgumentTypes())));
+  function.setAllArgAttrs(attributes);
   // What was other memory is now an argument's.
   function.removeMemoryEffectsAttr();
   // A caller in another module would not pass the memory.
