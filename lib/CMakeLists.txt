@@ -27,7 +27,7 @@ spv_add_library(SpvRegistration
 
 # All that another compiler needs, and the one list of the project's libraries.
 add_library(SpvAll INTERFACE)
-target_link_libraries(SpvAll INTERFACE SpvRegistration SpvSource)
+target_link_libraries(SpvAll INTERFACE SpvRegistration SpvGPUHostToLLVM SpvSource)
 spv_export(SpvAll SpvDialect)
 
 add_subdirectory(CAPI)

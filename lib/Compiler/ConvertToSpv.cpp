@@ -7,6 +7,7 @@
 #include "CompilerDetail.h"
 #include "Pipeline.h"
 #include "SelectKernels.h"
+#include "SpvDialect/Conversion/GPUToSpv/Inputs.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -70,6 +71,7 @@ LogicalResult ConvertToSpvPass::convertKernels(ModuleOp module,
   if (gpuModules.empty())
     return emitError(module.getLoc(), "the input holds no gpu.module called @")
            << options.gpuModule;
+  spv::renameSharedKernels(gpuModules);
   FailureOr<SmallVector<Operation *>> selected = spv::detail::selectGPUModules(
       gpuModules, spv::detail::getSelection(options));
   if (failed(selected))
@@ -101,7 +103,12 @@ FailureOr<Content> spv::detail::classify(mlir::ModuleOp module,
       return WalkResult::interrupt();
     return isa<mlir::ModuleOp>(op) ? WalkResult::advance() : WalkResult::skip();
   });
-  return walk.wasInterrupted() ? Content::Spv : Content::LLVM;
+  if (walk.wasInterrupted())
+    return Content::Spv;
+  if (module.getContext()->getLoadedDialect("func"))
+    if (auto advice = explainMissingKernels(module))
+      return emitError(advice->first, advice->second);
+  return Content::LLVM;
 }
 
 void spv::detail::addLowering(OpPassManager &manager, Content content,

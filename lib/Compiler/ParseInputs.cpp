@@ -7,6 +7,7 @@
 #include "CompilerDetail.h"
 #include "KernelBinaries.h"
 #include "SelectKernels.h"
+#include "SpvDialect/Conversion/GPUToSpv/Inputs.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/Vendor/Passes.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
@@ -18,7 +19,6 @@
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "SpvDialect/Target/SPIRV/Words.h"
 #include "mlir/Bytecode/BytecodeReader.h"
-#include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -91,7 +91,7 @@ static OwningOpRef<ModuleOp> readBytecode(const llvm::SourceMgr &sources,
   });
   OwningOpRef<ModuleOp> module;
   auto read = [&] {
-    module = parseSourceFile<ModuleOp>(sources, file.getContext());
+    module = spv::parseAroundHostCode(sources, file.getContext());
   };
   if (!options.isolate)
     read();
@@ -128,7 +128,7 @@ static OwningOpRef<ModuleOp> parseMLIR(llvm::MemoryBufferRef input,
                                            input.getBufferIdentifier()),
       {});
   OwningOpRef<ModuleOp> module =
-      isText ? parseSourceFile<ModuleOp>(sources, context)
+      isText ? spv::parseAroundHostCode(sources, context)
              : readBytecode(sources, locate(input, context), options);
   if (module && module->getBody()->empty()) {
     emitError(module->getLoc(), "the module is empty");

@@ -2,6 +2,8 @@ add_subdirectory(AMDGPU)
 add_subdirectory(Builtins)
 add_subdirectory(DeviceLibraries)
 add_subdirectory(GPUToSpv)
+# This uses the precompiled headers of the one above.
+add_subdirectory(GPUHostToLLVM)
 add_subdirectory(HLSL)
 add_subdirectory(LLVMToSpv)
 add_subdirectory(NVPTX)

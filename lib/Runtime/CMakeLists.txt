@@ -31,6 +31,7 @@ spv_add_library(SpvRuntimeStatic
   Module/ShaderLayout.cpp
   Module/Types.cpp
   OpenCL/Device.cpp
+  OpenCL/IsolateDrivers.cpp
   OpenCL/Memory.cpp
   OpenCL/Program.cpp
   OpenCL/Target.cpp
@@ -82,9 +83,11 @@ function(spv_avoid_shared_libraries target)
 endfunction()
 
 spv_add_shared_library(SpvRuntime SHARED $<TARGET_OBJECTS:SpvRuntimeStatic>
-  EXPORTS "spvRt*" "spvHost*")
+  EXPORTS "spvRt*")
 spv_export(SpvRuntime Runtime)
 spv_avoid_shared_libraries(SpvRuntime)
 set_target_properties(SpvRuntime PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(SpvRuntime PRIVATE SpvRuntimeStatic)
+
+add_subdirectory(HostCalls)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Conversion/GPUHostToLLVM/Passes.h"
 #include "SpvDialect/Registration.h"
 #include "SpvDialect/Support/Version.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
@@ -17,6 +18,8 @@ extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
 }
 
 extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {
-  return {MLIR_PLUGIN_API_VERSION, "SpvDialect", spv::getProjectVersion(),
-          spv::registerPasses};
+  return {MLIR_PLUGIN_API_VERSION, "SpvDialect", spv::getProjectVersion(), [] {
+            spv::registerPasses();
+            spv::registerHostPasses();
+          }};
 }

@@ -1,2 +1,2 @@
 spv_add_tool(spv-opt spv-opt.cpp
-  LINK SpvRegistration SpvToolFiles SpvJemalloc MLIROptLib)
+  LINK SpvAll SpvToolFiles SpvJemalloc MLIROptLib)

@@ -7,6 +7,7 @@
 #include "Common/DamageGuard.h"
 #include "Common/Files.h"
 #include "Common/Help.h"
+#include "SpvDialect/Conversion/GPUHostToLLVM/Passes.h"
 #include "SpvDialect/Registration.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -18,6 +19,7 @@ using namespace mlir;
 static constexpr StringLiteral kExamples = R"(
   spv-opt kernel.mlir --convert-llvm-to-spv=target-env=vulkan
   spv-opt host.mlir --gpu-kernel-outlining --convert-gpu-to-spv
+  spv-opt host.mlir --gpu-lower-to-spv-pipeline=target-env=vulkan
   spv-opt shader.mlir --canonicalize --cse --spv-infer-requirements
   spv-opt --list-passes
 )";
@@ -27,6 +29,7 @@ int main(int argc, char **argv) {
   DialectRegistry registry;
   spv::registerDialects(registry);
   spv::registerPasses();
+  spv::registerHostPasses();
   registerCLIOptions("", registry);
   // Printing the op would put a whole function or module under each error.
   llvm::cl::getRegisteredOptions()["mlir-print-op-on-diagnostic"]

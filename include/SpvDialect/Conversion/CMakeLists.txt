@@ -1,6 +1,7 @@
 add_subdirectory(AMDGPU)
 add_subdirectory(Builtins)
 add_subdirectory(DeviceLibraries)
+add_subdirectory(GPUHostToLLVM)
 add_subdirectory(GPUToSpv)
 add_subdirectory(HLSL)
 add_subdirectory(LLVMToSpv)

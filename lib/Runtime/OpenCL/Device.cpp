@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "OpenCL/IsolateDrivers.h"
 #include "OpenCL/OpenCL.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -159,6 +160,7 @@ Error OpenCLDevice::noteCommand(cl_int status, StringRef call) {
 }
 
 static Error openLoader(Loader &cl) {
+  isolateOpenCLDrivers();
   // The loader stays, since drivers leave threads and exit handlers behind.
   void *library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library)
