@@ -32,6 +32,33 @@ SPV_VECTORS(half)
 SPV_VECTORS(float)
 SPV_VECTORS(double)
 
+// Without a declaration, several of these builtins take a float for a double.
+#define SPV_ALIAS(builtin) __attribute__((clang_builtin_alias(__builtin_hlsl_##builtin)))
+template <typename T> SPV_ALIAS(all) bool all(T);
+template <typename T> SPV_ALIAS(any) bool any(T);
+template <typename T> SPV_ALIAS(elementwise_sign) int sign(T);
+template <typename T, int N> SPV_ALIAS(elementwise_sign) vector<int, N> sign(vector<T, N>);
+template <typename T> SPV_ALIAS(normalize) T normalize(T);
+template <typename T> SPV_ALIAS(step) T __step(T, T);
+template <typename T> SPV_ALIAS(wave_active_max) T WaveActiveMax(T);
+template <typename T> SPV_ALIAS(wave_active_min) T WaveActiveMin(T);
+template <typename T> SPV_ALIAS(wave_active_sum) T WaveActiveSum(T);
+template <typename T> SPV_ALIAS(wave_read_lane_at) T WaveReadLaneAt(T, uint);
+SPV_ALIAS(elementwise_isinf) bool isinf(float);
+SPV_ALIAS(elementwise_isnan) bool isnan(float);
+template <typename T, int N> SPV_ALIAS(elementwise_isinf) vector<bool, N> isinf(vector<T, N>);
+template <typename T, int N> SPV_ALIAS(elementwise_isnan) vector<bool, N> isnan(vector<T, N>);
+
+SPV_ALIAS(group_memory_barrier_with_group_sync) void GroupMemoryBarrierWithGroupSync();
+SPV_ALIAS(resource_nonuniformindex) uint NonUniformResourceIndex(uint);
+SPV_ALIAS(wave_active_all_true) bool WaveActiveAllTrue(bool);
+SPV_ALIAS(wave_active_any_true) bool WaveActiveAnyTrue(bool);
+SPV_ALIAS(wave_active_ballot) uint4 WaveActiveBallot(bool);
+SPV_ALIAS(wave_active_count_bits) uint WaveActiveCountBits(bool);
+SPV_ALIAS(wave_get_lane_count) uint WaveGetLaneCount();
+SPV_ALIAS(wave_get_lane_index) uint WaveGetLaneIndex();
+SPV_ALIAS(wave_is_first_lane) bool WaveIsFirstLane();
+
 // The operands are converted as for a sum, so that `max(v, 0)` is a vector.
 #define SPV_COMMON(sum, x) ((__decltype(sum))(x))
 #define SPV_UNARY(name, body)                                                  \
@@ -84,23 +111,17 @@ SPV_OF_FLOAT(tan, __builtin_elementwise_tan)
 SPV_OF_FLOAT(tanh, __builtin_elementwise_tanh)
 SPV_OF_FLOAT(trunc, __builtin_elementwise_trunc)
 SPV_UNARY(abs, __builtin_elementwise_abs(x))
-SPV_UNARY(all, __builtin_hlsl_all(x))
-SPV_UNARY(any, __builtin_hlsl_any(x))
 SPV_UNARY(countbits, __builtin_elementwise_popcount(x))
 SPV_UNARY(f16tof32, __builtin_hlsl_elementwise_f16tof32(x))
 SPV_UNARY(firstbitlow, __builtin_hlsl_elementwise_firstbitlow(x))
-SPV_UNARY(isinf, __builtin_hlsl_elementwise_isinf(x))
-SPV_UNARY(isnan, __builtin_hlsl_elementwise_isnan(x))
-SPV_UNARY(normalize, __builtin_hlsl_normalize(x))
 SPV_UNARY(reversebits, __builtin_elementwise_bitreverse(x))
-SPV_UNARY(sign, __builtin_hlsl_elementwise_sign(x))
 SPV_OF_TWO(atan2, __builtin_elementwise_atan2, 0.0f)
 SPV_OF_TWO(dot, __builtin_hlsl_dot, 0)
 SPV_OF_TWO(fmod, __builtin_elementwise_fmod, 0.0f)
 SPV_OF_TWO(max, __builtin_elementwise_max, 0)
 SPV_OF_TWO(min, __builtin_elementwise_min, 0)
 SPV_OF_TWO(pow, __builtin_elementwise_pow, 0.0f)
-SPV_OF_TWO(step, __builtin_hlsl_step, 0.0f)
+SPV_OF_TWO(step, __step, 0.0f)
 SPV_OF_THREE(clamp, __builtin_hlsl_elementwise_clamp, 0)
 SPV_OF_THREE(lerp, __builtin_hlsl_lerp, 0.0f)
 SPV_OF_THREE(mad, __builtin_hlsl_mad, 0)
@@ -108,9 +129,18 @@ SPV_UNARY(length, sqrt(dot(x, x)))
 SPV_BINARY(cross, a.yzx * b.zxy - a.zxy * b.yzx)
 SPV_BINARY(distance, length(a - b))
 SPV_BINARY(reflect, a - 2 * dot(a, b) * b)
-SPV_TERNARY(select, __builtin_hlsl_select(a, SPV_COMMON(b + c, b), SPV_COMMON(b + c, c)))
 SPV_UNARY(__smooth, x * x * (3 - 2 * x))
 SPV_TERNARY(smoothstep, __smooth(saturate((c - a) / (b - a + 0.0f))))
+
+template <typename B, typename C>
+inline auto select(bool a, B b, C c) -> __decltype(b + c) {
+  return a ? SPV_COMMON(b + c, b) : SPV_COMMON(b + c, c);
+}
+template <typename T, int N, typename B, typename C>
+inline auto select(vector<T, N> a, B b, C c) -> __decltype(a + b + c) {
+  return __builtin_hlsl_select((vector<bool, N>)a, SPV_COMMON(a + b + c, b),
+                               SPV_COMMON(a + b + c, c));
+}
 
 #define SPV_BITCAST(name, To)                                                  \
   template <typename T>                                                        \
@@ -124,20 +154,5 @@ SPV_TERNARY(smoothstep, __smooth(saturate((c - a) / (b - a + 0.0f))))
 SPV_BITCAST(asfloat, float)
 SPV_BITCAST(asint, int)
 SPV_BITCAST(asuint, uint)
-
-// These are macros, since the lanes that take part are those at the caller.
-#define GroupMemoryBarrierWithGroupSync __builtin_hlsl_group_memory_barrier_with_group_sync
-#define NonUniformResourceIndex(x) __builtin_hlsl_resource_nonuniformindex(x)
-#define WaveActiveAllTrue(x) __builtin_hlsl_wave_active_all_true(x)
-#define WaveActiveAnyTrue(x) __builtin_hlsl_wave_active_any_true(x)
-#define WaveActiveBallot(x) __builtin_hlsl_wave_active_ballot(x)
-#define WaveActiveCountBits(x) __builtin_hlsl_wave_active_count_bits(x)
-#define WaveActiveMax(x) __builtin_hlsl_wave_active_max(x)
-#define WaveActiveMin(x) __builtin_hlsl_wave_active_min(x)
-#define WaveActiveSum(x) __builtin_hlsl_wave_active_sum(x)
-#define WaveGetLaneCount __builtin_hlsl_wave_get_lane_count
-#define WaveGetLaneIndex __builtin_hlsl_wave_get_lane_index
-#define WaveIsFirstLane __builtin_hlsl_wave_is_first_lane
-#define WaveReadLaneAt(x, lane) __builtin_hlsl_wave_read_lane_at(x, lane)
 
 } // namespace hlsl

@@ -51,6 +51,40 @@ static LogicalResult checkIsKernel(ModuleOp module) {
   return success();
 }
 
+/// LLVM's initializers cannot hold a specialization constant. A constant
+/// variable that starts as one, and is only loaded, gives way to its value.
+static void replaceSpecializedVariables(ModuleOp module) {
+  SymbolTable symbols(module);
+  for (auto variable :
+       llvm::make_early_inc_range(module.getOps<GlobalVariableOp>())) {
+    auto value =
+        dyn_cast_if_present<FlatSymbolRefAttr>(variable.getInitializerAttr());
+    if (!value || !symbols.lookup<SpecConstantOp>(value.getAttr()) ||
+        getStorageClass(variable.getType()) != StorageClass::UniformConstant ||
+        findDecoration(getAnnotations(variable), Decoration::LinkageAttributes))
+      continue;
+    auto uses = SymbolTable::getSymbolUses(variable, module);
+    if (!uses || !llvm::all_of(*uses, [](SymbolTable::SymbolUse use) {
+          return isa<RefOp>(use.getUser()) &&
+                 llvm::all_of(use.getUser()->getUsers(), [](Operation *user) {
+                   return isInst(user, Inst::Load);
+                 });
+        }))
+      continue;
+    for (SymbolTable::SymbolUse use : *uses) {
+      for (Operation *load :
+           llvm::make_early_inc_range(use.getUser()->getUsers())) {
+        OpBuilder builder(load);
+        load->replaceAllUsesWith(RefOp::create(
+            builder, load->getLoc(), load->getResult(0).getType(), value));
+        load->erase();
+      }
+      use.getUser()->erase();
+    }
+    symbols.erase(variable);
+  }
+}
+
 LogicalResult ConvertSpvToLLVMPass::settleSpecConstants(ModuleOp module) {
   auto open = llvm::make_filter_range(
       module.getOps<SpecConstantOp>(), [](SpecConstantOp constant) {
@@ -58,8 +92,10 @@ LogicalResult ConvertSpvToLLVMPass::settleSpecConstants(ModuleOp module) {
             findDecoration(getAnnotations(constant), Decoration::SpecId));
       });
   if (!open.empty()) {
-    if (builtins == BuiltinForm::Spirv)
+    if (builtins == BuiltinForm::Spirv) {
+      replaceSpecializedVariables(module);
       return success();
+    }
     emitWarning(
         (*open.begin()).getLoc(),
         "OpenCL C has no specialization constants, so each takes its "
