@@ -7,12 +7,16 @@
 #include "SpvDialect/Registration.h"
 
 #include "SpvDialect/Compiler/Compiler.h"
+#include "SpvDialect/Conversion/AMDGPU/Passes.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
+#include "SpvDialect/Conversion/NVPTX/Passes.h"
 #include "SpvDialect/Conversion/PTX/Passes.h"
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
+#include "SpvDialect/Conversion/Vendor/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/MemorySlots.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
@@ -34,11 +38,19 @@ namespace mlir::spv {
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/Builtins/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/HLSL/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/AMDGPU/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/NVPTX/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/Vendor/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/PTX/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
@@ -61,6 +73,7 @@ void spv::registerDialects(DialectRegistry &registry) {
   registerGPUToSpvDependencies(registry);
   registerMemorySlotInterfaces(registry);
   registerOffloadingTarget(registry);
+  registerVendorDialects(registry);
   registerSpvDialectTranslation(registry);
 }
 
@@ -69,9 +82,13 @@ void spv::registerPasses() {
   registerSpvDialectPasses();
   registerLegalizeLLVMPipeline();
   registerBuiltinsPasses();
+  registerDeviceLibrariesPasses();
   registerGPUToSpvPasses();
   registerHLSLPasses();
   registerLLVMToSpvPasses();
+  registerAMDGPUPasses();
+  registerNVPTXPasses();
+  registerVendorPasses();
   registerPTXPasses();
   registerCommonPasses();
   registerOpenCLPasses();

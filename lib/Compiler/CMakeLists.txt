@@ -5,6 +5,7 @@ spv_add_library(SpvCompiler
   ConvertLLVMToSpv.cpp
   ConvertToSpv.cpp
   DiagnosticPrinter.cpp
+  KernelBinaries.cpp
   Offloading.cpp
   ParseInputs.cpp
   Pipeline.cpp
@@ -15,22 +16,28 @@ spv_add_library(SpvCompiler
   DEPENDS SpvCompilerPassesIncGen
 
   LINK
+  MLIRBuiltinToLLVMIRTranslation
   MLIRBytecodeWriter
+  MLIRLLVMToLLVMIRTranslation
   MLIRParser
   MLIRTransforms
+  SpvAMDGPU
   SpvBinary
   SpvBuiltins
   SpvCommonTransforms
+  SpvDeviceLibraries
   SpvGPUToSpv
   SpvHLSL
   SpvLegalize
   SpvLLVMImport
   SpvLLVMToSpv
+  SpvNVPTX
   SpvOpenCLTransforms
   SpvPTX
   SpvReflection
   SpvStructurize
   SpvSupport
+  SpvToLLVM
   SpvVulkanTransforms
   SpvWarpTransforms
 )
