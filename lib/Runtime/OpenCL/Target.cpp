@@ -4,12 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// docs/reference/targets.md gives the spelling. The target starts from OpenCL
-// 1.2, since version 3.0 made all that 2.0 added optional again.
+// docs/reference/targets.md gives the spelling. OpenCL 3.0 has no target of its
+// own, so each optional capability is either allowed or forbidden by name.
 //
 //===----------------------------------------------------------------------===//
 
 #include "OpenCL/OpenCL.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -19,7 +20,7 @@ using namespace mlir::spv::rt::opencl;
 namespace {
 /// What a device must list, and what a module may then use.
 struct Grant {
-  StringLiteral needs, changes;
+  StringLiteral needs, names;
 };
 } // namespace
 
@@ -27,37 +28,36 @@ struct Grant {
 // clang-format off
 #define SPV_FLOAT_ATOMICS(bits) \
   {"__opencl_c_ext_fp" #bits "_global_atomic_add __opencl_c_ext_fp" #bits "_local_atomic_add", \
-   "+AtomicFloat" #bits "AddEXT"}, \
+   "AtomicFloat" #bits "AddEXT"}, \
   {"__opencl_c_ext_fp" #bits "_global_atomic_min_max __opencl_c_ext_fp" #bits "_local_atomic_min_max", \
-   "+AtomicFloat" #bits "MinMaxEXT"}
+   "AtomicFloat" #bits "MinMaxEXT"}
 static constexpr Grant grants[] = {
-    {"cl_khr_fp16", "+Float16"},
-    {"cl_khr_fp64", "+Float64"},
-    {"cl_khr_int64_base_atomics cl_khr_int64_extended_atomics", "+Int64Atomics"},
+    {"cl_khr_fp16", "Float16"},
+    {"cl_khr_fp64", "Float64"},
+    {"cl_khr_int64_base_atomics cl_khr_int64_extended_atomics", "Int64Atomics"},
     SPV_FLOAT_ATOMICS(16), SPV_FLOAT_ATOMICS(32), SPV_FLOAT_ATOMICS(64),
-    {"__opencl_c_generic_address_space", "+GenericPointer"},
-    {"__opencl_c_images", "+ImageBasic+LiteralSampler+Image1D+ImageBuffer"},
-    {"__opencl_c_images __opencl_c_read_write_images", "+ImageReadWrite"},
-    {"cl_khr_mipmap_image cl_khr_mipmap_image_writes", "+ImageMipmap"},
-    {"__opencl_c_work_group_collective_functions", "+Groups"},
-    {"cl_khr_subgroups", "+Groups"},
-    {"cl_intel_required_subgroup_size", "+SubgroupDispatch"},
-    {"cl_intel_subgroups", "+SPV_INTEL_subgroups"},
-    {"cl_khr_subgroup_non_uniform_vote", "+GroupNonUniformVote"},
-    {"cl_khr_subgroup_ballot", "+GroupNonUniformBallot"},
-    {"cl_khr_subgroup_non_uniform_arithmetic", "+GroupNonUniformArithmetic"},
-    {"cl_khr_subgroup_shuffle", "+GroupNonUniformShuffle"},
-    {"cl_khr_subgroup_shuffle_relative", "+GroupNonUniformShuffleRelative"},
-    {"cl_khr_subgroup_clustered_reduce", "+GroupNonUniformClustered"},
-    {"cl_khr_subgroup_rotate", "+GroupNonUniformRotateKHR"},
-    {"cl_khr_work_group_uniform_arithmetic", "+GroupUniformArithmeticKHR"},
-    {"cl_khr_integer_dot_product", "+DotProduct+DotProductInput4x8BitPacked"},
-    {"__opencl_c_integer_dot_product_input_4x8bit", "+DotProductInput4x8Bit"},
-    {"cl_khr_extended_bit_ops", "+BitInstructions"},
-    {"cl_khr_expect_assume", "+ExpectAssumeKHR"},
-    {"cl_khr_kernel_clock", "+ShaderClockKHR"},
-    {"cl_intel_bfloat16_conversions", "+BFloat16ConversionINTEL"},
-    {"cl_khr_spirv_no_integer_wrap_decoration", "+SPV_KHR_no_integer_wrap_decoration"},
+    {"__opencl_c_generic_address_space", "GenericPointer"},
+    {"__opencl_c_images", "ImageBasic LiteralSampler Image1D ImageBuffer"},
+    {"__opencl_c_images __opencl_c_read_write_images", "ImageReadWrite"},
+    {"cl_khr_mipmap_image cl_khr_mipmap_image_writes", "ImageMipmap"},
+    {"__opencl_c_work_group_collective_functions", "Groups"},
+    {"cl_khr_subgroups", "Groups"},
+    {"cl_intel_subgroups", "SPV_INTEL_subgroups"},
+    {"cl_khr_subgroup_non_uniform_vote", "GroupNonUniform GroupNonUniformVote"},
+    {"cl_khr_subgroup_ballot", "GroupNonUniform GroupNonUniformBallot"},
+    {"cl_khr_subgroup_non_uniform_arithmetic", "GroupNonUniform GroupNonUniformArithmetic"},
+    {"cl_khr_subgroup_shuffle", "GroupNonUniform GroupNonUniformShuffle"},
+    {"cl_khr_subgroup_shuffle_relative", "GroupNonUniform GroupNonUniformShuffleRelative"},
+    {"cl_khr_subgroup_clustered_reduce", "GroupNonUniform GroupNonUniformClustered"},
+    {"cl_khr_subgroup_rotate", "GroupNonUniform GroupNonUniformRotateKHR"},
+    {"cl_khr_work_group_uniform_arithmetic", "GroupUniformArithmeticKHR"},
+    {"cl_khr_integer_dot_product", "DotProduct DotProductInput4x8BitPacked"},
+    {"__opencl_c_integer_dot_product_input_4x8bit", "DotProductInput4x8Bit"},
+    {"cl_khr_extended_bit_ops", "BitInstructions"},
+    {"cl_khr_expect_assume", "ExpectAssumeKHR"},
+    {"cl_khr_kernel_clock", "ShaderClockKHR"},
+    {"cl_intel_bfloat16_conversions", "BFloat16ConversionINTEL"},
+    {"cl_khr_spirv_no_integer_wrap_decoration", "SPV_KHR_no_integer_wrap_decoration"},
 };
 #undef SPV_FLOAT_ATOMICS
 // clang-format on
@@ -85,14 +85,17 @@ static StringSet<> getOffers(const OpenCLDevice &device) {
 
 std::string opencl::getTarget(const OpenCLDevice &device) {
   StringSet<> offers = getOffers(device);
-  SmallSetVector<StringRef, 32> changes;
+  MapVector<StringRef, bool> isGranted;
   for (const Grant &grant : grants)
-    if (all_of(split(grant.needs, ' '),
-               [&](StringRef need) { return offers.contains(need); }))
-      changes.insert(grant.changes);
-  std::string target = "opencl1.2+spv" +
-                       std::min<std::string>(device.newestSPIRV, "1.6") +
-                       join(changes, "");
+    for (StringRef name : split(grant.names, ' '))
+      isGranted[name] |= all_of(split(grant.needs, ' '), [&](StringRef need) {
+        return offers.contains(need);
+      });
+  // Before version 2.0, atomics have neither scopes nor orders.
+  std::string target = device.version < 20 ? "opencl1.2" : "opencl";
+  target += "+spv" + std::min<std::string>(device.newestSPIRV, "1.6");
+  for (auto [name, granted] : isGranted)
+    target += (granted ? "+" : "-") + name.str();
   target +=
       "+maxComputeWorkGroupInvocations=" + utostr(device.info.maxGroupSize);
   for (auto [axis, size] : zip(StringRef("XYZ"), device.maxGroupSizes))

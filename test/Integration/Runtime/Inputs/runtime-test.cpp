@@ -283,13 +283,13 @@ static void testVariables(const Device &device) {
   };
   int value = 10;
   expect(count(program) == 41);
-  take(program.writeVariable("step", 0, &value, 4));
+  take(program.writeVariable("stride", 0, &value, 4));
   expect(count(program) == 51);
   take(program.readVariable("constructions", 0, &value, 4));
   expect(value == 1);
   expect(count(take(Program::create(device, module))) == 41);
-  refuse(program.readVariable("stop", 0, &value, 4), "'step'");
-  refuse(program.writeVariable("step", 2, &value, 4), "has 4 bytes");
+  refuse(program.readVariable("stop", 0, &value, 4), "'stride'");
+  refuse(program.writeVariable("stride", 2, &value, 4), "has 4 bytes");
 }
 
 static void testFaults(const Device &device) {
