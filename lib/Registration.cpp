@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Compiler/Compiler.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
@@ -24,6 +25,7 @@
 #include "SpvDialect/Transforms/OpenCL/Passes.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "SpvDialect/Transforms/Warps/Passes.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -32,6 +34,8 @@
 namespace mlir::spv {
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/Builtins/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
@@ -48,6 +52,8 @@ namespace mlir::spv {
 #include "SpvDialect/Transforms/Structurize/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Transforms/Warps/Passes.h.inc"
 } // namespace mlir::spv
 
 using namespace mlir;
@@ -66,6 +72,7 @@ void spv::registerPasses() {
   registerSpvDialectPasses();
   registerLegalizeLLVMPipeline();
   registerBuiltinsPasses();
+  registerDeviceLibrariesPasses();
   registerGPUToSpvPasses();
   registerHLSLPasses();
   registerLLVMToSpvPasses();
@@ -74,6 +81,7 @@ void spv::registerPasses() {
   registerOpenCLPasses();
   registerStructurizePasses();
   registerVulkanPasses();
+  registerWarpsPasses();
   registerSpvToLLVMPasses();
   registerConvertToSpv();
   registerGpuKernelOutliningPass();
