@@ -45,7 +45,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
 
 subgroup_tests := groups|all-reduce|count-lanes|divergence|shuffle
 
-.PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe differential differential-cfg differential-gpu docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
+.PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe differential differential-cfg differential-gpu docs install package test-package test-fetch sanitize sanitize-runtime fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -116,6 +116,17 @@ sanitize:
 	@utils/install-deps.sh sanitize
 	@$(MAKE) --no-print-directory test $(sanitized)
 
+# The runtime needs no MLIR, so it builds quickly alone. The usual tools compile
+# the modules of its tests.
+sanitize-runtime: all driver
+	@utils/install-deps.sh sanitize
+	@for kind in address thread; do \
+	  $(MAKE) --no-print-directory configure BUILD="$(BUILD)-$$kind" CMAKE_FLAGS=-DSPV_SANITIZE=$$kind && \
+	  cmake --build "$(BUILD)-$$kind" --target spv-runtime-tests && \
+	  LIT_OPTS="--param runtime-build='$(abspath $(BUILD))-$$kind' --filter Integration/Runtime" \
+	    cmake --build "$(BUILD)" --target check-spv || exit; \
+	done
+
 fuzz:
 	@utils/install-deps.sh sanitize
 	@$(MAKE) --no-print-directory configure $(sanitized)
@@ -176,6 +187,7 @@ help:
 	@echo 'make test-package  build the downstream example against both packages'
 	@echo 'make test-fetch  build the downstream example with FetchContent'
 	@echo 'make sanitize  run the tests under ASan and UBSan'
+	@echo "make sanitize-runtime  run the runtime's tests under ASan and TSan"
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make bench  time spv-compile beside llc, the Khronos translator and spirv-opt'
 	@echo 'make scaling  measure what ten times the input costs'

@@ -317,7 +317,8 @@ SpvRtError spvRtModuleCreate(const void *binary, size_t size,
                              SpvRtModule *module);
 const SpvRtModuleInfo *spvRtModuleGetInfo(SpvRtModule module);
 
-/// For an unknown name, the error lists the kernels that there are.
+/// Here and below, a C++ kernel also goes by its name in the source. For an
+/// unknown name, the error lists the kernels that there are.
 SpvRtError spvRtModuleGetKernelInfo(SpvRtModule module, const char *name,
                                     const SpvRtKernelInfo **info);
 

@@ -6,6 +6,7 @@
 
 #include "Errors.h"
 #include "Module/Module.h"
+#include "SpvDialect/Support/KernelNames.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -106,6 +107,10 @@ static Error addShaderParameters(const abi::Reflection &reflection,
     entry.mayFault |= resource.isFaultStatus;
     if (resource.role != abi::Resource::Role::User)
       takeDescriptor(resource.binding);
+    auto user = shader.descriptors.find(
+        {resource.binding.set, resource.binding.binding});
+    if (user != shader.descriptors.end() && !resource.name.empty())
+      user->second.name = resource.name;
   }
 
   if (reflection.groupSizeIds) {
@@ -138,13 +143,20 @@ static Error addSlots(EntryPoint &entry) {
       return makeError("the reflection gives a memref the wrong number of "
                        "strides");
   }
-  for (const abi::Argument &slot : entry.kernel->arguments) {
-    if (!slot.derivation ||
-        slot.derivation->what != abi::Derivation::What::Size)
+  for (const Parameter &parameter : entry.parameters) {
+    const std::optional<abi::Derivation> &derivation =
+        parameter.slot.derivation;
+    if (!derivation)
       continue;
-    auto &shape = entry.parameters[slot.derivation->argument].shape;
-    if (slot.derivation->dimension < shape.size())
-      shape[slot.derivation->dimension] = -1;
+    Parameter &source = entry.parameters[derivation->argument];
+    if (derivation->what == abi::Derivation::What::Alias
+            ? parameter.kind != SpvRtParameterImage ||
+                  source.kind != SpvRtParameterImage
+            : parameter.kind != SpvRtParameterValue)
+      return makeError("the reflection derives the wrong kind of argument");
+    if (derivation->what == abi::Derivation::What::Size &&
+        derivation->dimension < source.shape.size())
+      source.shape[derivation->dimension] = -1;
   }
   return Error::success();
 }
@@ -206,25 +218,46 @@ static Error complete(const Module &module, EntryPoint &entry) {
   return addSlots(entry);
 }
 
-Expected<const EntryPoint &> Module::getEntryPoint(StringRef name) const {
-  std::lock_guard lock(mutex);
-  if (auto known = describedEntries.find(name); known != describedEntries.end())
-    return *known->second;
-  auto found = find_if(
-      entryPoints, [&](const EntryPoint &each) { return each.name == name; });
-  if (found == entryPoints.end() && kernelNames.empty())
+static std::string listKernels(ArrayRef<const char *> symbols) {
+  return join(map_range(symbols,
+                        [](const std::string &symbol) {
+                          std::string name = getSourceName(symbol);
+                          return "'" + name + "'" +
+                                 (name == symbol ? "" : " (" + symbol + ")");
+                        }),
+              ", ");
+}
+
+Expected<const EntryPoint &> Module::findEntryPoint(StringRef name) const {
+  for (const EntryPoint &entry : entryPoints)
+    if (entry.name == name)
+      return entry;
+  auto matches = filter_to_vector(
+      kernelNames, [&](StringRef symbol) { return namesKernel(name, symbol); });
+  if (matches.size() == 1)
+    return findEntryPoint(matches.front());
+  if (!matches.empty())
+    return makeError("several entry points are called '" + name +
+                     "'; choose one of " + listKernels(matches));
+  if (kernelNames.empty())
     return makeError("the module has no entry points");
-  if (found == entryPoints.end())
-    return makeError(
-        "no entry point '" + name + "'; the module has '" +
-        join(SmallVector<StringRef>(kernelNames.begin(), kernelNames.end()),
-             "', '") +
-        "'");
+  return makeError("no entry point '" + name + "'; the module has " +
+                   listKernels(kernelNames));
+}
+
+Expected<const EntryPoint &> Module::getEntryPoint(StringRef name) const {
+  Expected<const EntryPoint &> found = findEntryPoint(name);
+  if (!found)
+    return found.takeError();
+  std::lock_guard lock(mutex);
+  std::unique_ptr<EntryPoint> &known = describedEntries[found->name];
+  if (known)
+    return *known;
   auto entry = std::make_unique<EntryPoint>(*found);
   if (Error error = complete(*this, *entry))
     return error;
   show(*entry);
-  return *(describedEntries[name] = std::move(entry));
+  return *(known = std::move(entry));
 }
 
 void Module::summarize() {

@@ -156,6 +156,8 @@ public:
 private:
   /// Adds the reflection's facts, and fills in `info`.
   void summarize();
+  /// Takes a symbol, or the name in the source of one C++ kernel.
+  llvm::Expected<const EntryPoint &> findEntryPoint(llvm::StringRef name) const;
 
   std::vector<const char *> kernelNames;
   std::vector<SpvRtSymbol> shownVariables, shownConstants;
