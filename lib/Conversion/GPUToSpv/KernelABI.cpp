@@ -34,6 +34,7 @@ private:
   Value add(Type type, ArrayRef<NamedAttribute> attributes);
   Value addPointer(unsigned space, NamedAttrList attributes);
   Value addMemRef(MemRefType type, NamedAttrList attributes);
+  Type getSourceType(Type type);
   unsigned getCountedBits(MemRefType type, What what, size_t dimension);
   LogicalResult addSharedMemory();
 
@@ -55,6 +56,18 @@ Value Signature::addPointer(unsigned space, NamedAttrList attributes) {
     attributes.set(name, builder.getI64IntegerAttr(kBufferAlignment));
   return add(LLVM::LLVMPointerType::get(builder.getContext(), space),
              attributes);
+}
+
+/// What the reflection says of `type`: it has no `index` and no memory space.
+Type Signature::getSourceType(Type type) {
+  if (auto memref = dyn_cast<MemRefType>(type))
+    return MemRefType::get(memref.getShape(),
+                           getSourceType(memref.getElementType()),
+                           memref.getLayout());
+  return getElementTypeOrSelf(type).isIndex()
+             ? spv::withElement(type,
+                                builder.convertType(builder.getIndexType()))
+             : type;
 }
 
 /// The bits of an element, if a host needs them to find this size or stride
@@ -162,6 +175,9 @@ LogicalResult Signature::rewrite() {
                                      "from a memref");
     NamedAttrList attributes(kernel.getArgAttrDict(index));
     auto memref = dyn_cast<MemRefType>(old.getType());
+    if (Type source = getSourceType(old.getType());
+        memref || source != builder.convertType(old.getType()))
+      attributes.set(spvk::kSourceType.name, TypeAttr::get(source));
     Value value =
         memref ? addMemRef(memref, attributes) : add(old.getType(), attributes);
     if (!value)

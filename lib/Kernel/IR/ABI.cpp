@@ -14,7 +14,7 @@ using namespace mlir::spv;
 abi::Reflection spv::collectReflection(mlir::ModuleOp module) {
   abi::Reflection reflection = getSharedABI(module);
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-    if (isKernel(function))
+    if (isKernel(function) && !spvk::kHelper.get(function))
       reflection.kernels.emplace_back(getEntryPoint(function)).name =
           function.getSymName();
   return reflection;
@@ -46,15 +46,18 @@ uint32_t spv::getFreeSpecId(mlir::ModuleOp module) {
   uint32_t next = 0;
   auto skip = [&](uint64_t id) { next = std::max<uint32_t>(next, id + 1); };
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-    for (auto constant : function.getOps<spvk::SpecConstantOp>())
-      if (Value id = constant.getId())
-        skip(getConstant(id).value_or(APInt()).getLimitedValue());
-    if (isKernel(function))
-      for (const abi::Argument &argument : getEntryPoint(function).arguments)
-        if (argument.kind == abi::Kind::Local)
-          skip(argument.specId);
+    if (!isKernel(function))
+      continue;
+    for (const abi::Argument &argument : getEntryPoint(function).arguments) {
+      if (argument.kind == abi::Kind::Local)
+        skip(argument.specId);
+      if (argument.madeUpAddress)
+        skip(argument.madeUpAddress->specId + 1);
+    }
   }
   const abi::Reflection &shared = getSharedABI(module);
+  for (const abi::SpecConstant &constant : shared.specConstants)
+    skip(constant.id);
   for (const auto &ids : {shared.groupSizeIds, shared.globalOffsetIds})
     if (ids)
       llvm::for_each(*ids, skip);

@@ -4,46 +4,19 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DescribeArguments.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Kernel/Analysis/MemoryUse.h"
 #include "SpvDialect/Kernel/IR/ABI.h"
-#include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
+
+#include <map>
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_DESCRIBEKERNELSPASS
 #include "SpvDialect/Transforms/Common/Passes.h.inc"
-
-static abi::Kind getKind(Type type, bool isByValue) {
-  if (std::optional<abi::Kind> kind = getDescriptorKind(type))
-    return *kind;
-  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
-  if (!pointer || isByValue)
-    return abi::Kind::Value;
-  return pointer.getAddressSpace() == kLocalSpace ? abi::Kind::Local
-                                                  : abi::Kind::Buffer;
-}
-
-static FailureOr<abi::Argument>
-describeArgument(LLVM::LLVMFuncOp kernel, unsigned index, LLVMLayout &layout) {
-  abi::Argument argument;
-  argument.name = getMetadataString(kernel, "kernel_arg_name", index);
-  Type type = kernel.getArgumentTypes()[index];
-  auto byValue = kernel.getArgAttrOfType<TypeAttr>(
-      index, LLVM::LLVMDialect::getByValAttrName());
-  argument.kind = getKind(type, bool(byValue));
-  if (argument.kind == abi::Kind::Value) {
-    uint64_t size = layout.getSize(byValue ? byValue.getValue() : type);
-    if (size > UINT32_MAX / 2)
-      return emitError(kernel.getLoc(), "argument ")
-             << index << " of this kernel has over 2 GiB";
-    argument.size = size;
-  }
-  if (spvk::DerivedAttr derived = spvk::kDerived.get(kernel, index))
-    argument.derivation = derived.getValue();
-  return argument;
-}
 
 static void addRequiredSizes(LLVM::LLVMFuncOp function, abi::Kernel &kernel) {
   if (DenseI32ArrayAttr sizes = function.getReqdWorkGroupSizeAttr()) {
@@ -70,11 +43,136 @@ static void addRequiredSizes(LLVM::LLVMFuncOp function, abi::Kernel &kernel) {
   }
 }
 
-static bool hasDerivedArgument(LLVM::LLVMFuncOp function) {
-  return llvm::any_of(llvm::seq(function.getNumArguments()),
-                      [&](unsigned index) {
-                        return bool(spvk::kDerived.get(function, index));
-                      });
+/// The lanes of the clusters that `op` works in, or 0.
+static uint32_t getClusterSize(Operation *op) {
+  auto call = dyn_cast<spvk::InstOp>(op);
+  if (!call || !call.getInfo().is(InstInfo::Subgroup))
+    return 0;
+  // A reduction has a scope, a kind, a value and then the size. A rotation has
+  // a scope, a value, a distance and then the size.
+  OperandRange operands = call.getArgs();
+  if (operands.size() != 4 ||
+      (call.getInst() != Inst::GroupNonUniformRotateKHR &&
+       getConstant(operands[1]) !=
+           llvm::to_underlying(GroupOperation::ClusteredReduce)))
+    return 0;
+  return getConstant(operands[3]).value_or(APInt()).getLimitedValue(UINT32_MAX);
+}
+
+static bool makesMatrix(Operation *op) {
+  return op->getNumResults() == 1 &&
+         isHandle(op->getResult(0).getType(), "CooperativeMatrixKHR");
+}
+
+/// Whether `op` asks something of the launch, or lets the host set something.
+static bool concernsHost(Operation *op) {
+  return isa<spvk::SpecConstantOp>(op) || getClusterSize(op) || makesMatrix(op);
+}
+
+namespace {
+struct SubgroupNeeds {
+  uint32_t minSize = 0;
+  bool mustBeFull = false;
+
+  void add(SubgroupNeeds other) {
+    minSize = std::max(minSize, other.minSize);
+    mustBeFull |= other.mustBeFull;
+  }
+};
+} // namespace
+
+/// What each function needs for those of `ops` that it or its callees run.
+static DenseMap<Operation *, SubgroupNeeds>
+findSubgroupNeeds(CallGraph &graph, ArrayRef<Operation *> ops) {
+  DenseMap<Operation *, SubgroupNeeds> needs;
+  for (Operation *op : ops)
+    needs[op->getParentOp()].add({getClusterSize(op), makesMatrix(op)});
+  if (needs.empty())
+    return needs;
+  for (LLVM::LLVMFuncOp function : graph.getReachable(graph.getKernels())) {
+    for (LLVM::LLVMFuncOp callee : graph.getCallees(function)) {
+      SubgroupNeeds inner = needs.lookup(callee);
+      needs[function].add(inner);
+    }
+  }
+  return needs;
+}
+
+/// Lists each id once, in ascending order.
+static std::vector<abi::SpecConstant>
+describeSpecConstants(ArrayRef<Operation *> ops, LLVMLayout &layout) {
+  std::map<uint32_t, abi::SpecConstant> constants;
+  for (Operation *op : ops) {
+    auto constant = dyn_cast<spvk::SpecConstantOp>(op);
+    std::optional<APInt> id = constant && constant.getId()
+                                  ? getConstant(constant.getId())
+                                  : std::nullopt;
+    if (!id)
+      continue;
+    // The translation refuses a constant of any other type.
+    std::optional<abi::NumberType> type =
+        describeNumber(constant.getType(), layout);
+    StringAttr name = spvk::kSpecName.get(op);
+    auto number = static_cast<uint32_t>(id->getLimitedValue());
+    if (type)
+      constants.insert({number, {name ? name.str() : "", number, *type}});
+  }
+  auto sorted = llvm::make_second_range(constants);
+  return {sorted.begin(), sorted.end()};
+}
+
+static std::vector<abi::Variable> describeVariables(mlir::ModuleOp module,
+                                                    LLVMLayout &layout) {
+  std::vector<abi::Variable> variables;
+  for (auto global : module.getOps<LLVM::GlobalOp>()) {
+    StringAttr name = spvk::kHostName.get(global);
+    if (!name)
+      continue;
+    abi::Variable &variable = variables.emplace_back();
+    variable.name = name.str();
+    variable.size = layout.getSize(global.getType());
+    if (TypeAttr element = spvk::kSourceType.get(global))
+      variable.type = describeNumber(element.getValue(), layout);
+  }
+  return variables;
+}
+
+/// The names of the kernels that have a place under `key`, in that order.
+static std::vector<std::string> listInOrder(CallGraph &graph,
+                                            spvk::Key<IntegerAttr> key) {
+  SmallVector<std::pair<uint64_t, StringRef>> places;
+  for (LLVM::LLVMFuncOp kernel : graph.getKernels())
+    if (IntegerAttr place = key.get(kernel))
+      places.emplace_back(place.getValue().getLimitedValue(),
+                          kernel.getSymName());
+  llvm::sort(places);
+  std::vector<std::string> names;
+  for (StringRef name : llvm::make_second_range(places))
+    names.push_back(name.str());
+  return names;
+}
+
+/// Whether a host must know more of `kernel` than its signature says.
+static bool exceedsSignature(LLVM::LLVMFuncOp kernel) {
+  for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
+    TypeAttr source = spvk::kSourceType.get(kernel, index);
+    if (spvk::kDerived.get(kernel, index) ||
+        (source && source.getValue() != type))
+      return true;
+  }
+  return spvk::kMaxGroupSize.get(kernel) || spvk::kConstructor.get(kernel) ||
+         spvk::kDestructor.get(kernel);
+}
+
+static bool needsReflection(mlir::ModuleOp module, ArrayRef<Operation *> ops) {
+  auto kernels =
+      llvm::make_filter_range(module.getOps<LLVM::LLVMFuncOp>(), isKernel);
+  return spvk::kABI.get(module) || llvm::any_of(kernels, exceedsSignature) ||
+         (!kernels.empty() &&
+          (llvm::any_of(ops, getClusterSize) ||
+           llvm::any_of(module.getOps<LLVM::GlobalOp>(), [](Operation *op) {
+             return bool(spvk::kHostName.get(op));
+           })));
 }
 
 namespace {
@@ -82,8 +180,8 @@ struct DescribeKernels : impl::DescribeKernelsPassBase<DescribeKernels> {
   using Base::Base;
 
   LogicalResult run(mlir::ModuleOp module) override {
-    if (onlyIfNeeded &&
-        llvm::none_of(module.getOps<LLVM::LLVMFuncOp>(), hasDerivedArgument)) {
+    SmallVector<Operation *> ops = findOps(module, concernsHost);
+    if (onlyIfNeeded && !needsReflection(module, ops)) {
       markAllAnalysesPreserved();
       return success();
     }
@@ -91,18 +189,28 @@ struct DescribeKernels : impl::DescribeKernelsPassBase<DescribeKernels> {
       return failure();
     CallGraph graph(module);
     LLVMLayout layout(module);
+    abi::Reflection shared =
+        spvk::kABI.get(module) ? getSharedABI(module) : abi::Reflection();
+    shared.specConstants = describeSpecConstants(ops, layout);
+    shared.variables = describeVariables(module, layout);
+    shared.constructors = listInOrder(graph, spvk::kConstructor);
+    shared.destructors = listInOrder(graph, spvk::kDestructor);
+    spvk::kABI.set(module, shared);
+
     MemoryMeter meter(graph, layout);
-    spvk::kABI.set(module, abi::Reflection());
+    ArgumentDescriber describer(graph, layout);
+    DenseMap<Operation *, SubgroupNeeds> needs = findSubgroupNeeds(graph, ops);
     for (LLVM::LLVMFuncOp function : graph.getKernels()) {
       abi::Kernel kernel;
       for (unsigned index : llvm::seq(function.getNumArguments())) {
-        FailureOr<abi::Argument> argument =
-            describeArgument(function, index, layout);
+        FailureOr<abi::Argument> argument = describer.describe(function, index);
         if (failed(argument))
           return failure();
-        kernel.arguments.push_back(*argument);
+        kernel.arguments.push_back(std::move(*argument));
       }
       addRequiredSizes(function, kernel);
+      kernel.minSubgroupSize = needs.lookup(function).minSize;
+      kernel.needsFullSubgroups = needs.lookup(function).mustBeFull;
       MemoryUse use = meter.measure(function);
       kernel.privateSize = use.privateSize;
       kernel.workgroupSize = use.workgroupSize;

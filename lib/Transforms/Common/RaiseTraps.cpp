@@ -5,14 +5,17 @@
 //===----------------------------------------------------------------------===//
 //
 // SPIR-V can only return from the current function. So a function that may trap
-// tells its caller, through a flag in the outermost function's private memory:
+// tells its caller, through a flag in the outermost function's private memory.
+// The flag holds the code of the fault, which a kernel reports to the host:
 //
-//   f(x):  if (bad) trap           f(x, flag):  if (bad) { *flag = 1; return }
-//   k():   f(x); rest        ->    k():         f(x, &flag); if (flag) trap;
-//                                               rest
+//   f(x):  if (bad) trap          f(x, flag):  if (bad) { *flag = 7; return }
+//   k():   f(x); rest        ->   k():         f(x, &flag)
+//                                              if (flag) { report(flag); trap }
+//                                              rest
 //
 //===----------------------------------------------------------------------===//
 
+#include "FaultReporter.h"
 #include "SpvDialect/Kernel/IR/Legality.h"
 #include "SpvDialect/Kernel/Rewrite/Inlining.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
@@ -22,6 +25,9 @@
 namespace mlir::spv {
 #define GEN_PASS_DEF_RAISETRAPSPASS
 #include "SpvDialect/Transforms/Common/Passes.h.inc"
+
+/// The i32 with the code of each trap's fault.
+using Codes = DenseMap<Operation *, Value>;
 
 /// Whether something outside the module may call `function`.
 static bool isEntry(LLVM::LLVMFuncOp function) {
@@ -92,24 +98,30 @@ static Value addFlag(LLVM::LLVMFuncOp function) {
 }
 
 /// Makes `call` pass `flag`, and trap if that comes back set.
-static void checkCall(LLVM::CallOp call, Value flag) {
+static void checkCall(LLVM::CallOp call, Value flag, Codes &codes) {
   call.getCalleeOperandsMutable().append(flag);
   call.removeArgAttrsAttr();
   call.removeMemoryEffectsAttr();
   Emitter emit(call->getNextNode());
-  Value isSet = emit.ne(emit.create<LLVM::LoadOp>(emit.getI32Type(), flag), 0);
-  emit.ifThen(isSet, [&] { emit.create<LLVM::Trap>(); });
+  Value code = emit.create<LLVM::LoadOp>(emit.getI32Type(), flag);
+  emit.ifThen(emit.ne(code, 0),
+              [&] { codes[emit.create<LLVM::Trap>()] = code; });
 }
 
-static void reportTraps(LLVM::LLVMFuncOp function, Value flag) {
-  SmallVector<Operation *> traps = llvm::filter_to_vector(
-      llvm::make_pointer_range(function.getOps()), isTrap);
+static SmallVector<Operation *> findTraps(LLVM::LLVMFuncOp function) {
+  return llvm::filter_to_vector(llvm::make_pointer_range(function.getOps()),
+                                isTrap);
+}
+
+static void returnAtTraps(LLVM::LLVMFuncOp function, Value flag,
+                          const Codes &codes) {
+  SmallVector<Operation *> traps = findTraps(function);
   for (Operation *trap : llvm::reverse(traps)) {
     Emitter emit(trap);
     Block *block = trap->getBlock();
     block->splitBlock(trap);
     emit.setInsertionPointToEnd(block);
-    emit.create<LLVM::StoreOp>(emit.word(1), flag);
+    emit.create<LLVM::StoreOp>(codes.at(trap), flag);
     TypeRange results = function.getResultTypes();
     emit.create<LLVM::ReturnOp>(results.empty() ? Value()
                                                 : emit.poison(results[0]));
@@ -117,7 +129,7 @@ static void reportTraps(LLVM::LLVMFuncOp function, Value flag) {
   (void)getLiveBlocks(function);
 }
 
-static void passFlags(mlir::ModuleOp module) {
+static void passFlags(mlir::ModuleOp module, Codes &codes) {
   CallGraph graph(module);
   DenseSet<Operation *> trapping = findTrapping(graph);
   CallGraph::Callers callers = graph.findCallers();
@@ -138,9 +150,9 @@ static void passFlags(mlir::ModuleOp module) {
     Value flag = addFlag(function);
     // Splitting a block moves all that follows, so go backwards to stay linear.
     for (LLVM::CallOp call : llvm::reverse(calls))
-      checkCall(call, flag);
+      checkCall(call, flag, codes);
     if (!isEntry(function))
-      reportTraps(function, flag);
+      returnAtTraps(function, flag, codes);
   }
 }
 
@@ -153,7 +165,20 @@ struct RaiseTraps : impl::RaiseTrapsPassBase<RaiseTraps> {
     }
     if (failed(inlineConvergentCalls(module)))
       return failure();
-    passFlags(module);
+
+    FaultReporter reporter(module);
+    Codes codes;
+    for (Operation *trap : findOps(module, isTrap))
+      codes[trap] = Emitter(trap).word(reporter.addFault(trap));
+    passFlags(module, codes);
+    for (auto kernel :
+         llvm::filter_to_vector(module.getOps<LLVM::LLVMFuncOp>(), isKernel)) {
+      for (Operation *trap : findTraps(kernel)) {
+        Emitter emit(trap);
+        reporter.emitReport(emit, codes.at(trap));
+      }
+    }
+    reporter.finish();
     return success();
   }
 };

@@ -1,4 +1,6 @@
 spv_add_library(SpvOpenCLTransforms
+  AddCheckedEntries.cpp
+  AddVariableCopier.cpp
   PrepareKernels.cpp
   TagGenericPointers.cpp
 

@@ -2,9 +2,9 @@
 
 gpu.module @m {
   // CHECK: llvm.func spir_kernelcc @k(
-  // CHECK-SAME: %arg0: !llvm.ptr<1> {llvm.align = 16 : i64, llvm.noalias, spvk.buffer_size = 128 : i64},
+  // CHECK-SAME: %arg0: !llvm.ptr<1> {llvm.align = 16 : i64, llvm.noalias, spvk.buffer_size = 128 : i64, spvk.source_type = memref<4x8xf32>},
   // CHECK-SAME: %arg1: i64,
-  // CHECK-SAME: %arg2: !llvm.ptr<1> {llvm.align = 16 : i64},
+  // CHECK-SAME: %arg2: !llvm.ptr<1> {llvm.align = 16 : i64, spvk.source_type = memref<2x?xi8, strided<[?, 1], offset: ?>>},
   // CHECK-SAME: %arg3: i64 {spvk.derived = #spvk.derived<what = size, argument = 2, dimension = 1>},
   // CHECK-SAME: %arg4: i64 {spvk.derived = #spvk.derived<what = stride, argument = 2>},
   // CHECK-SAME: %arg5: i64 {spvk.derived = #spvk.derived<what = offset, argument = 2>},

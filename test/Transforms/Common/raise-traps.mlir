@@ -57,3 +57,32 @@ llvm.func spir_kernelcc @traps() {
   llvm.intr.trap
   llvm.unreachable
 }
+
+// -----
+
+// A callee hands the code of its fault to the kernel, which reports it.
+// CHECK:       faults = [<message = "too large", function = "check", file = "k.cu", line = 4, column = 2>, <function = "reports">]
+// CHECK:       @fault_status{{.*}}fault_status = true
+// CHECK-LABEL: @check
+// CHECK:         %[[FIRST:.*]] = llvm.mlir.constant(1 : i32)
+// CHECK:         llvm.store %[[FIRST]]
+llvm.func internal @check() {
+  "llvm.intr.trap"() {spvk.message = "too large"} : () -> () loc("/some/folder/k.cu":4:2)
+  llvm.unreachable
+}
+
+// CHECK-LABEL: @reports
+// CHECK:         %[[CODE:.*]] = llvm.load
+// CHECK:         llvm.call @__spv_report_fault(%[[CODE]])
+// CHECK-NEXT:    llvm.intr.trap
+// CHECK:         %[[SECOND:.*]] = llvm.mlir.constant(2 : i32)
+// CHECK-NEXT:    llvm.call @__spv_report_fault(%[[SECOND]])
+// CHECK-NEXT:    llvm.intr.trap
+llvm.func spir_kernelcc @reports() {
+  llvm.call @check() : () -> ()
+  llvm.intr.trap loc(unknown)
+  llvm.unreachable
+}
+
+// CHECK-LABEL: llvm.func internal @__spv_report_fault
+// CHECK:         llvm.cmpxchg

@@ -26,3 +26,26 @@ def PrepareKernelsPass : KernelPass<"spv-prepare-kernels",
     A kernel that is called becomes a wrapper around an internal function.
   }];
 }
+
+def AddCheckedEntriesPass : KernelPass<"spv-add-checked-entries",
+    needs = [DirectCalls, UncalledKernels]> {
+  let summary = "Gives each kernel that may trap a twin that reports the fault";
+  let details = [{
+    The twin takes the fault status as one more argument, and has its own copies
+    of the workgroup variables. The kernel itself reports nothing afterwards,
+    and its `checked_entry` names the twin.
+
+    Leaves alone a module without a fault status. Any other must be `described`.
+  }];
+}
+
+def AddVariableCopierPass : KernelPass<"spv-add-variable-copier",
+    breaks = [NoArguments]> {
+  let summary = "Adds the kernel through which a host reaches the variables";
+  let details = [{
+    The module's `copy_entry` names the kernel. A variable in constant memory
+    cannot be written, so the reflection drops it.
+
+    Leaves alone the code of a module that lists no variable or has no kernel.
+  }];
+}

@@ -286,6 +286,7 @@ LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
   abi::Kernel kernel = getEntryPoint(function);
   if (failed(placeArguments(function, kernel, usesAddresses)))
     return failure();
+  kernel.usesAddresses = usesAddresses;
   spvk::kEntryPoint.set(function, kernel);
   if (usesAddresses)
     spvk::kUsesAddresses.set(function);

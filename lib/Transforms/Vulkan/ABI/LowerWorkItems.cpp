@@ -152,27 +152,16 @@ static bool readsWorkItem(Operation *op) {
   return read && llvm::is_contained({1U, 3U}, getLaneCount(read.getType()));
 }
 
-static bool makesMatrix(Operation &op) {
-  return llvm::any_of(op.getResultTypes(), [](Type type) {
-    return isHandle(type, "CooperativeMatrixKHR");
-  });
-}
-
 /// Cooperative matrices need full subgroups, which Vulkan promises only if the
 /// group's size in x is a multiple of the subgroup size.
 static LogicalResult checkMatrixGroups(CallGraph &graph) {
   // No known device with cooperative matrices has smaller subgroups.
   constexpr uint32_t kLeastSubgroupSize = 8;
-  std::optional<DenseSet<Operation *>> matrixUsers;
   for (LLVM::LLVMFuncOp function : graph.getKernels()) {
     const abi::Kernel &kernel = getEntryPoint(function);
     uint32_t lanes = kernel.requiredSubgroupSize.value_or(kLeastSubgroupSize);
-    if (!kernel.requiredGroupSize || lanes == 0 ||
-        kernel.requiredGroupSize->front() % lanes == 0)
-      continue;
-    if (!matrixUsers)
-      matrixUsers = graph.findRunning(makesMatrix);
-    if (matrixUsers->contains(function))
+    if (kernel.needsFullSubgroups && kernel.requiredGroupSize && lanes != 0 &&
+        kernel.requiredGroupSize->front() % lanes != 0)
       return emitError(function->getLoc(),
                        "this kernel has cooperative matrices, so on Vulkan its "
                        "group size in x must be a multiple of the subgroup "

@@ -13,6 +13,7 @@
 
 #include "Specializer.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Kernel/Rewrite/DebugScopes.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
@@ -49,16 +50,6 @@ static DenseSet<Operation *> findPointerPassers(CallGraph &graph,
     if (isKernel(function) || memory.findIn(function.getFunctionType()))
       movers.insert(function);
   return movers;
-}
-
-/// A subprogram describes one function, so a further copy keeps only lines.
-static void dropDebugScopes(LLVM::LLVMFuncOp copy, Location fallback) {
-  copy->walk([&](Operation *op) {
-    auto line = op->getLoc()->findInstanceOf<FileLineColLoc>();
-    op->setLoc(line ? Location(line) : fallback);
-    if (isa<LLVM::DbgDeclareOp, LLVM::DbgValueOp, LLVM::DbgLabelOp>(op))
-      op->erase();
-  });
 }
 
 static void redirect(LLVM::CallOp call, LLVM::LLVMFuncOp copy) {

@@ -10,6 +10,9 @@
 // a variable's tag above an offset in bytes. An access through that tests for
 // each variable that it can reach.
 //
+// Where the code observes the address of a buffer, specialization constants
+// stand for its tag. The host can then make it null, or a view of another.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Place.h"
@@ -56,6 +59,7 @@ private:
   SmallVector<RootId, 1> getAccessed(Value pointer, unsigned space) const;
   Type replacePointers(Type type);
 
+  Value getBase(Emitter &emit, RootId root);
   Value toNumber(Emitter &emit, Value pointer);
   Value convert(Emitter &emit, Value pointer, const Pointer &to);
   Value pointsInto(Emitter &emit, Value address, RootId root);
@@ -88,6 +92,8 @@ private:
   /// are computed before `start`, where all blocks can share them.
   DenseSet<Value> nearParameters;
   Operation *start = nullptr;
+  /// The made-up addresses that the current function has read, by their id.
+  DenseMap<uint32_t, Value> madeUpAddresses;
   DenseMap<Type, Type> replacedTypes;
   SmallVector<Operation *> obsolete;
   /// These stand for their variables until every function is done.
@@ -145,6 +151,29 @@ Type Lowering::replacePointers(Type type) {
 // Values
 //===----------------------------------------------------------------------===//
 
+/// The number that stands for the start of `root`.
+Value Lowering::getBase(Emitter &emit, RootId root) {
+  const Variable &variable = variables[root];
+  uint64_t initial = variables.getBase(variable);
+  if (!variable.addressId)
+    return emit.constant(number, static_cast<int64_t>(initial));
+  Value &base = madeUpAddresses[*variable.addressId];
+  if (base)
+    return base;
+
+  OpBuilder::InsertionGuard guard(emit);
+  emit.setInsertionPointToStart(&emit.getBlock()->getParent()->front());
+  base = emit.zero(number);
+  for (unsigned part : llvm::seq(number.getWidth() / 32)) {
+    Value id = emit.word(*variable.addressId + part);
+    Value bits = emit.create<spvk::SpecConstantOp>(
+        word, emit.word(APInt(32, llvm::Lo_32(initial >> 32 * part))), id);
+    base = emit.bitOr(emit.shl(emit.resize(bits, number.getWidth()), 32 * part),
+                      base);
+  }
+  return base;
+}
+
 Value Lowering::toNumber(Emitter &emit, Value pointer) {
   const Pointer &facts = roots.get(pointer);
   Value value = lowered.at(pointer);
@@ -152,10 +181,8 @@ Value Lowering::toNumber(Emitter &emit, Value pointer) {
     return value;
   value = emit.resize(emit.shl(value, facts.granule), number.getWidth(),
                       /*isSigned=*/true);
-  return facts.roots.empty()
-             ? value
-             : emit.add(value, static_cast<int64_t>(variables.getBase(
-                                   variables[facts.roots[0]])));
+  return facts.roots.empty() ? value
+                             : emit.add(value, getBase(emit, facts.roots[0]));
 }
 
 /// `to` has every root of `pointer`, and no coarser a granule.
@@ -172,6 +199,10 @@ Value Lowering::pointsInto(Emitter &emit, Value address, RootId root) {
   if (roots[root].memory == Memory::Device)
     return emit.ne(emit.resize(emit.lshr(address, 56), 32),
                    Variables::kTagMark);
+  if (variables[root].addressId)
+    return emit.eq(emit.lshr(emit.sub(address, getBase(emit, root)),
+                             variables.getTagShift()),
+                   0);
   return emit.eq(emit.resize(emit.lshr(address, variables.getTagShift()), 32),
                  variables[root].tag);
 }
@@ -463,6 +494,18 @@ LogicalResult Lowering::rewriteAccess(const VariableAccess &access,
   SmallVector<RootId, 1> targets = getAccessed(pointer, space);
   bool mayBeWild = facts.roots.size() > 1 && op->getNumResults();
   bool hasFailed = false;
+  // Several views of one buffer may hold the address, and only the first
+  // counts.
+  Value isInView;
+  auto isAccessed = [&](RootId root) {
+    Value isInside = pointsInto(emit, address, root);
+    if (!variables[root].addressId)
+      return isInside;
+    Value isFirst =
+        isInView ? emit.bitAnd(isInside, emit.bitNot(isInView)) : isInside;
+    isInView = isInView ? emit.bitOr(isInView, isInside) : isInside;
+    return isFirst;
+  };
   for (RootId root : targets) {
     if (roots[root].memory == Memory::Handles)
       return emitError(op->getLoc(), "Vulkan cannot choose between images or "
@@ -478,7 +521,10 @@ LogicalResult Lowering::rewriteAccess(const VariableAccess &access,
           return results;
         }
       }
-      if (!isOffset(facts) && roots[root].memory != Memory::Device)
+      if (!isOffset(facts) && variables[root].addressId)
+        position.value =
+            emit.resize(emit.sub(address, getBase(emit, root)), 32);
+      else if (!isOffset(facts) && roots[root].memory != Memory::Device)
         position.value =
             emit.bitAnd(emit.resize(address, 32),
                         APInt::getLowBitsSet(32, variables.getTagShift()));
@@ -490,9 +536,9 @@ LogicalResult Lowering::rewriteAccess(const VariableAccess &access,
       hasFailed |= failed(value);
       return failed(value) || !*value ? results : SmallVector<Value>{*value};
     };
-    results = targets.size() == 1 ? emitOne()
-                                  : emit.ifThen(pointsInto(emit, address, root),
-                                                results, emitOne);
+    results = targets.size() == 1
+                  ? emitOne()
+                  : emit.ifThen(isAccessed(root), results, emitOne);
     if (hasFailed)
       return failure();
   }
@@ -531,6 +577,7 @@ LogicalResult Lowering::rewriteBody(ArrayRef<Block *> blocks,
   obsolete.clear();
   lowered.clear();
   nearParameters.clear();
+  madeUpAddresses.clear();
   return success();
 }
 

@@ -133,7 +133,8 @@ FailureOr<Memory> Roots::chooseMemory(LLVM::GlobalOp global, uint64_t size) {
   if (space == kGenericSpace || space > 6)
     return refuse() << " is in address space " << space
                     << "; put it in 1 (global), 2 (constant) or 3 (local)";
-  if (!global.getConstant() && space != kConstantSpace)
+  if (spvk::kHostName.get(global) ||
+      (!global.getConstant() && space != kConstantSpace))
     return Memory::Globals;
   if (size > kMaxInlineConstant || constantBytes + size > kMaxInlineConstants)
     return Memory::Globals;
@@ -393,9 +394,13 @@ void Roots::markTags() {
     for (RootId &root : node.pointer.roots)
       root = getLeader(root);
   auto mark = [&](ArrayRef<RootId> set) {
-    for (RootId root : set) {
+    for (RootId root : set)
       roots[getLeader(root)].needsTag = true;
-    }
+  };
+  auto observe = [&](ArrayRef<RootId> set) {
+    mark(set);
+    for (RootId root : set)
+      roots[root].isObserved = true;
   };
   mark(escapedForGood);
   for (Node &node : nodes)
@@ -403,7 +408,7 @@ void Roots::markTags() {
       mark(node.pointer.roots);
   for (auto &[function, facts] : functionFacts) {
     for (OpOperand *escape : facts.escapes)
-      mark(get(escape->get()).roots);
+      observe(get(escape->get()).roots);
 
     for (Value unknown : facts.unknowns)
       for (RootId root : get(unknown).roots)
@@ -423,9 +428,9 @@ void Roots::markTags() {
   for (LLVM::ICmpOp compare : comparisons) {
     ArrayRef<RootId> lhs = get(compare.getLhs()).roots;
     ArrayRef<RootId> rhs = get(compare.getRhs()).roots;
-    if (lhs != rhs) {
-      mark(lhs);
-      mark(rhs);
+    if (lhs != rhs || lhs.size() > 1) {
+      observe(lhs);
+      observe(rhs);
     }
   }
 }

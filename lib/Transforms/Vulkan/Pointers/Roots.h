@@ -52,6 +52,8 @@ struct Root {
   uint64_t size = 0, alignment = 1;
   /// Whether the code needs a number for its address.
   bool needsTag = false;
+  /// Whether the code may compare that number, or look at its bits.
+  bool isObserved = false;
   /// Whether a function other than its own has its address.
   bool leavesFunction = false;
 

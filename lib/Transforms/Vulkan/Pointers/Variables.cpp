@@ -202,6 +202,35 @@ LogicalResult Variables::assignTags() {
   return success();
 }
 
+/// Lets the host choose the address of each buffer argument that is observed.
+void Variables::makeUpAddresses() {
+  llvm::MapVector<Operation *, DenseMap<Attribute, Variable *>> observed;
+  for (auto [id, root] : llvm::enumerate(roots.getAll()))
+    if (root.isObserved && root.memory == Memory::StorageBuffer)
+      if (StringAttr kernel = spvk::kArgumentOf.get(root.definition))
+        observed[graph.getSymbols().lookup(kernel)]
+                [spvk::kBinding.get(root.definition)] = &variables[id];
+  if (observed.empty())
+    return;
+
+  uint32_t nextId = getFreeSpecId(module);
+  for (const auto &[function, byBinding] : observed) {
+    abi::Kernel kernel = getEntryPoint(cast<LLVM::LLVMFuncOp>(function));
+    for (abi::Argument &argument : kernel.arguments) {
+      if (argument.kind != abi::Kind::Buffer || !argument.binding)
+        continue;
+      Variable *variable = byBinding.lookup(
+          spvk::BindingAttr::get(module.getContext(), *argument.binding));
+      if (!variable || variable->addressId)
+        continue;
+      variable->addressId = nextId;
+      argument.madeUpAddress = {nextId, getBase(*variable)};
+      nextId += 2;
+    }
+    spvk::kEntryPoint.set(function, kernel);
+  }
+}
+
 LogicalResult Variables::initialize(Variable &variable) {
   auto getAddress = [&](LLVM::AddressOfOp address) {
     RootId root = roots.getRoot(address);
@@ -242,6 +271,7 @@ LogicalResult Variables::plan() {
   }
   if (failed(assignTags()))
     return failure();
+  makeUpAddresses();
   return success(llvm::all_of(variables, [&](Variable &variable) {
     return succeeded(initialize(variable));
   }));
@@ -377,6 +407,17 @@ void Variables::addGlobalsResource(Variable &variable) {
     spvk::kResource.set(view, abi::Resource());
     spvk::kRestrict.set(view);
   }
+  llvm::StringMap<uint64_t> places;
+  for (RootId id : variable.members)
+    if (StringAttr name = spvk::kHostName.get(roots[id].definition))
+      places[name] = offsets[id];
+  llvm::erase_if(shared.variables, [&](const abi::Variable &listed) {
+    return !places.contains(listed.name);
+  });
+  for (abi::Variable &listed : shared.variables) {
+    listed.resource = shared.resources.size();
+    listed.offset = places.at(listed.name);
+  }
   shared.resources.push_back(std::move(resource));
   spvk::kABI.set(module, shared);
 }
@@ -407,17 +448,25 @@ void Variables::finish() {
   // A kernel may have many arguments, so each entry point is set only once.
   llvm::MapVector<Operation *, DenseSet<Attribute>> limitedBindings;
   DenseSet<Operation *> handles;
+  bool hasGlobals = false;
   for (auto [id, variable] : llvm::enumerate(variables)) {
     Operation *old = roots[id].definition;
     if (variable.memory == Memory::Handles)
       handles.insert(old);
-    if (variable.memory == Memory::Globals && !variable.views.empty())
+    if (variable.memory == Memory::Globals && !variable.views.empty()) {
       addGlobalsResource(variable);
+      hasGlobals = true;
+    }
     if (variable.memory != Memory::StorageBuffer || !limited.contains(id))
       continue;
     if (StringAttr kernel = spvk::kArgumentOf.get(old))
       limitedBindings[graph.getSymbols().lookup(kernel)].insert(
           spvk::kBinding.get(old));
+  }
+  if (!hasGlobals && !getSharedABI(module).variables.empty()) {
+    abi::Reflection shared = getSharedABI(module);
+    shared.variables.clear();
+    spvk::kABI.set(module, shared);
   }
   for (const auto &[function, bindings] : limitedBindings) {
     abi::Kernel kernel = getEntryPoint(cast<LLVM::LLVMFuncOp>(function));

@@ -35,6 +35,9 @@ struct Variable {
   SmallVector<const VariableAccess *> accesses;
   uint64_t size = 0;
   uint32_t tag = 0;
+  /// The first of the two specialization constants with the address of a buffer
+  /// that the host may make null, or a view of another.
+  std::optional<uint32_t> addressId;
   bool isWritten = false;
 
   /// Null if it has views.
@@ -61,7 +64,8 @@ public:
 
   Variable &operator[](RootId root) { return variables[roots.getLeader(root)]; }
   uint64_t getOffset(RootId root) const { return offsets[root]; }
-  /// The number that stands for the start of a variable.
+  /// The number that stands for the start of a variable. With an `addressId`,
+  /// this is only its default.
   uint64_t getBase(const Variable &variable) const {
     return uint64_t(variable.tag) << tagShift;
   }
@@ -87,6 +91,7 @@ private:
   Type findCommonScalar(const Variable &variable);
   Type widenUnit(const Variable &variable, Type scalar);
   LogicalResult assignTags();
+  void makeUpAddresses();
   LogicalResult initialize(Variable &variable);
   Operation *createView(Variable &variable, Type unit);
   bool sharesViews(const Variable &variable) const;

@@ -10,11 +10,12 @@
 @tile = internal addrspace(3) global [10 x i32] undef
 
 ; CHECK-SAME: "name":"plain","arguments":[
-; CHECK-SAME: {"kind":"buffer","binding":{"set":0,"binding":0}},
-; CHECK-SAME: {"kind":"value","size":1},{"kind":"value","offset":8,"size":8},
+; CHECK-SAME: {"kind":"buffer","binding":{"set":0,"binding":0},"read_only":true},
+; CHECK-SAME: {"kind":"value","size":1,"type":{"name":"i8","bits":8}},
+; CHECK-SAME: {"kind":"value","offset":8,"size":8,"type":{"name":"i64","bits":64}},
 ; CHECK-SAME: {"kind":"local","spec_id":1},
-; CHECK-SAME: {"kind":"value","offset":16,"size":120},{"kind":"value","offset":136,"size":4},
-; CHECK-SAME: {"kind":"buffer","binding":{"set":0,"binding":1}}],
+; CHECK-SAME: {"kind":"value","offset":16,"size":120},{"kind":"value","offset":136,"size":4,"type":{"name":"f32","bits":32}},
+; CHECK-SAME: {"kind":"buffer","binding":{"set":0,"binding":1},"read_only":true}],
 ; CHECK-SAME: "push_constant_size":16,"overflow_size":124,"overflow":{"set":0,"binding":2},
 ; CHECK-SAME: "private_size":120,"workgroup_size":40
 define spir_kernel void @plain(ptr addrspace(1) %out, i8 %small, i64 %i, ptr addrspace(3) %local,
@@ -25,9 +26,10 @@ define spir_kernel void @plain(ptr addrspace(1) %out, i8 %small, i64 %i, ptr add
   ret void
 }
 
-; Only addresses can tell whether two buffers are the same.
-; CHECK-SAME: "name":"compares","arguments":[{"kind":"address","size":8},{"kind":"address","offset":8,"size":8}]
-; DESCRIPTOR: "name":"compares","arguments":[{"kind":"buffer","binding":{"set":0,"binding":0},"max_size":2147483648},
+; A kernel that compares two buffers needs their addresses, real or made up.
+; CHECK-SAME: "name":"compares","arguments":[{"kind":"address","size":8},{"kind":"address","offset":8,"size":8,"read_only":true}],
+; CHECK-SAME: "uses_addresses":true
+; DESCRIPTOR: "name":"compares","arguments":[{"kind":"buffer","binding":{"set":0,"binding":0},"max_size":2147483648,"made_up_address":
 define spir_kernel void @compares(ptr addrspace(1) %a, ptr addrspace(1) %b) {
   %same = icmp eq ptr addrspace(1) %a, %b
   %flag = zext i1 %same to i32

@@ -3,7 +3,7 @@
 // The source has taken the id 4.
 // CHECK: global_offset_ids = [5, 6, 7]
 
-module attributes {spvk.abi = #spvk.abi<>} {
+module attributes {spvk.abi = #spvk.abi<spec_constants = [<id = 4, type = <name = "i32", bits = 32>>]>} {
 // CHECK-LABEL: @kernel
 // CHECK: %[[IDS:.*]] = spvk.builtin GlobalInvocationId : vector<3xi32>
 // CHECK: %[[Y:.*]] = llvm.extractelement %[[IDS]]
