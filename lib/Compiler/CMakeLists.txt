@@ -27,8 +27,10 @@ spv_add_library(SpvCompiler
   SpvLLVMImport
   SpvLLVMToSpv
   SpvOpenCLTransforms
+  SpvPTX
   SpvReflection
   SpvStructurize
   SpvSupport
   SpvVulkanTransforms
+  SpvWarpTransforms
 )
