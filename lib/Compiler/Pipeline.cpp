@@ -159,8 +159,11 @@ SmallVector<unsigned> PipelineBuilder::getMissingIntegerWidths() const {
 }
 
 void PipelineBuilder::addCommon() {
+  // The next pass erases the lists of constructors.
+  add(createOrderConstructorsPass());
   // Dead code goes first, so that nothing in it is refused.
   add(createResolveCallsPass());
+  add(createRecordInterfacePass());
   add(createDropConvergenceTokensPass({/*leaveMarkers=*/target.isVulkan()}));
   add(createRetypeHandlesPass());
   // Builtins are told apart by the types of the source, so before legalization.
@@ -194,6 +197,8 @@ void PipelineBuilder::addOpenCL() {
   add(createDescribeKernelsPass({/*onlyIfNeeded=*/!options.reflect}));
   // Legalization makes aggregates of some arguments, so this comes after it.
   add(createPrepareKernelsPass());
+  add(createAddCheckedEntriesPass());
+  add(createAddVariableCopierPass());
 }
 
 void PipelineBuilder::addVulkanBuiltins() {

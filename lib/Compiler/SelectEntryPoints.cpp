@@ -16,6 +16,7 @@
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Target/Reflection/Reflection.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -92,6 +93,26 @@ static void filterReflection(abi::Reflection &reflection,
     llvm::sort(kernel.resources);
   }
   reflection.resources = std::move(resources);
+  if (!reflection.copyEntry.empty())
+    return;
+  llvm::erase_if(reflection.variables, [&](const abi::Variable &variable) {
+    return !newIndices.contains(variable.resource);
+  });
+  for (abi::Variable &variable : reflection.variables)
+    variable.resource = newIndices.at(variable.resource);
+}
+
+/// The entry points that a host needs beside the selected ones.
+static llvm::StringSet<> findHelpers(const abi::Reflection &reflection,
+                                     const KernelSelection &selection) {
+  llvm::StringSet<> names;
+  names.insert_range(reflection.constructors);
+  names.insert_range(reflection.destructors);
+  for (const abi::Kernel &kernel : reflection.kernels)
+    if (selection.keepsKernel(kernel.name) || names.contains(kernel.name))
+      names.insert(kernel.checkedEntry);
+  names.insert(reflection.copyEntry);
+  return names;
 }
 
 namespace {
@@ -108,13 +129,17 @@ private:
   void findLive(const KernelSelection::Names &kernels);
   void eraseDead();
   void forgetInDebugInfo(Operation *op, const SetVector<Operation *> &dead);
-  LogicalResult updateReflection();
+  LogicalResult readReflection();
+  void updateReflection();
 
   spv::ModuleOp module;
   Block &body;
   SymbolTable symbols;
   const KernelSelection &selection;
   SetVector<Operation *> live;
+  abi::Reflection reflection;
+  /// The instructions that hold the reflection.
+  SmallVector<Operation *> pieces;
   /// The `DebugInfoNone` that was added for each set.
   llvm::SmallMapVector<Inst, FlatSymbolRefAttr, 1> nones;
 };
@@ -133,9 +158,11 @@ void Selector::findLive(const KernelSelection::Names &kernels) {
     return symbols.lookup(
         directive.getAttrOfType<FlatSymbolRefAttr>("entry_point").getAttr());
   };
+  llvm::StringSet<> helpers = findHelpers(reflection, selection);
   DenseSet<Operation *> selected;
   for (Operation &op : body) {
-    if (isEntryPoint(&op) && selection.keepsKernel(getEntryName(&op))) {
+    if (isEntryPoint(&op) && (selection.keepsKernel(getEntryName(&op)) ||
+                              helpers.contains(getEntryName(&op)))) {
       live.insert(&op);
       selected.insert(getFunction(op));
     }
@@ -207,8 +234,7 @@ void Selector::eraseDead() {
     op->erase();
 }
 
-LogicalResult Selector::updateReflection() {
-  SmallVector<Operation *> pieces;
+LogicalResult Selector::readReflection() {
   std::string json;
   for (Operation &op : body) {
     if (!isInst(&op, Inst::SourceExtension))
@@ -221,27 +247,39 @@ LogicalResult Selector::updateReflection() {
   }
   if (pieces.empty())
     return success();
-  llvm::Expected<abi::Reflection> reflection = abi::fromJSON(json);
-  if (!reflection)
-    return emitError(pieces[0]->getLoc(), toString(reflection.takeError()));
-  filterReflection(*reflection, getEntryNames());
+  if (llvm::Error error = abi::fromJSON(json).moveInto(reflection))
+    return emitError(pieces[0]->getLoc(), toString(std::move(error)));
+  return success();
+}
+
+void Selector::updateReflection() {
+  if (pieces.empty())
+    return;
+  KernelSelection::Names entryPoints = getEntryNames();
+  filterReflection(reflection, entryPoints);
+  // A kernel that is only enqueued stays without its twin.
+  for (abi::Kernel &kernel : reflection.kernels)
+    if (!entryPoints.contains(kernel.checkedEntry))
+      kernel.checkedEntry.clear();
 
   InstructionBuilder builder(pieces[0]->getLoc(), OpBuilder(pieces[0]));
-  for (const std::string &text : abi::toModuleStrings(*reflection))
+  for (const std::string &text : abi::toModuleStrings(reflection))
     builder.create(Inst::SourceExtension, nullptr,
                    {builder.getStringAttr(text)});
   for (Operation *piece : pieces)
     piece->erase();
-  return success();
 }
 
 LogicalResult Selector::run() {
   KernelSelection::Names kernels = getEntryNames();
-  if (failed(spv::detail::checkSelection(selection, kernels, module.getLoc())))
+  if (failed(
+          spv::detail::checkSelection(selection, kernels, module.getLoc())) ||
+      failed(readReflection()))
     return failure();
   findLive(kernels);
   eraseDead();
-  return updateReflection();
+  updateReflection();
+  return success();
 }
 
 LogicalResult spv::detail::selectEntryPoints(Operation *module,

@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -175,6 +176,11 @@ static bool isExport(Operation *op) {
 }
 
 static void makeInternal(Operation *op) {
+  // The host can still write the variable.
+  if (auto global = dyn_cast<LLVM::GlobalOp>(op);
+      global && !global.getConstant() &&
+      global.getAddrSpace() != spv::kConstantSpace)
+    global.setExternallyInitialized(true);
   TypeSwitch<Operation *>(op)
       .Case<LLVM::LLVMFuncOp, LLVM::GlobalOp, LLVM::AliasOp>([](auto symbol) {
         symbol.setLinkage(LLVM::Linkage::Internal);

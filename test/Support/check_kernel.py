@@ -51,14 +51,34 @@ def _spell_value(value):
     raise TypeError(f"{value!r} has no size; write it as np.int32(...) or the like")
 
 
+def _run_to_fault(command, pattern):
+    run = subprocess.run(
+        [*command, "--save-on-fault"],
+        check=False,
+        stderr=subprocess.PIPE,
+        text=True,
+        timeout=TIME_LIMIT_SECONDS,
+    )
+    if run.returncode != 1 or not re.search(pattern, run.stderr):
+        raise AssertionError(f"expected a fault like {pattern!r}, not {run.stderr!r}")
+
+
 def launch(
-    module, entry, *arguments, groups=1, group_size=None, offset=None, push=None
+    module,
+    entry,
+    *arguments,
+    groups=1,
+    group_size=None,
+    offset=None,
+    push=None,
+    fault=None,
 ):
     """Returns the contents of each buffer and image after the launch.
 
     An argument is an array (a buffer), an `Image`, a NumPy scalar or bytes (a
     value), or a string in spv-run's own syntax. None of them is changed. `push`
-    and the arguments that are `Bound` fill a shader's own resources.
+    and the arguments that are `Bound` fill a shader's own resources. With `fault`,
+    the kernel must trap, and the report must match that regular expression.
     """
     command = ["spv-run", str(module), "--entry", entry]
     grid = {"--groups": groups, "--group-size": group_size, "--global-offset": offset}
@@ -84,7 +104,10 @@ def launch(
             else:
                 command.append(form + _spell_value(value))
         sys.stdout.flush()
-        subprocess.run(command, check=True, timeout=TIME_LIMIT_SECONDS)
+        if fault:
+            _run_to_fault(command, fault)
+        else:
+            subprocess.run(command, check=True, timeout=TIME_LIMIT_SECONDS)
         return [np.load(output) for output in outputs]
 
 

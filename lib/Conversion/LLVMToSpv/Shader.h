@@ -29,6 +29,8 @@ struct ShaderTraits {
   /// Whether they do so through images.
   bool ordersImages = false;
   bool usesVulkanMemoryModel = false;
+  /// That model has the scope `Device` only with a further capability.
+  Scope widestScope = Scope::Device;
   /// The widths of the floats whose special values matter, or-ed together.
   unsigned exactFloatWidths = 0;
   /// Those of the floats that are rounded without fast math.

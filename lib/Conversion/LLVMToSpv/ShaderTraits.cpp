@@ -115,6 +115,9 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
       usesMatrices ||
       (ordersBuffers && target.prefers(Capability::VulkanMemoryModel) &&
        target.prefers(Capability::VulkanMemoryModelDeviceScope));
+  if (usesVulkanMemoryModel &&
+      !target.allows(Capability::VulkanMemoryModelDeviceScope))
+    widestScope = Scope::QueueFamily;
 }
 
 bool from_llvm::isSynchronization(Inst inst) {
@@ -220,7 +223,7 @@ bool ShaderTraits::adapt(Inst inst, SmallVectorImpl<Operand> &operands) const {
     return true;
   auto scope = Scope(getKnown(operands[scopeAt]).value_or(0));
   bool isAlone = scope == Scope::Invocation;
-  operands[scopeAt] = scope == Scope::CrossDevice ? Scope::Device : scope;
+  operands[scopeAt] = scope <= Scope::Device ? widestScope : scope;
   auto adaptAt = [&](size_t position, bool canAcquire, bool canRelease) {
     operands[position] =
         adaptSemantics(getKnown(operands[position]), canAcquire && !isAlone,

@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Kernel/IR/Types.h"
 
+#include "SpvDialect/Kernel/IR/Attributes.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::spv {
@@ -132,7 +133,8 @@ Type TypeFinder::findInMemory(Operation *op) {
     if (arguments)
       for (auto attributes : arguments.getAsRange<DictionaryAttr>())
         for (NamedAttribute attribute : attributes)
-          if (auto pointee = dyn_cast<TypeAttr>(attribute.getValue()))
+          if (auto pointee = dyn_cast<TypeAttr>(attribute.getValue());
+              pointee && attribute.getName() != spvk::kSourceType.name)
             if (Type match = findIn(pointee.getValue()))
               return match;
     return Type();

@@ -22,6 +22,7 @@
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/Target/LLVMIR/Import.h"
 #include "mlir/Target/LLVMIR/ModuleImport.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -81,6 +82,8 @@ private:
   DenseMap<std::pair<const llvm::MDTuple *, unsigned>, Attribute> tuples;
   NamedAttrList moduleMetadata;
   llvm::StringMap<NamedAttrList> symbolMetadata;
+  /// Upstream's import drops this flag of a variable.
+  llvm::StringSet<> externallyInitialized;
   llvm::StringMap<SmallVector<Attribute>> executionModes;
   DenseMap<llvm::Instruction *, DictionaryAttr> instructionMetadata;
   DenseMap<llvm::Instruction *, LLVM::LoopAnnotationAttr> loops;
@@ -292,6 +295,9 @@ void MetadataCarrier::detach() {
   detachNamedMetadata();
   for (llvm::GlobalObject &object : module.global_objects())
     detach(object);
+  for (llvm::GlobalVariable &variable : module.globals())
+    if (variable.isExternallyInitialized())
+      externallyInitialized.insert(variable.getName());
   for (auto &[kernel, modes] : executionModes)
     symbolMetadata[kernel].set(kExecutionModeMetadata,
                                builder.getArrayAttr(modes));
@@ -390,6 +396,9 @@ void MetadataCarrier::attach(ModuleOp result) {
     if (auto found = symbolMetadata.find(name); found != symbolMetadata.end())
       symbol.setDiscardableAttr(kMetadataAttrName,
                                 found->second.getDictionary(context));
+    if (auto global = dyn_cast<LLVM::GlobalOp>(symbol);
+        global && externallyInitialized.contains(name))
+      global.setExternallyInitialized(true);
     Location place = places.functions.lookup(name)
                          ? Location(places.functions.lookup(name))
                          : NameLoc::get(name, places.get());

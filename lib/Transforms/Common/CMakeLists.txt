@@ -2,13 +2,17 @@ spv_add_library(SpvCommonTransforms
   AlignAccesses.cpp
   AssignAddressSpaces.cpp
   CleanUp.cpp
+  DescribeArguments.cpp
   DescribeKernels.cpp
   DropConvergenceTokens.cpp
+  FaultReporter.cpp
   FunctionPointers.cpp
   InitializeWorkgroupMemory.cpp
   NarrowIndices.cpp
+  OrderConstructors.cpp
   PromoteAllocas.cpp
   RaiseTraps.cpp
+  RecordInterface.cpp
   RelaxBarriers.cpp
   ResolveCalls.cpp
   ScheduleBarriers.cpp

@@ -79,7 +79,8 @@ ArrayAttr MemoryTypeRewriter::convertPointeeTypes(ArrayAttr arguments) {
     NamedAttrList converted(attributes);
     for (NamedAttribute attribute : attributes) {
       auto pointee = dyn_cast<TypeAttr>(attribute.getValue());
-      if (!pointee || !illegal.findIn(pointee.getValue()))
+      if (!pointee || attribute.getName() == spvk::kSourceType.name ||
+          !illegal.findIn(pointee.getValue()))
         continue;
       Type type = pointee.getValue();
       converted.set(attribute.getName(),

@@ -16,7 +16,8 @@ gpu.module @kernels {
 
   // A work-item whose assertion fails leaves the table's initial value.
   // PY: x = np.int32([-1, 1, 2, -3, 4, 5, 6, 7])
-  // PY: _, y = launch("reverse", x, np.zeros(8, np.int32), group_size=8)
+  // PY: _, y = launch("reverse", x, np.zeros(8, np.int32), group_size=8,
+  // PY:               fault=r"assertions\.mlir:\d+:5: work-item [03],0,0 .*: negative")
   // PY: expect(y, [0, 6, 5, 0, 13, 2, 1, 10])
   gpu.func @reverse(%x: memref<8xi32>, %y: memref<8xi32>) kernel {
     %table = memref.get_global @table : memref<8xi32, #gpu.address_space<workgroup>>

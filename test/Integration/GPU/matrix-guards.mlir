@@ -19,7 +19,7 @@
 // A misaligned load ends the work-items, so they store nothing.
 // PY: x, blank = np.arange(128, dtype="f2"), np.full(128, -1, "f2")
 // PY: for start in (0, 8, 1, 4):
-// PY:     _, y = launch("copy", x, blank, np.int64(start), group_size=8)
+// PY:     _, y = launch("copy", x, blank, np.int64(start), group_size=8, fault=start % 8 and "work-item")
 // PY:     expect(y[:64], blank[:64] if start % 8 else x[start:start + 64])
 gpu.module @kernels {
   gpu.func @copy(%x: memref<128xf16>, %y: memref<128xf16>, %start: index) kernel {
@@ -31,7 +31,7 @@ gpu.module @kernels {
 
   // Only the second subgroup may trap, and the first does not wait for it.
   // PY: for start in (8, 3):
-  // PY:     _, y = launch("halves", x, blank, np.int64(start), group_size=16)
+  // PY:     _, y = launch("halves", x, blank, np.int64(start), group_size=16, fault=start % 8 and "work-item")
   // PY:     expect(y, [*x[:64], *(blank[:64] if start % 8 else x[start:start + 64])])
   gpu.func @halves(%x: memref<128xf16>, %y: memref<128xf16>, %step: index) kernel {
     %c64 = arith.constant 64 : index

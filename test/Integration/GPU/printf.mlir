@@ -1,4 +1,4 @@
-// DEFINE: %{run} = --validate -o %t.spv && spv-run %t.spv --entry report --groups 1 f32=1.5 i8=-3 | FileCheck %s
+// DEFINE: %{run} = --validate -o %t.spv && not spv-run %t.spv --entry report --groups 1 f32=1.5 i8=-3 2>&1 | FileCheck %s
 // RUN: %if opencl %{ spv-compile %s --target-env=opencl %{run} %}
 // RUN: %if vulkan %{ spv-compile %s --target-env=vulkan %{run} %}
 
@@ -17,7 +17,8 @@ gpu.module @kernels {
     %negative = arith.cmpi slt, %byte, %zero : i8
     %positive = arith.cmpi sgt, %byte, %zero : i8
     cf.assert %negative, "holds"
-    // CHECK-NEXT: assertion failed: 0% positive
+    // CHECK-NOT: unreached
+    // CHECK: failed an assertion in 'report': 0% positive
     // CHECK-NOT: unreached
     cf.assert %positive, "0% positive"
     gpu.printf "unreached\n"

@@ -35,7 +35,8 @@ define internal spir_func void @panic() noreturn {
   unreachable
 }
 
-; PY: (out,) = launch("checked", np.zeros(8, np.int32), np.int64(5), groups=8, group_size=1)
+; PY: (out,) = launch("checked", np.zeros(8, np.int32), np.int64(5), groups=8, group_size=1,
+; PY:                 fault=r"control\.ll:\d+:\d+: work-item [5-7],0,0 trapped")
 ; PY: expect(out, [1, 1, 1, 1, 1, 0, 0, 0])
 define spir_kernel void @checked(ptr addrspace(1) %out, i64 %size) {
   %i = call spir_func i64 @_Z13get_global_idj(i32 0)

@@ -20,7 +20,9 @@ __attribute__((noinline)) static int doubled(int x) { return 2 * checked(x); }
 // PY: x = np.array([-1, 1, 2, -3, 4, 5, 6, -7], np.int32)
 // PY: alive = x >= 0
 // PY: def run(name, *more, x=x):
-// PY:     return launch(name, x, np.full(8, -9, np.int32), *more, group_size=8)[1]
+// PY:     fault = r"work-item \d,0,0 trapped" if min(x) < 0 else None
+// PY:     y = np.full(8, -9, np.int32)
+// PY:     return launch(name, x, y, *more, group_size=8, fault=fault)[1]
 // PY: expect(run("nested"), np.where(alive, 2 * x + 1, -9))
 kernel void nested(global int *x, global int *y) {
   y[get_global_id(0)] = doubled(x[get_global_id(0)]) + 1;

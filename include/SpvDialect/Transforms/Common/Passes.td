@@ -21,6 +21,29 @@ def ResolveCallsPass : KernelPass<"spv-resolve-calls",
   }];
 }
 
+def OrderConstructorsPass : KernelPass<"spv-order-constructors",
+    breaks = [UncalledKernels, Described]> {
+  let summary = "Makes constructors and destructors kernels that a host can run";
+  let details = [{
+    Each entry of `global_ctors` and `global_dtors` then names a kernel of its
+    own, whose `spvk.constructor` or `spvk.destructor` is its place in the
+    order. Kernels that only have the mode `Initializer` or `Finalizer` come
+    after those.
+
+    Refuses such a function if it has parameters.
+  }];
+}
+
+def RecordInterfacePass : KernelPass<"spv-record-interface"> {
+  let summary = "Notes what the host sees, before the lowering changes it";
+  let details = [{
+    A kernel's argument gets `spvk.source_type` if legalization may change its
+    type. A variable gets `spvk.host_name` if it is `externally_initialized`, or
+    is visible and not constant. It is no constant afterwards, and moves from
+    constant to global memory unless its address is passed on.
+  }];
+}
+
 def DropConvergenceTokensPass : KernelPass<"spv-drop-convergence-tokens",
     leaves = [NoTokens]> {
   let summary = "Removes convergence tokens, which kernels cannot state";
@@ -82,6 +105,10 @@ def RaiseTrapsPass : KernelPass<"spv-raise-traps",
     its callers test the flag. In a kernel that may trap, the calls that lead to
     a barrier or a group operation are inlined.
 
+    Before a kernel traps, it writes the fault's number to the fault status,
+    which is a global with a `spvk.resource`. The module's `spvk.abi` lists the
+    faults, each with the `spvk.message` and the location of its trap.
+
     Leaves alone a module without a trap.
   }];
 }
@@ -133,14 +160,14 @@ def PromoteAllocasPass : KernelPass<"spv-promote-allocas"> {
 def DescribeKernelsPass : KernelPass<"spv-describe-kernels"> {
   let summary = "Starts the reflection of the module's kernels";
   let details = [{
-    Gives each kernel a `spvk.entry_point` with its arguments, required sizes
-    and use of memory, and gives the module its `spvk.abi`. The module is then
-    in the form `described`. For OpenCL that is the whole reflection. Changes no
-    code.
+    Gives each kernel a `spvk.entry_point` with its arguments, its use of memory
+    and what it needs of groups and subgroups. The module's `spvk.abi` gets the
+    variables, constructors and specialization constants. The module is then in
+    the form `described`. Changes no code.
   }];
   let options = [
     Option<"onlyIfNeeded", "only-if-needed", "bool", "false",
-           "Do nothing unless some argument is derived from another">
+           "Do nothing if the signatures tell a host all that it needs">
   ];
 }
 

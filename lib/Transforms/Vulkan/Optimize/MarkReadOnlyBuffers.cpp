@@ -73,8 +73,15 @@ static Impact getImpact(Operation &op) {
                                                    : Impact::Other;
 }
 
+/// Whether `op` calls the function that writes the fault status. No argument
+/// can share that buffer.
+static bool reportsFault(Operation &op, CallGraph &graph) {
+  LLVM::LLVMFuncOp callee = graph.getCallee(&op);
+  return callee && spvk::kHelper.get(callee);
+}
+
 /// Whether nothing with an effect can follow a write.
-static bool endsWithItsWrite(LLVM::LLVMFuncOp kernel,
+static bool endsWithItsWrite(LLVM::LLVMFuncOp kernel, CallGraph &graph,
                              const Computations &computations) {
   // The blocks from whose start no path has an effect. A loop is never one.
   DenseSet<Block *> quiet;
@@ -83,7 +90,9 @@ static bool endsWithItsWrite(LLVM::LLVMFuncOp kernel,
       return quiet.contains(next);
     });
     for (Operation &op : llvm::reverse(*block)) {
-      Impact impact = computations.contains(&op) ? Impact::None : getImpact(op);
+      Impact impact = computations.contains(&op) || reportsFault(op, graph)
+                          ? Impact::None
+                          : getImpact(op);
       if (impact == Impact::Other || (impact == Impact::Writes && !isQuiet))
         return false;
       isQuiet &= impact == Impact::None;
@@ -115,8 +124,8 @@ struct MarkReadOnlyBuffers
     forEachShare(module, [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
       SmallVector<StringAttr> names;
       for (LLVM::LLVMFuncOp function : functions) {
-        bool isSafe =
-            isKernel(function) && endsWithItsWrite(function, computations);
+        bool isSafe = isKernel(function) &&
+                      endsWithItsWrite(function, graph, computations);
         for (auto address : function.getOps<LLVM::AddressOfOp>())
           if (!isSafe || isWrittenThrough(address))
             names.push_back(address.getGlobalNameAttr().getAttr());
