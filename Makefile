@@ -16,6 +16,7 @@ GRAPHS ?= 10000
 SEED ?= 0
 API ?= opencl|vulkan
 PREFIX ?= /usr/local
+INSTALLS ?= wheel|pip-git
 export BUILD LLVM_PREFIX DEPS CONDA
 
 tool_path := $(abspath $(BUILD))/bin:$(LLVM_PREFIX)/bin$(if $(CONDA),:$(DEPS)/spirv/bin)
@@ -45,7 +46,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
 
 subgroup_tests := groups|all-reduce|count-lanes|divergence|shuffle
 
-.PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe differential differential-cfg differential-gpu docs install package test-package test-fetch sanitize fuzz scaling lint env clean help
+.PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe differential differential-cfg differential-gpu docs install package test-package test-fetch wheel test-wheel sanitize fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -108,6 +109,27 @@ test-package test-fetch: all driver
 	@LIT_OPTS="--param slow=1 --filter Slow/$(@:test-%=%)" \
 	  cmake --build "$(BUILD)" --target check-spv
 
+# Only the extension is compiled here. It links an installed copy of the build.
+# conda's pip and build tools are plain Python, so they run on any PYTHON.
+staging := $(abspath $(BUILD))/wheel
+wheel: all
+	@rm -rf "$(staging)" "$(BUILD)"/packages/*.whl
+	@cmake --install "$(BUILD)" --prefix "$(staging)" >/dev/null
+	@$(if $(CONDA),PYTHONPATH="$(python_tools)") \
+	  CC="$(LLVM_PREFIX)/bin/clang" CXX="$(LLVM_PREFIX)/bin/clang++" LDFLAGS=-fuse-ld=lld \
+	  CMAKE_PREFIX_PATH="$(staging):$(subst ;,:,$(prefixes))" SKBUILD_CMAKE_SOURCE_DIR=python \
+	  "$(PYTHON)" -m pip wheel . --quiet --no-deps --wheel-dir "$(BUILD)/packages" \
+	  $(if $(CONDA),--no-build-isolation)
+	@rm -rf "$(staging)"
+	@ls "$(BUILD)"/packages/*.whl
+
+# This tries another Python and NumPy than `make test` does.
+test-wheel: PYTHON := $(DEPS)/python/bin/python
+test-wheel: wheel driver
+	@LIT_OPTS="--param slow=1 --param wheel-python=$(PYTHON) \
+	  --param prefixes=$(subst ;,:,$(prefixes)) --filter 'Slow/($(INSTALLS))'" \
+	  cmake --build "$(BUILD)" --target check-spv
+
 # The tests and the fuzzer share one instrumented build.
 sanitized := BUILD="$(BUILD)-sanitize" \
   CMAKE_FLAGS=-DSPV_SANITIZE=address,undefined,fuzzer-no-link
@@ -132,7 +154,7 @@ scaling: all
 	@bench/scaling.py
 
 # The CPU driver is left out, unless the caller's environment names it.
-bench-gpu: all
+bench-gpu: wheel
 	@utils/install-deps.sh bench-gpu
 	@$(if $(filter file,$(origin VK_DRIVER_FILES)),unset VK_DRIVER_FILES;) \
 	  export PATH="$$PATH:$(DEPS)/glslang/bin"; \
@@ -143,7 +165,9 @@ bench-gpu: all
 	  for step in compile run; do \
 	    $(if $(CONDA),"$(DEPS)/pyopencl/bin/python",$(PYTHON)) bench/gpu/everyday_speed.py \
 	      $$step "$(BUILD)/bench-gpu" $(filter --small,$(BENCH_GPU_FLAGS)) || exit; \
-	  done
+	  done; \
+	  $(PYTHON) -m zipfile --extract "$(BUILD)"/packages/*.whl "$(BUILD)/bench-gpu/python" && \
+	  PYTHONPATH="$(BUILD)/bench-gpu/python" $(PYTHON) bench/gpu/launch_rate.py
 
 # clang-tidy reads the build's generated and precompiled headers.
 lint: $(if $(filter clang-tidy,$(CHECKS)),all)
@@ -175,11 +199,13 @@ help:
 	@echo 'make package  write a tarball and a .deb into $(BUILD)/packages'
 	@echo 'make test-package  build the downstream example against both packages'
 	@echo 'make test-fetch  build the downstream example with FetchContent'
+	@echo 'make wheel  write the Python package into $(BUILD)/packages [PYTHON=$(PYTHON)]'
+	@echo "make test-wheel  run the README's example from the wheel, and from pip install git+... [INSTALLS=wheel or pip-git]"
 	@echo 'make sanitize  run the tests under ASan and UBSan'
 	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make bench  time spv-compile beside llc, the Khronos translator and spirv-opt'
 	@echo 'make scaling  measure what ten times the input costs'
-	@echo 'make bench-gpu  time kernels on a GPU, beside GLSL, PyTorch and OpenCL C [PYTHON=$(PYTHON)] [BENCH_GPU_FLAGS=...]'
+	@echo 'make bench-gpu  time kernels and launches on a GPU, beside GLSL, PyTorch, OpenCL C and CuPy [PYTHON=$(PYTHON)] [BENCH_GPU_FLAGS=...]'
 	@echo 'make lint   run the linters [FILES="..."] [CHECKS="$(CHECKS)"]'
 	@echo 'make env    print the shell settings for the tools: eval "$$(make -s env)"'
 	@echo 'make clean  remove what the build made'
