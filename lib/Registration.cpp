@@ -8,9 +8,11 @@
 
 #include "SpvDialect/Compiler/Compiler.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
+#include "SpvDialect/Conversion/PTX/Passes.h"
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/MemorySlots.h"
@@ -23,6 +25,7 @@
 #include "SpvDialect/Transforms/OpenCL/Passes.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "SpvDialect/Transforms/Warps/Passes.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -32,11 +35,15 @@ namespace mlir::spv {
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/Builtins/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/HLSL/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/PTX/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Transforms/Common/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
@@ -45,6 +52,8 @@ namespace mlir::spv {
 #include "SpvDialect/Transforms/Structurize/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Transforms/Warps/Passes.h.inc"
 } // namespace mlir::spv
 
 using namespace mlir;
@@ -63,13 +72,16 @@ void spv::registerPasses() {
   registerSpvDialectPasses();
   registerLegalizeLLVMPipeline();
   registerBuiltinsPasses();
+  registerDeviceLibrariesPasses();
   registerGPUToSpvPasses();
   registerHLSLPasses();
   registerLLVMToSpvPasses();
+  registerPTXPasses();
   registerCommonPasses();
   registerOpenCLPasses();
   registerStructurizePasses();
   registerVulkanPasses();
+  registerWarpsPasses();
   registerSpvToLLVMPasses();
   registerConvertToSpv();
   registerGpuKernelOutliningPass();

@@ -5,6 +5,7 @@ spv_add_library(SpvCompiler
   ConvertLLVMToSpv.cpp
   ConvertToSpv.cpp
   DiagnosticPrinter.cpp
+  KernelBinaries.cpp
   Offloading.cpp
   ParseInputs.cpp
   Pipeline.cpp
@@ -15,20 +16,26 @@ spv_add_library(SpvCompiler
   DEPENDS SpvCompilerPassesIncGen
 
   LINK
+  MLIRBuiltinToLLVMIRTranslation
   MLIRBytecodeWriter
+  MLIRLLVMToLLVMIRTranslation
   MLIRParser
   MLIRTransforms
   SpvBinary
   SpvBuiltins
   SpvCommonTransforms
+  SpvDeviceLibraries
   SpvGPUToSpv
   SpvHLSL
   SpvLegalize
   SpvLLVMImport
   SpvLLVMToSpv
   SpvOpenCLTransforms
+  SpvPTX
   SpvReflection
   SpvStructurize
   SpvSupport
+  SpvToLLVM
   SpvVulkanTransforms
+  SpvWarpTransforms
 )

@@ -18,14 +18,17 @@
 
 #include "SelectKernels.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
+#include "SpvDialect/Conversion/DeviceLibraries/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
+#include "SpvDialect/Kernel/IR/Types.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 #include "SpvDialect/Transforms/Legalize/Passes.h"
 #include "SpvDialect/Transforms/OpenCL/Passes.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "SpvDialect/Transforms/Warps/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -109,8 +112,11 @@ static constexpr FrontEnd kFrontEnds[] = {
        manager.addPass(createPromoteAllocasPass());
        manager.addPass(createLowerHLSLResourcesPass());
      }},
-    // SPIR is the kernel IR's first form as it is.
-    {[](mlir::ModuleOp) { return true; }},
+    // SPIR is the kernel IR's first form as it is, but it may call C's library.
+    {[](mlir::ModuleOp) { return true; }, /*isOnlyForVulkan=*/false,
+     [](OpPassManager &manager) {
+       manager.addPass(createLowerDeviceLibrariesPass({kConstantSpace}));
+     }},
 };
 
 //===----------------------------------------------------------------------===//
@@ -163,7 +169,12 @@ void PipelineBuilder::addCommon() {
   add(createDropConvergenceTokensPass({/*leaveMarkers=*/target.isVulkan()}));
   add(createRetypeHandlesPass());
   // Builtins are told apart by the types of the source, so before legalization.
-  add(createResolveBuiltinsPass({target.prefers(Capability::Float16)}));
+  add(createResolveBuiltinsPass(
+      {target.prefers(Capability::Float16),
+       target.prefers(Capability::SubgroupShuffleINTEL),
+       target.prefers(Capability::SubgroupBufferBlockIOINTEL)}));
+  // Only a kernel's own barriers are relaxed, so this comes first.
+  add(createInlineMeetingsPass());
   if (options.optimize) {
     // Address spaces tell the barriers which accesses are to buffers.
     add(createAssignAddressSpacesPass());
@@ -176,6 +187,7 @@ void PipelineBuilder::addCommon() {
     add(createGuardMatricesPass());
   add(createRaiseTrapsPass());
   add(createScheduleBarriersPass({/*subgroupsMeet=*/!target.isVulkan()}));
+  add(createLowerWarpsPass());
   // The barrier that this adds comes before every trap, and needs no schedule.
   add(createInitializeWorkgroupMemoryPass());
 }
@@ -230,6 +242,7 @@ void PipelineBuilder::addVulkanMemory() {
   // Builtins that take a pointer have by now become loads and stores.
   add(createPromoteAllocasPass());
   add(createDescribeKernelsPass());
+  add(createDescribeWarpsPass());
   LowerKernelArgumentsPassOptions arguments;
   arguments.buffers = options.buffers;
   add(createLowerKernelArgumentsPass(arguments));

@@ -1,5 +1,7 @@
 add_subdirectory(Builtins)
+add_subdirectory(DeviceLibraries)
 add_subdirectory(GPUToSpv)
 add_subdirectory(HLSL)
 add_subdirectory(LLVMToSpv)
+add_subdirectory(PTX)
 add_subdirectory(SpvToLLVM)
