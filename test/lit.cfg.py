@@ -35,8 +35,10 @@ config.environment.update(
         if name.startswith(("OCL_ICD_", "POCL_", "VK_", "XDG_")) or name == "HOME"
     },
     PATH=path,
-    PYTHONPATH=str(support),
+    PYTHONPATH=f"{support}{os.pathsep}{config.binary_root}/python",
     PYTHONDONTWRITEBYTECODE="1",
+    POCL_PREGION_VALUE_REMAT="0",
+    SPV_CACHE_DIR="",
     SPV_RUN_OPTIONS="--validation-layers",
 )
 config.environment.setdefault(
@@ -79,10 +81,11 @@ def find_subgroup_target():
 
 
 # The first python3 on PATH is often not the one that the system's NumPy is for.
+pythons = config.package_python, config.python, sys.executable, "/usr/bin/python3"
 numpy_python = next(
     (
         python
-        for python in (config.python, sys.executable, "/usr/bin/python3")
+        for python in filter(None, pythons)
         if output_of(python, "-c", "import numpy; print(numpy.__version__)")
     ),
     None,
@@ -111,6 +114,8 @@ features = {
     "spv-run": Path(config.binary_root, "bin", "spv-run").exists(),
     "vulkan": "(Vulkan " in devices,
 }
+if not config.sanitize:
+    features["python-package"] = python == config.package_python
 config.available_features.update(name for name, found in features.items() if found)
 
 # Where everything was installed, a missing feature is a fault and no reason to skip.
