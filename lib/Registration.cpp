@@ -7,13 +7,16 @@
 #include "SpvDialect/Registration.h"
 
 #include "SpvDialect/Compiler/Compiler.h"
+#include "SpvDialect/Conversion/AMDGPU/Passes.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 #include "SpvDialect/Conversion/DeviceLibraries/Passes.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
+#include "SpvDialect/Conversion/NVPTX/Passes.h"
 #include "SpvDialect/Conversion/PTX/Passes.h"
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
+#include "SpvDialect/Conversion/Vendor/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/MemorySlots.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
@@ -43,6 +46,12 @@ namespace mlir::spv {
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/AMDGPU/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/NVPTX/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/Vendor/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/PTX/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Transforms/Common/Passes.h.inc"
@@ -64,6 +73,7 @@ void spv::registerDialects(DialectRegistry &registry) {
   registerGPUToSpvDependencies(registry);
   registerMemorySlotInterfaces(registry);
   registerOffloadingTarget(registry);
+  registerVendorDialects(registry);
   registerSpvDialectTranslation(registry);
 }
 
@@ -76,6 +86,9 @@ void spv::registerPasses() {
   registerGPUToSpvPasses();
   registerHLSLPasses();
   registerLLVMToSpvPasses();
+  registerAMDGPUPasses();
+  registerNVPTXPasses();
+  registerVendorPasses();
   registerPTXPasses();
   registerCommonPasses();
   registerOpenCLPasses();

@@ -21,6 +21,7 @@ spv_add_library(SpvCompiler
   MLIRLLVMToLLVMIRTranslation
   MLIRParser
   MLIRTransforms
+  SpvAMDGPU
   SpvBinary
   SpvBuiltins
   SpvCommonTransforms
@@ -30,6 +31,7 @@ spv_add_library(SpvCompiler
   SpvLegalize
   SpvLLVMImport
   SpvLLVMToSpv
+  SpvNVPTX
   SpvOpenCLTransforms
   SpvPTX
   SpvReflection

@@ -7,6 +7,7 @@
 #include "CompilerDetail.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
+#include "SpvDialect/Conversion/Vendor/Passes.h"
 #include "SpvDialect/Dialect/IR/BasicOps.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
@@ -107,7 +108,7 @@ FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
   InputLanguage language = detail::getLanguage(inputs[0], options);
   if (options.isOneShot && language == InputLanguage::LLVM &&
       needsOnlyCommonOps(*module, options)) {
-    if (callsOnlyBasicBuiltins(*module))
+    if (findVendor(*module) == Vendor::None && callsOnlyBasicBuiltins(*module))
       loadWithBasicOps(context, mayTargetVulkan(*module, options));
     else
       SpvDialect::loadWithCommonOps(context);

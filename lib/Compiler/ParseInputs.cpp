@@ -8,6 +8,7 @@
 #include "KernelBinaries.h"
 #include "SelectKernels.h"
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
+#include "SpvDialect/Conversion/Vendor/Passes.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
 #include "SpvDialect/Support/InputText.h"
@@ -117,6 +118,7 @@ static OwningOpRef<ModuleOp> parseMLIR(llvm::MemoryBufferRef input,
   DialectRegistry registry;
   spv::registerGPUInputDialects(registry);
   spv::registerOffloadingTarget(registry);
+  spv::registerVendorDialects(registry);
   context->appendDialectRegistry(registry);
 
   // The copy has the null character at its end that the parser needs.

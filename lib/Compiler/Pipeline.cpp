@@ -17,9 +17,13 @@
 #include "Pipeline.h"
 
 #include "SelectKernels.h"
+#include "SpvDialect/Conversion/AMDGPU/Passes.h"
 #include "SpvDialect/Conversion/Builtins/Passes.h"
 #include "SpvDialect/Conversion/DeviceLibraries/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
+#include "SpvDialect/Conversion/NVPTX/Passes.h"
+#include "SpvDialect/Conversion/PTX/Passes.h"
+#include "SpvDialect/Conversion/Vendor/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
 #include "SpvDialect/Kernel/IR/Types.h"
@@ -38,8 +42,20 @@ namespace mlir::spv {
 // Front ends
 //===----------------------------------------------------------------------===//
 
+static void addVendorIntrinsics(OpPassManager &manager, Vendor vendor) {
+  // Each of these leaves calls for those after it.
+  if (vendor == Vendor::NVPTX)
+    manager.addPass(createLowerPTXPass());
+  manager.addPass(createLowerDeviceLibrariesPass());
+  manager.addPass(vendor == Vendor::NVPTX ? createLowerNVPTXPass()
+                                          : createLowerAMDGPUPass());
+}
+
 void detail::addGPUFrontEnd(OpPassManager &manager, mlir::ModuleOp kernels,
                             unsigned indexBitwidth, bool optimize) {
+  // Kernels that upstream has lowered for a vendor are LLVM IR in all but name.
+  if (findVendor(kernels) != Vendor::None)
+    return;
   // The stages for a dialect that the input lacks are left out.
   llvm::SmallDenseSet<StringRef> dialects;
   bool hasComputedSizes = false;
@@ -50,6 +66,11 @@ void detail::addGPUFrontEnd(OpPassManager &manager, mlir::ModuleOp kernels,
   });
   // Dead code goes first, so that nothing in it is refused.
   manager.addPass(createSymbolDCEPass());
+  Vendor vendor = dialects.contains("nvvm")    ? Vendor::NVPTX
+                  : dialects.contains("rocdl") ? Vendor::AMDGPU
+                                               : Vendor::None;
+  if (vendor != Vendor::None)
+    manager.addPass(createConvertVendorDialectsPass());
   manager.addPass(createCheckDeviceCodePass());
   if (dialects.contains("index"))
     manager.addPass(createLowerDeviceIndicesPass({indexBitwidth}));
@@ -79,6 +100,8 @@ void detail::addGPUFrontEnd(OpPassManager &manager, mlir::ModuleOp kernels,
     manager.addPass(createNarrowByRangePass({indexBitwidth}));
   }
   manager.addPass(createConvertDeviceCodePass({indexBitwidth}));
+  if (vendor != Vendor::None)
+    addVendorIntrinsics(manager, vendor);
   // A memref's pointer is hidden in its descriptor until that is split.
   manager.addPass(createSplitAggregatesPass());
   manager.addPass(createAssignAddressSpacesPass({/*flatSpace=*/kPrivateSpace}));
@@ -96,21 +119,51 @@ struct FrontEnd {
   bool isOnlyForVulkan = false;
   /// These run before all other passes.
   void (*addFirst)(OpPassManager &) = [](OpPassManager &) {};
+  /// These run once the calls are direct and the builtins are instructions.
+  void (*addAfterBuiltins)(OpPassManager &) = [](OpPassManager &) {};
   /// These run on Vulkan, once each kernel has its own copy of the code that
   /// passes pointers and handles.
   void (*addAfterInlining)(OpPassManager &) = [](OpPassManager &) {};
 };
 } // namespace
 
+template <Vendor Which>
+static constexpr FrontEnd kVendorFrontEnd = {
+    [](mlir::ModuleOp module) { return findVendor(module) == Which; },
+    /*isOnlyForVulkan=*/false,
+    [](OpPassManager &manager) {
+      manager.addPass(createConvertVendorDialectsPass());
+      manager.addPass(createPrepareVendorKernelsPass());
+      // This also drops dead code, so that nothing in it is refused.
+      manager.addPass(createTrapPanicsPass());
+      addVendorIntrinsics(manager, Which);
+      manager.addPass(createMapAddressSpacesPass());
+    },
+    [](OpPassManager &manager) {
+      manager.addPass(createRefuseImportsPass());
+      // Code from -O0 keeps its addresses in variables, where none can be
+      // traced.
+      manager.addPass(createPromoteAllocasPass());
+      manager.addPass(createResolveShortAddressesPass());
+    }};
+
 /// The first that recognizes a module takes it.
 static constexpr FrontEnd kFrontEnds[] = {
     {isHLSL, /*isOnlyForVulkan=*/true,
      // Only its entry points tell which of HLSL's code is alive.
      [](OpPassManager &manager) { manager.addPass(createPrepareHLSLPass()); },
+     [](OpPassManager &) {},
      [](OpPassManager &manager) {
        manager.addPass(createLocalizeHandlesPass());
        manager.addPass(createPromoteAllocasPass());
        manager.addPass(createLowerHLSLResourcesPass());
+     }},
+    kVendorFrontEnd<Vendor::NVPTX>,
+    kVendorFrontEnd<Vendor::AMDGPU>,
+    {hasFlatPointers, /*isOnlyForVulkan=*/false,
+     [](OpPassManager &manager) {
+       manager.addPass(createMapAddressSpacesPass());
+       manager.addPass(createLowerDeviceLibrariesPass({kConstantSpace}));
      }},
     // SPIR is the kernel IR's first form as it is, but it may call C's library.
     {[](mlir::ModuleOp) { return true; }, /*isOnlyForVulkan=*/false,
@@ -166,6 +219,8 @@ SmallVector<unsigned> PipelineBuilder::getMissingIntegerWidths() const {
 void PipelineBuilder::addCommon() {
   // Dead code goes first, so that nothing in it is refused.
   add(createResolveCallsPass());
+  add(createPassDynamicSharedMemoryPass());
+  add(createNameGenericArgumentsPass());
   add(createDropConvergenceTokensPass({/*leaveMarkers=*/target.isVulkan()}));
   add(createRetypeHandlesPass());
   // Builtins are told apart by the types of the source, so before legalization.
@@ -173,6 +228,7 @@ void PipelineBuilder::addCommon() {
       {target.prefers(Capability::Float16),
        target.prefers(Capability::SubgroupShuffleINTEL),
        target.prefers(Capability::SubgroupBufferBlockIOINTEL)}));
+  frontEnd.addAfterBuiltins(manager);
   // Only a kernel's own barriers are relaxed, so this comes first.
   add(createInlineMeetingsPass());
   if (options.optimize) {

@@ -7,6 +7,7 @@
 #include "SelectKernels.h"
 
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
+#include "SpvDialect/Conversion/Vendor/Passes.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -134,6 +135,7 @@ static bool isKernelDefinition(Operation *op) {
     return false;
   ArrayAttr passthrough = function.getPassthroughAttr();
   return function.getCConv() == LLVM::CConv::SPIR_KERNEL ||
+         spv::getKernelVendor(function) != spv::Vendor::None ||
          (passthrough && llvm::any_of(passthrough, isShaderStage));
 }
 
@@ -184,6 +186,8 @@ static void makeInternal(Operation *op) {
 
 static void makeOrdinaryFunction(LLVM::LLVMFuncOp kernel) {
   kernel.setCConv(LLVM::CConv::SPIR_FUNC);
+  kernel->removeDiscardableAttr("nvvm.kernel");
+  kernel->removeDiscardableAttr("rocdl.kernel");
   if (ArrayAttr passthrough = kernel.getPassthroughAttr())
     kernel.setPassthroughAttr(ArrayAttr::get(
         kernel.getContext(),

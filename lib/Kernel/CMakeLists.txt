@@ -32,6 +32,7 @@ spv_add_library(SpvKernel
   Rewrite/Reductions.cpp
   Rewrite/Rewriting.cpp
   Rewrite/SoftFloat.cpp
+  Rewrite/Symbols.cpp
   Rewrite/WorkItems.cpp
 
   PCH LLVMDialect

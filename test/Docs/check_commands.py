@@ -218,7 +218,7 @@ def main():
     runner.add_argument("build", type=Path)
     runner.add_argument("scratch", type=Path)
     runner.add_argument("--only", metavar="PAGE")
-    runner.add_argument("--but", metavar="PAGE")
+    runner.add_argument("--but", metavar="PAGE", nargs="+", default=[])
     options = parser.parse_args()
 
     root = options.root.resolve()
@@ -233,7 +233,7 @@ def main():
         problems = [
             problem
             for page in pages
-            if page.name != options.but and options.only in (None, page.name)
+            if page.name not in options.but and options.only in (None, page.name)
             for problem in run(root, page, exemptions, *folders)
         ]
     sys.stdout.flush()

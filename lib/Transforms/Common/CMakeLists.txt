@@ -6,7 +6,9 @@ spv_add_library(SpvCommonTransforms
   DropConvergenceTokens.cpp
   FunctionPointers.cpp
   InitializeWorkgroupMemory.cpp
+  NameGenericArguments.cpp
   NarrowIndices.cpp
+  PassDynamicSharedMemory.cpp
   PromoteAllocas.cpp
   RaiseTraps.cpp
   RelaxBarriers.cpp

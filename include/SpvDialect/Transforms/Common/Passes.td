@@ -14,10 +14,33 @@ def ResolveCallsPass : KernelPass<"spv-resolve-calls",
     Erases aliases, unused internal symbols and unused declarations. A function
     pointer becomes a number, and a call through one becomes a switch over the
     functions of its type whose addresses are taken. The address of an undefined
-    weak symbol becomes null, and a call of such a function becomes a trap.
+    weak symbol becomes null, and a call of such a function becomes a trap. The
+    symbols that vtables take from the C++ runtime count as weak.
 
     Refuses recursion, exceptions, inline assembly, computed jumps, `va_start`,
     and a call through a pointer that may come from outside the module.
+  }];
+}
+
+def PassDynamicSharedMemoryPass : KernelPass<"spv-pass-dynamic-shared-memory",
+    needs = [DirectCalls]> {
+  let summary = "Makes the workgroup arrays without a size one argument";
+  let details = [{
+    All external workgroup arrays of no elements start at the same address,
+    which each kernel that uses one takes as a last argument. Functions pass it
+    on, and are no longer exported.
+
+    Leaves alone a module without kernels. Refuses such an address in an
+    initializer.
+  }];
+}
+
+def NameGenericArgumentsPass : KernelPass<"spv-name-generic-arguments",
+    needs = [DirectCalls], breaks = [NamedSpaces]> {
+  let summary = "Makes a kernel's generic pointer arguments buffers";
+  let details = [{
+    Such an argument points to global memory, or to private memory if it is
+    `byval`. Calls of the kernel can still pass any pointer.
   }];
 }
 
