@@ -11,6 +11,7 @@
 #include "SpvDialect/Conversion/GPUToSpv/Passes.h"
 #include "SpvDialect/Conversion/HLSL/Passes.h"
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h"
+#include "SpvDialect/Conversion/PTX/Passes.h"
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
 #include "SpvDialect/Dialect/IR/Dialect.h"
 #include "SpvDialect/Dialect/Transforms/MemorySlots.h"
@@ -37,6 +38,8 @@ namespace mlir::spv {
 #include "SpvDialect/Conversion/HLSL/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Conversion/LLVMToSpv/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Conversion/PTX/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Transforms/Common/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
@@ -66,6 +69,7 @@ void spv::registerPasses() {
   registerGPUToSpvPasses();
   registerHLSLPasses();
   registerLLVMToSpvPasses();
+  registerPTXPasses();
   registerCommonPasses();
   registerOpenCLPasses();
   registerStructurizePasses();

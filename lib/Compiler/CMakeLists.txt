@@ -27,6 +27,7 @@ spv_add_library(SpvCompiler
   SpvLLVMImport
   SpvLLVMToSpv
   SpvOpenCLTransforms
+  SpvPTX
   SpvReflection
   SpvStructurize
   SpvSupport
