@@ -24,6 +24,7 @@
 #include "SpvDialect/Transforms/OpenCL/Passes.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "SpvDialect/Transforms/Warps/Passes.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -48,6 +49,8 @@ namespace mlir::spv {
 #include "SpvDialect/Transforms/Structurize/Passes.h.inc"
 #define GEN_PASS_REGISTRATION
 #include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
+#define GEN_PASS_REGISTRATION
+#include "SpvDialect/Transforms/Warps/Passes.h.inc"
 } // namespace mlir::spv
 
 using namespace mlir;
@@ -74,6 +77,7 @@ void spv::registerPasses() {
   registerOpenCLPasses();
   registerStructurizePasses();
   registerVulkanPasses();
+  registerWarpsPasses();
   registerSpvToLLVMPasses();
   registerConvertToSpv();
   registerGpuKernelOutliningPass();

@@ -32,4 +32,5 @@ spv_add_library(SpvCompiler
   SpvStructurize
   SpvSupport
   SpvVulkanTransforms
+  SpvWarpTransforms
 )

@@ -26,6 +26,7 @@
 #include "SpvDialect/Transforms/OpenCL/Passes.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "SpvDialect/Transforms/Warps/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -164,6 +165,9 @@ void PipelineBuilder::addCommon() {
   add(createRetypeHandlesPass());
   // Builtins are told apart by the types of the source, so before legalization.
   add(createResolveBuiltinsPass({target.prefers(Capability::Float16)}));
+  add(createKeepLockstepPass());
+  // Only a kernel's own barriers are relaxed, so this comes first.
+  add(createInlineMeetingsPass());
   if (options.optimize) {
     // Address spaces tell the barriers which accesses are to buffers.
     add(createAssignAddressSpacesPass());
@@ -176,6 +180,7 @@ void PipelineBuilder::addCommon() {
     add(createGuardMatricesPass());
   add(createRaiseTrapsPass());
   add(createScheduleBarriersPass({/*subgroupsMeet=*/!target.isVulkan()}));
+  add(createLowerWarpsPass());
   // The barrier that this adds comes before every trap, and needs no schedule.
   add(createInitializeWorkgroupMemoryPass());
 }
@@ -188,6 +193,7 @@ void PipelineBuilder::addOpenCL() {
   if (!target.allows(Capability::GenericPointer))
     add(createTagGenericPointersPass());
   add(createDescribeKernelsPass({/*onlyIfNeeded=*/!options.reflect}));
+  add(createDescribeWarpsPass());
   // Legalization makes aggregates of some arguments, so this comes after it.
   add(createPrepareKernelsPass());
 }
@@ -230,6 +236,7 @@ void PipelineBuilder::addVulkanMemory() {
   // Builtins that take a pointer have by now become loads and stores.
   add(createPromoteAllocasPass());
   add(createDescribeKernelsPass());
+  add(createDescribeWarpsPass());
   LowerKernelArgumentsPassOptions arguments;
   arguments.buffers = options.buffers;
   add(createLowerKernelArgumentsPass(arguments));

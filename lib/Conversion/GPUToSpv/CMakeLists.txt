@@ -15,6 +15,7 @@ spv_add_library(SpvGPUToSpv
   Dialects.cpp
   ElementAddress.cpp
   EmulateSmallFloats.cpp
+  EmulatedMatrices.cpp
   ExpandViews.cpp
   ExtractKernels.cpp
   FlattenControlFlow.cpp

@@ -7,6 +7,7 @@
 #include "DescriptorBuilder.h"
 #include "DeviceForms.h"
 #include "FlattenControlFlow.h"
+#include "Matrices.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Kernel/IR/Types.h"
 #include "Uniformity.h"
@@ -193,12 +194,14 @@ struct ConvertDeviceCodePass
       return failure();
     const TargetEnv *target = &stated.getValue();
     bool isVulkan = target->getApi() == TargetEnv::Api::Vulkan;
-    if (isVulkan && failed(checkMatrixAlignment(module)))
+    FailureOr<Matrices> matrices = Matrices::plan(module, *target);
+    if (failed(matrices))
       return failure();
     LowerToLLVMOptions options(&getContext());
     options.overrideIndexBitwidth(indexBitwidth);
     LLVMTypeConverter converter(&getContext(), options);
-    converter.addConversion(convertMatrixType);
+    converter.addConversion(
+        [&](gpu::MMAMatrixType type) { return matrices->convertType(type); });
     converter.addTypeAttributeConversion([](BaseMemRefType type, Attribute) {
       return Builder(type.getContext()).getI64IntegerAttr(0);
     });
@@ -209,7 +212,7 @@ struct ConvertDeviceCodePass
         return failure();
     if (failed(lowerStorage(module, converter)) ||
         failed(lowerAtomics(module, converter)) ||
-        failed(lowerMatrices(module, *target, converter)))
+        failed(matrices->lower(converter)))
       return failure();
     flattenControlFlow(module, indexBitwidth);
     lowerIds(module, isVulkan);

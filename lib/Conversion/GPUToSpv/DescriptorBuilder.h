@@ -50,14 +50,6 @@ LogicalResult lowerStorage(mlir::ModuleOp module,
 LogicalResult lowerAtomics(mlir::ModuleOp module,
                            const LLVMTypeConverter &converter);
 
-/// The handle that stands for a cooperative matrix in the LLVM dialect.
-Type convertMatrixType(gpu::MMAMatrixType type);
-/// Refuses the loads and stores that are sure to break Vulkan's rule. Needs
-/// memrefs that still come straight from their arguments and allocations.
-LogicalResult checkMatrixAlignment(mlir::ModuleOp module);
-LogicalResult lowerMatrices(mlir::ModuleOp module, const TargetEnv &target,
-                            const LLVMTypeConverter &converter);
-
 } // namespace mlir::spv::device
 
 #endif // SPVDIALECT_LIB_CONVERSION_GPUTOSPV_DESCRIPTORBUILDER_H

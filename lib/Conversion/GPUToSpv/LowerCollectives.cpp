@@ -5,7 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Reductions.h"
+#include "SpvDialect/Kernel/IR/Lanes.h"
 #include "Uniformity.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_LOWERCOLLECTIVESPASS
@@ -68,6 +70,19 @@ static void lowerRotation(CollectiveBuilder &builder, gpu::RotateOp rotation) {
   replaceWithShuffle(builder, rotation, source, builder.i32(mask + 1));
 }
 
+/// How many lanes `op` takes a subgroup to have, or 0 if it does not say.
+static uint64_t getAssumedLanes(Operation *op) {
+  if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op))
+    return std::max<int64_t>(
+        getConstantIntValue(shuffle.getWidth()).value_or(0), 0);
+  if (auto rotation = dyn_cast<gpu::RotateOp>(op))
+    return rotation.getWidth();
+  auto reduction = dyn_cast<gpu::SubgroupReduceOp>(op);
+  return reduction ? uint64_t{reduction.getClusterSize().value_or(0)} *
+                         reduction.getClusterStride()
+                   : 0;
+}
+
 namespace {
 class Lowering {
 public:
@@ -95,6 +110,13 @@ struct LowerCollectivesPass
 } // namespace
 
 LogicalResult Lowering::lower(Operation *op, bool isConvergent) {
+  Operation *owner = op->getParentOfType<FunctionOpInterface>();
+  if (uint64_t lanes = std::min<uint64_t>(getAssumedLanes(op), 1 << 30);
+      lanes > getNumber(owner, spvk::kMinLanes)) {
+    setNumber(owner, spvk::kMinLanes,
+              static_cast<int64_t>(llvm::PowerOf2Ceil(lanes)));
+    spvk::kWarps.set(module);
+  }
   CollectiveBuilder builder(op, target);
   if (isa<gpu::BarrierOp>(op)) {
     Emitter emit(op);

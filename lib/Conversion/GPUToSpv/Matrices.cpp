@@ -4,8 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "DescriptorBuilder.h"
+#include "Matrices.h"
+
 #include "SpvDialect/Dialect/IR/Enums.h"
+#include "SpvDialect/Kernel/IR/Lanes.h"
+#include "SpvDialect/Kernel/Rewrite/Traps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Support/DebugStringHelper.h"
@@ -16,6 +19,9 @@ using namespace mlir::spv::device;
 using gpu::MMAMatrixType;
 using Elementwise = gpu::MMAElementwiseOp;
 using Use = CooperativeMatrixUse;
+
+/// Kernels that state no subgroup size mostly assume NVIDIA's.
+constexpr uint64_t kDefaultLanes = 32;
 
 static constexpr std::pair<Elementwise, Inst> kInstructions[] = {
     {Elementwise::ADDF, Inst::FAdd},
@@ -32,7 +38,7 @@ static constexpr std::pair<Elementwise, Inst> kInstructions[] = {
     {Elementwise::SUBI, Inst::ISub},
 };
 
-static Type getSignless(MMAMatrixType type) {
+Type spv::device::getSignlessElement(MMAMatrixType type) {
   Type element = type.getElementType();
   return isa<IntegerType>(element)
              ? IntegerType::get(type.getContext(),
@@ -46,9 +52,11 @@ static Use getUse(MMAMatrixType type) {
   return type.getOperand() == "AOp" ? Use::MatrixAKHR : Use::MatrixBKHR;
 }
 
-Type spv::device::convertMatrixType(MMAMatrixType type) {
+Type Matrices::convertType(MMAMatrixType type) const {
+  if (lanes)
+    return getShareType(type, lanes);
   return LLVM::LLVMTargetExtType::get(
-      type.getContext(), "spirv.CooperativeMatrixKHR", getSignless(type),
+      type.getContext(), "spirv.CooperativeMatrixKHR", getSignlessElement(type),
       {llvm::to_underlying(Scope::Subgroup),
        static_cast<unsigned>(type.getShape()[0]),
        static_cast<unsigned>(type.getShape()[1]),
@@ -61,50 +69,33 @@ static bool isPartOf(MMAMatrixType type, const MatrixShape &shape) {
                                                        : shape.operandType;
   return type.getShape()[0] == (use == Use::MatrixBKHR ? shape.k : shape.m) &&
          type.getShape()[1] == (use == Use::MatrixAKHR ? shape.k : shape.n) &&
-         (element.empty() || element == debugString(getSignless(type)));
+         (element.empty() || element == debugString(getSignlessElement(type)));
 }
 
-static LogicalResult checkTypes(Operation *op, const TargetEnv &target) {
+/// Whether the target has the matrices of `op`, as far as it says.
+static bool hasTypes(Operation *op, const TargetEnv &target) {
   SmallVector<MMAMatrixType> types;
   for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
     if (auto matrix = dyn_cast<MMAMatrixType>(value.getType()))
       types.push_back(matrix);
-  auto require = [&](Capability capability) -> LogicalResult {
-    if (target.allows(capability))
-      return success();
-    StringRef name = stringifyCapability(capability);
-    return emitError(op->getLoc(), "'")
-           << op->getName() << "' needs the capability " << name
-           << ", which the target lacks; add '+" << name << "' to it";
-  };
-  if (failed(require(Capability::CooperativeMatrixKHR)))
-    return failure();
   for (MMAMatrixType type : types)
-    if (type.getElementType().isF16() && failed(require(Capability::Float16)))
-      return failure();
+    if (type.getElementType().isF16() && !target.allows(Capability::Float16))
+      return false;
 
   ArrayRef<MatrixShape> shapes = target.getMatrixShapes();
   // The matrices of a product must belong to one shape.
   size_t together = isa<gpu::SubgroupMmaComputeOp>(op) ? types.size() : 1;
   ArrayRef<MMAMatrixType> checked = ArrayRef(types).take_back(together);
-  if (shapes.empty() || llvm::any_of(shapes, [&](const MatrixShape &shape) {
-        return llvm::all_of(checked,
-                            [&](auto type) { return isPartOf(type, shape); });
-      }))
-    return success();
-  InFlightDiagnostic error = emitError(op->getLoc(), "the target has no ");
-  if (together == 1)
-    error << checked[0];
-  else
-    error << "product of " << checked[0] << " and " << checked[1] << " into "
-          << checked[2];
-  error << "; tile to one of its shapes (M x N x K): ";
-  llvm::interleaveComma(shapes, error, [&](const MatrixShape &shape) {
-    error << shape.m << "x" << shape.n << "x" << shape.k;
-    if (!shape.operandType.empty())
-      error << " of " << shape.operandType << " into " << shape.accumulatorType;
-  });
-  return error;
+  // OpenCL drivers seldom have matrices, so there the target must ask for them.
+  if (shapes.empty())
+    return target.isVulkan()
+               ? target.allows(Capability::CooperativeMatrixKHR)
+               : target.requests(Capability::CooperativeMatrixKHR);
+  return target.allows(Capability::CooperativeMatrixKHR) &&
+         llvm::any_of(shapes, [&](const MatrixShape &shape) {
+           return llvm::all_of(
+               checked, [&](auto type) { return isPartOf(type, shape); });
+         });
 }
 
 /// How many elements lie between the start of an allocation and `indices`, if
@@ -163,18 +154,103 @@ static LogicalResult checkAlignment(Op op, Value memref, Value matrix) {
                << "; copy the tile to workgroup memory first";
 }
 
-LogicalResult spv::device::checkMatrixAlignment(ModuleOp module) {
-  for (Operation *op :
-       collect<gpu::SubgroupMmaLoadMatrixOp, gpu::SubgroupMmaStoreMatrixOp>(
-           module)) {
-    auto load = dyn_cast<gpu::SubgroupMmaLoadMatrixOp>(op);
-    auto store = dyn_cast<gpu::SubgroupMmaStoreMatrixOp>(op);
-    if (failed(
-            load ? checkAlignment(load, load.getSrcMemref(), load.getRes())
-                 : checkAlignment(store, store.getDstMemref(), store.getSrc())))
-      return failure();
-  }
+static LogicalResult checkAlignment(Operation *op) {
+  if (auto load = dyn_cast<gpu::SubgroupMmaLoadMatrixOp>(op))
+    return checkAlignment(load, load.getSrcMemref(), load.getRes());
+  if (auto store = dyn_cast<gpu::SubgroupMmaStoreMatrixOp>(op))
+    return checkAlignment(store, store.getDstMemref(), store.getSrc());
   return success();
+}
+
+/// Refuses what upstream's verifiers let through.
+static LogicalResult checkOperands(Operation *op) {
+  auto read = dyn_cast<gpu::SubgroupMmaExtractThreadLocalOp>(op);
+  auto write = dyn_cast<gpu::SubgroupMmaInsertThreadLocalOp>(op);
+  if ((read && read.getIndices().size() != 1) ||
+      (write && write.getIndices().size() != 1))
+    return emitError(op->getLoc(),
+                     "a lane's share of a matrix takes one index");
+  auto elementwise = dyn_cast<gpu::SubgroupMmaElementwiseOp>(op);
+  if (!elementwise)
+    return success();
+  Elementwise kind = elementwise.getOpType();
+  size_t arity =
+      llvm::is_contained(
+          {Elementwise::EXTF, Elementwise::NEGATEF, Elementwise::NEGATES}, kind)
+          ? 1
+          : 2;
+  auto result = cast<MMAMatrixType>(elementwise.getType());
+  auto suits = [&](Type type) {
+    auto operand = cast<MMAMatrixType>(type);
+    return operand.getShape() == result.getShape() &&
+           gpu::stringifyMMAElementwiseOp(kind).ends_with("f") ==
+               isa<FloatType>(operand.getElementType()) &&
+           (kind == Elementwise::EXTF
+                ? isa<FloatType>(result.getElementType()) &&
+                      operand.getElementType() != result.getElementType()
+                : getSignlessElement(operand) == getSignlessElement(result) &&
+                      getUse(operand) == getUse(result));
+  };
+  if (op->getNumOperands() != arity ||
+      !llvm::all_of(op->getOperandTypes(), suits))
+    return emitError(op->getLoc(), "the operands or the result do not suit '")
+           << gpu::stringifyMMAElementwiseOp(kind) << "'";
+  return success();
+}
+
+/// The lanes that share an emulated matrix in the function around `op`.
+static unsigned countLanes(Operation *op) {
+  Operation *function = op->getParentOfType<func::FuncOp>();
+  uint64_t lanes = getNumber(function, spvk::kSubgroupSize);
+  if (!lanes)
+    lanes =
+        std::max<uint64_t>(kDefaultLanes, getNumber(function, spvk::kMinLanes));
+  return llvm::MinAlign(llvm::MinAlign(lanes, kMaxWarpSize),
+                        getKnownGroupSize(op).value_or(0));
+}
+
+/// A warp that lacks lanes would lack a part of each matrix.
+static void trapOnPartialWarps(func::FuncOp function, unsigned lanes) {
+  DeviceBuilder builder(function.getLoc(), &function.front());
+  Value count = builder.index(1);
+  for (gpu::Dimension axis :
+       {gpu::Dimension::x, gpu::Dimension::y, gpu::Dimension::z})
+    count = builder.mul(count, gpu::BlockDimOp::create(builder, axis));
+  Value excess = builder.bitAnd(count, builder.index(lanes - 1));
+  builder.ifThen(builder.ult(builder.index(0), excess), [&] {
+    emitTrap(builder, builder.getLoc(),
+             "this kernel's matrices need a group size that is a multiple of " +
+                 Twine(lanes));
+  });
+}
+
+FailureOr<Matrices> Matrices::plan(ModuleOp module, const TargetEnv &target) {
+  using namespace gpu;
+  Matrices matrices;
+  matrices.ops =
+      collect<SubgroupMmaComputeOp, SubgroupMmaConstantMatrixOp,
+              SubgroupMmaElementwiseOp, SubgroupMmaExtractThreadLocalOp,
+              SubgroupMmaInsertThreadLocalOp, SubgroupMmaLoadMatrixOp,
+              SubgroupMmaStoreMatrixOp>(module);
+  bool isEmulated = !llvm::all_of(
+      matrices.ops, [&](Operation *op) { return hasTypes(op, target); });
+  for (Operation *op : matrices.ops) {
+    if (failed(checkOperands(op)) ||
+        (!isEmulated && target.isVulkan() && failed(checkAlignment(op))))
+      return failure();
+    if (!isEmulated)
+      continue;
+    unsigned lanes = countLanes(op);
+    if (matrices.lanes && lanes != matrices.lanes)
+      return emitError(op->getLoc(), "the target lacks this module's matrices, "
+                                     "and the emulation needs subgroups of ")
+             << lanes << " lanes here but of " << matrices.lanes
+             << " in another kernel; put the kernels in separate modules";
+    matrices.lanes = lanes;
+    setNumber(op->getParentOfType<func::FuncOp>(), spvk::kExactLanes, lanes);
+    spvk::kWarps.set(module);
+  }
+  return matrices;
 }
 
 /// A load, or a store of `matrix`. The stride counts the memref's elements.
@@ -224,20 +300,7 @@ static Value applyElementwise(DescriptorBuilder &builder,
   SmallVector<Value> operands = llvm::map_to_vector(
       op.getArgs(), [&](Value each) { return builder.toLLVM(each); });
   Elementwise kind = op.getOpType();
-  size_t arity =
-      llvm::is_contained(
-          {Elementwise::EXTF, Elementwise::NEGATEF, Elementwise::NEGATES}, kind)
-          ? 1
-          : 2;
-  Type element = getSignless(cast<MMAMatrixType>(op.getType()));
-  if (operands.size() != arity ||
-      gpu::stringifyMMAElementwiseOp(kind).ends_with("f") !=
-          isa<FloatType>(element) ||
-      (kind == Elementwise::EXTF) == (operands[0].getType() == type)) {
-    emitError(op.getLoc(), "the operands or the result do not suit '")
-        << gpu::stringifyMMAElementwiseOp(kind) << "'";
-    return nullptr;
-  }
+  Type element = getSignlessElement(cast<MMAMatrixType>(op.getType()));
   for (auto [known, name] : kInstructions)
     if (known == kind)
       return builder.instruction(name, type, operands);
@@ -264,10 +327,6 @@ static Value applyElementwise(DescriptorBuilder &builder,
 /// Extracts from `operands[0]`, or inserts `operands[1]` into it.
 static Value accessElement(DescriptorBuilder &builder, Type type,
                            SmallVector<Value> operands, ValueRange indices) {
-  if (indices.size() != 1) {
-    emitError(builder.getLoc(), "a lane's share of a matrix takes one index");
-    return nullptr;
-  }
   for (Value &operand : operands)
     operand = builder.toLLVM(operand);
   bool inserts = operands.size() == 2;
@@ -277,53 +336,52 @@ static Value accessElement(DescriptorBuilder &builder, Type type,
                              type, operands);
 }
 
-LogicalResult spv::device::lowerMatrices(ModuleOp module,
-                                         const TargetEnv &target,
-                                         const LLVMTypeConverter &converter) {
+static Value emitCooperative(DescriptorBuilder &builder, Operation *op) {
   using namespace gpu;
-  for (Operation *op :
-       collect<SubgroupMmaComputeOp, SubgroupMmaConstantMatrixOp,
-               SubgroupMmaElementwiseOp, SubgroupMmaExtractThreadLocalOp,
-               SubgroupMmaInsertThreadLocalOp, SubgroupMmaLoadMatrixOp,
-               SubgroupMmaStoreMatrixOp>(module)) {
-    if (failed(checkTypes(op, target)))
-      return failure();
+  if (auto store = dyn_cast<SubgroupMmaStoreMatrixOp>(op))
+    return accessMemory(builder, store, store.getDstMemref(), nullptr,
+                        store.getSrc());
+  Type type = builder.convertType(op->getResultTypes()[0]);
+  return llvm::TypeSwitch<Operation *, Value>(op)
+      .Case([&](SubgroupMmaLoadMatrixOp load) {
+        return accessMemory(builder, load, load.getSrcMemref(), type, nullptr);
+      })
+      .Case([&](SubgroupMmaComputeOp product) {
+        return multiply(builder, product, type);
+      })
+      .Case([&](SubgroupMmaElementwiseOp elementwise) {
+        return applyElementwise(builder, elementwise, type);
+      })
+      .Case([&](SubgroupMmaExtractThreadLocalOp read) {
+        return accessElement(builder, type, {read.getMatrix()},
+                             read.getIndices());
+      })
+      .Case([&](SubgroupMmaInsertThreadLocalOp write) {
+        return accessElement(builder, type,
+                             {write.getMatrix(), write.getValue()},
+                             write.getIndices());
+      })
+      .Default([&](Operation *splat) {
+        return builder.instruction(Inst::CompositeConstruct, type,
+                                   builder.toLLVM(splat->getOperand(0)));
+      });
+}
+
+LogicalResult Matrices::lower(const LLVMTypeConverter &converter) const {
+  DenseSet<Operation *> guarded;
+  for (Operation *op : ops) {
+    if (auto function = op->getParentOfType<func::FuncOp>();
+        lanes && !getKnownGroupSize(op) && guarded.insert(function).second)
+      trapOnPartialWarps(function, lanes);
     DescriptorBuilder builder(converter, op);
-    if (auto store = dyn_cast<SubgroupMmaStoreMatrixOp>(op)) {
-      accessMemory(builder, store, store.getDstMemref(), nullptr,
-                   store.getSrc());
-      op->erase();
-      continue;
-    }
-    Type type = builder.convertType(op->getResultTypes()[0]);
-    Value result =
-        llvm::TypeSwitch<Operation *, Value>(op)
-            .Case([&](SubgroupMmaLoadMatrixOp load) {
-              return accessMemory(builder, load, load.getSrcMemref(), type,
-                                  nullptr);
-            })
-            .Case([&](SubgroupMmaComputeOp product) {
-              return multiply(builder, product, type);
-            })
-            .Case([&](SubgroupMmaElementwiseOp elementwise) {
-              return applyElementwise(builder, elementwise, type);
-            })
-            .Case([&](SubgroupMmaExtractThreadLocalOp read) {
-              return accessElement(builder, type, {read.getMatrix()},
-                                   read.getIndices());
-            })
-            .Case([&](SubgroupMmaInsertThreadLocalOp write) {
-              return accessElement(builder, type,
-                                   {write.getMatrix(), write.getValue()},
-                                   write.getIndices());
-            })
-            .Default([&](Operation *splat) {
-              return builder.instruction(Inst::CompositeConstruct, type,
-                                         builder.toLLVM(splat->getOperand(0)));
-            });
-    if (!result)
+    FailureOr<Value> result = lanes ? emulateMatrixOp(builder, op, lanes)
+                                    : emitCooperative(builder, op);
+    if (failed(result))
       return failure();
-    replaceOp(op, builder.retype(result, op->getResultTypes()[0]));
+    if (*result)
+      replaceOp(op, builder.retype(*result, op->getResultTypes()[0]));
+    else
+      op->erase();
   }
   return success();
 }

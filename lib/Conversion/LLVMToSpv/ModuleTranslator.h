@@ -157,7 +157,7 @@ private:
   Operation *getOrMake(Attribute key, function_ref<Operation *()> make);
   LogicalResult translateBodies(ArrayRef<LLVM::LLVMFuncOp> definitions);
   void tryBodiesInParallel(ArrayRef<LLVM::LLVMFuncOp> definitions);
-  Type getSizedArrayType(Type element, uint32_t specId);
+  Type getSizedArrayType(LLVM::GlobalOp global);
   LogicalResult declareShaderVariable(LLVM::GlobalOp global);
   void addGroupSize(ArrayRef<uint32_t> specIds);
   void addShaderModes(const abi::Kernel &kernel,

@@ -7,6 +7,7 @@
 #include "ModuleTranslator.h"
 #include "SpvDialect/Kernel/IR/ABI.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/IR/WarpOps.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -33,18 +34,38 @@ Type ModuleTranslator::getBlockType(LLVM::LLVMArrayType array) {
                          annotate(context, Decoration::Block));
 }
 
-/// An array with enough elements for the bytes that the host asks for.
-Type ModuleTranslator::getSizedArrayType(Type element, uint32_t specId) {
-  auto size = static_cast<int32_t>(layout.getSize(element));
-  auto compute = [&](Inst inst, Attribute lhs, int32_t rhs) {
-    return getSymbol(
-        Inst::SpecConstantOp, builder.getI32Type(),
-        {uint32_t(getInfo(inst).opcode), lhs, builder.getI32IntegerAttr(rhs)});
+/// An array with enough elements for the bytes that the host asks for, or
+/// that the emulation of warps needs.
+Type ModuleTranslator::getSizedArrayType(LLVM::GlobalOp global) {
+  auto number = [&](int64_t value) {
+    return builder.getI32IntegerAttr(static_cast<int32_t>(value));
   };
-  Attribute bytes = getSpecConstant(specId, builder.getI32IntegerAttr(1));
-  return ArrayType::get(
-      element.getContext(), types.getValueType(element),
-      compute(Inst::UDiv, compute(Inst::IAdd, bytes, size - 1), size), nullptr);
+  auto compute = [&](Inst inst, ArrayRef<Attribute> inputs) -> Attribute {
+    SmallVector<Operand> operands = {uint32_t(getInfo(inst).opcode)};
+    llvm::append_range(operands, inputs);
+    return getSymbol(Inst::SpecConstantOp,
+                     builder.getIntegerType(inst == Inst::IEqual ? 1 : 32),
+                     operands);
+  };
+  IntegerAttr scratch = spvk::kWarpScratch.get(global);
+  Attribute bytes = getSpecConstant(spvk::kSizeId.get(global).getInt(),
+                                    number(scratch ? 0 : 1));
+  if (scratch) {
+    Attribute emulated = scratch;
+    if (IntegerAttr items = spvk::kMaxGroupSize.get(global))
+      emulated = number(scratch.getInt() * items.getInt());
+    else if (options.reflection && options.reflection->groupSizeIds)
+      for (uint32_t id : *options.reflection->groupSizeIds)
+        emulated =
+            compute(Inst::IMul, {emulated, getSpecConstant(id, number(1))});
+    bytes = compute(Inst::Select, {compute(Inst::IEqual, {bytes, number(0)}),
+                                   emulated, number(1)});
+  }
+  Type element = cast<LLVM::LLVMArrayType>(global.getType()).getElementType();
+  auto size = static_cast<int64_t>(layout.getSize(element));
+  bytes = compute(Inst::IAdd, {bytes, number(size - 1)});
+  return ArrayType::get(element.getContext(), types.getValueType(element),
+                        compute(Inst::UDiv, {bytes, number(size)}), nullptr);
 }
 
 LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
@@ -66,7 +87,7 @@ LogicalResult ModuleTranslator::declareShaderVariable(LLVM::GlobalOp global) {
   Type type =
       !array    ? element
       : isBlock ? getBlockType(array)
-      : sizeId  ? getSizedArrayType(array.getElementType(), sizeId.getInt())
+      : sizeId  ? getSizedArrayType(global)
       : array.getNumElements()
           ? Type(getArrayType(element, array.getNumElements()))
           : RuntimeArrayType::get(global.getContext(), element, nullptr);

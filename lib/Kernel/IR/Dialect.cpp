@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/IR/Forms.h"
-#include "SpvDialect/Kernel/IR/WarpOps.h"
+#include "SpvDialect/Kernel/IR/Lanes.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -68,7 +68,7 @@ static constexpr Declaration kDeclarations[] = {
     {kSizeId, kOnGlobal},
     {kRestrict, kOnGlobal},
     {kDeviceAddress, kOnIntToPtr},
-    {kMaxGroupSize, kOnFunction},
+    {kMaxGroupSize, kOnFunction | kOnGlobal},
     {kConstructor, kOnFunction},
     {kDestructor, kOnFunction},
     {kHelper, kOnFunction},
@@ -78,6 +78,13 @@ static constexpr Declaration kDeclarations[] = {
     {kSpecName, kOnSpecConstant},
     {kWarps, kOnModule},
     {kEarlyReturns, kOnFunction},
+    {kNativeWarpsId, kOnModule},
+    {kMinLanes, kOnFunction},
+    {kExactLanes, kOnFunction},
+    {kLockstepLanes, kOnModule},
+    {kWarpSize, kOnFunction},
+    {kFullSubgroups, kOnFunction},
+    {kWarpScratch, kOnFunction | kOnGlobal},
 };
 
 static LogicalResult verifyDeclared(Operation *op, unsigned place,

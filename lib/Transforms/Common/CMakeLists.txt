@@ -12,6 +12,7 @@ spv_add_library(SpvCommonTransforms
   RelaxBarriers.cpp
   ResolveCalls.cpp
   ScheduleBarriers.cpp
+  Scheduler.cpp
   SplitBranches.cpp
 
   PCH LLVMDialect

@@ -4,9 +4,11 @@ spv_add_library(SpvWarpTransforms
   Divergence.cpp
   Emulation.cpp
   InlineMeetings.cpp
+  KeepLockstep.cpp
   LowerWarps.cpp
   Masks.cpp
   Native.cpp
+  Subgroups.cpp
   Variation.cpp
   Words.cpp
 

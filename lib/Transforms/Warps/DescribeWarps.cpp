@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/IR/ABI.h"
-#include "SpvDialect/Kernel/IR/WarpOps.h"
+#include "SpvDialect/Kernel/IR/Lanes.h"
 #include "SpvDialect/Transforms/Warps/Passes.h"
 
 namespace mlir::spv {
@@ -14,20 +14,18 @@ namespace mlir::spv {
 
 /// Removes the attribute, and gives its number or else 0.
 static uint32_t take(Operation *op, spvk::Key<IntegerAttr> key) {
-  IntegerAttr number = key.get(op);
+  uint32_t number = getNumber(op, key);
   key.remove(op);
-  return number ? number.getValue().getLimitedValue(UINT32_MAX) : 0;
+  return number;
 }
 
 namespace {
 struct DescribeWarps : impl::DescribeWarpsPassBase<DescribeWarps> {
   LogicalResult run(mlir::ModuleOp module) override {
-    if (!spvk::kWarps.get(module)) {
+    if (!spvk::kWarps.get(module) || !spvk::kABI.get(module)) {
       markAllAnalysesPreserved();
       return success();
     }
-    if (failed(require(spvk::Forms::Described)))
-      return failure();
     spvk::kWarps.remove(module);
     if (spvk::kNativeWarpsId.get(module)) {
       abi::Reflection shared = getSharedABI(module);
@@ -43,6 +41,9 @@ struct DescribeWarps : impl::DescribeWarpsPassBase<DescribeWarps> {
       abi::Kernel kernel = getEntryPoint(function);
       kernel.warpSize = take(function, spvk::kWarpSize);
       kernel.warpScratchSize = take(function, spvk::kWarpScratch);
+      // A kernel that can widen its subgroups needs only one lane.
+      if (uint32_t lanes = take(function, spvk::kMinLanes))
+        kernel.minSubgroupSize = lanes > 1 ? lanes : 0;
       kernel.needsFullSubgroups |= bool(spvk::kFullSubgroups.get(function));
       spvk::kFullSubgroups.remove(function);
       spvk::kEntryPoint.set(function, kernel);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Analysis/UniformBuiltIns.h"
+#include "SpvDialect/Kernel/IR/Lanes.h"
 #include "SpvDialect/Kernel/Rewrite/Inlining.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 #include "SpvDialect/Transforms/Warps/Passes.h"
@@ -19,6 +20,32 @@ namespace mlir::spv {
 namespace mlir::spv::warps {
 
 using Functions = DenseSet<Operation *>;
+
+/// No known device has smaller subgroups.
+constexpr uint32_t kFewestLanes = 4;
+
+/// Moves what functions assume about subgroups to their kernels, except where
+/// it is sure to hold.
+static void gatherAssumptions(CallGraph &graph, const TargetEnv &target) {
+  SmallVector<LLVM::LLVMFuncOp> functions =
+      graph.getReachable(graph.getDefinitions());
+  for (spvk::Key<IntegerAttr> key : {spvk::kMinLanes, spvk::kExactLanes}) {
+    for (LLVM::LLVMFuncOp function : functions)
+      for (LLVM::LLVMFuncOp callee : graph.getCallees(function))
+        if (getNumber(callee, key) > getNumber(function, key))
+          setNumber(function, key, getNumber(callee, key));
+    for (LLVM::LLVMFuncOp function : functions)
+      if (!isKernel(function))
+        key.remove(function);
+  }
+  ArrayRef<uint32_t> stated = target.getSubgroupSizes();
+  for (LLVM::LLVMFuncOp kernel : graph.getKernels())
+    if (spvk::kExactLanes.get(kernel) ||
+        getNumber(kernel, spvk::kMinLanes) <=
+            kernel.getIntelReqdSubGroupSize().value_or(
+                stated.empty() ? kFewestLanes : stated.front()))
+      spvk::kMinLanes.remove(kernel);
+}
 
 static bool isConvergent(Operation &op) {
   return getInfo(getInst(&op)).is(InstInfo::Convergent);
@@ -73,7 +100,11 @@ struct InlineMeetings : impl::InlineMeetingsPassBase<InlineMeetings> {
       markAllAnalysesPreserved();
       return success();
     }
+    spvk::TargetAttr target = findTarget(module, "", "opencl");
+    if (!target)
+      return failure();
     CallGraph graph(module);
+    gatherAssumptions(graph, target.getValue());
     Functions withWarps = graph.findRunning(
         [](Operation &op) { return Meeting::get(&op).has_value(); });
     if (graph.getKernels().empty())
@@ -86,14 +117,16 @@ struct InlineMeetings : impl::InlineMeetingsPassBase<InlineMeetings> {
     Functions callees = graph.findRunning(isConvergent);
     SmallVector<LLVM::LLVMFuncOp> warpKernels, barrierKernels;
     for (LLVM::LLVMFuncOp kernel : graph.getKernels()) {
-      if (withWarps.contains(kernel)) {
+      if (withWarps.contains(kernel) || spvk::kExactLanes.get(kernel)) {
         spvk::kEarlyReturns.set(kernel);
+        warpKernels.push_back(kernel);
+      } else if (spvk::kMinLanes.get(kernel)) {
         warpKernels.push_back(kernel);
       } else if (spvk::kEarlyReturns.get(kernel) && callees.contains(kernel)) {
         barrierKernels.push_back(kernel);
       }
     }
-    if (withWarps.empty() && barrierKernels.empty())
+    if (withWarps.empty() && warpKernels.empty() && barrierKernels.empty())
       return success();
     if (failed(inlineInto(module, barrierKernels, callees)))
       return failure();

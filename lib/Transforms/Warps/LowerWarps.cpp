@@ -11,10 +11,14 @@
 //   if (subgroupSize) the native path
 //   else              the emulated path
 //
+// A kernel that only needs its subgroups to be wide enough tests their size
+// instead. It runs as it was written, or else with emulated warps for them.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Divergence.h"
 #include "Paths.h"
+#include "SpvDialect/Kernel/IR/Lanes.h"
 #include "SpvDialect/Kernel/Rewrite/Inlining.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
@@ -31,6 +35,10 @@ namespace mlir::spv::warps {
 /// OpenCL's scratch memory has a fixed size. Unless the kernel says less, it
 /// serves the largest group that CUDA and HIP allow.
 constexpr int64_t kMaxOpenCLGroup = 1024;
+/// Lavapipe takes a subgroup's barrier for one of the whole group, and loses
+/// work if subgroups pass different numbers of them. Wider warps than this are
+/// never native there.
+constexpr unsigned kMaxLavapipeLanes = 16;
 
 namespace {
 /// What the control flow of a kernel asks of its paths.
@@ -52,7 +60,9 @@ public:
   LogicalResult run();
 
 private:
-  LogicalResult lower(LLVM::LLVMFuncOp function);
+  LogicalResult lower(LLVM::LLVMFuncOp function, bool mayBeNative);
+  LogicalResult widenSubgroups(LLVM::LLVMFuncOp function, uint32_t lanes);
+  LogicalResult lowerKernel(LLVM::LLVMFuncOp function);
   Needs analyze(const WarpKernel &kernel, ArrayRef<Operation *> barriers);
   uint32_t getSpecId();
   Value emitSpecConstant(Emitter &emit);
@@ -70,12 +80,6 @@ private:
   std::optional<VariationRules> rules;
 };
 } // namespace
-
-static void setNumber(Operation *op, spvk::Key<IntegerAttr> key,
-                      int64_t number) {
-  op->setDiscardableAttr(
-      key.name, Builder(op).getI32IntegerAttr(static_cast<int32_t>(number)));
-}
 
 /// The work-items in each group, or 0 if the host chooses.
 static int64_t countRequiredItems(LLVM::LLVMFuncOp function) {
@@ -103,6 +107,11 @@ Needs Lowering::analyze(const WarpKernel &kernel,
   if (meetings.empty() || !canUseSubgroups(kernel) ||
       ((needs.barriersDiverge || needs.meetingsDiverge) &&
        !target.allows(Extension::SPV_KHR_maximal_reconvergence)))
+    return needs;
+
+  if (kernel.warpSize <= kMaxLavapipeLanes &&
+      anyDiverges(inGroup, llvm::filter_to_vector(
+                               meetings, llvm::IsaPred<spvk::WarpBarrierOp>)))
     return needs;
 
   VariationRules warpRules = rules->forWarps(kernel.warpSize);
@@ -189,6 +198,25 @@ static Block *splitAfterVariables(LLVM::LLVMFuncOp function) {
       entry, llvm::IsaPred<LLVM::AllocaOp, LLVM::ConstantOp>));
 }
 
+/// Moves the body of `copy` into `function`, where it runs instead of that
+/// function's own if the condition holds.
+static void addNativePath(LLVM::LLVMFuncOp function, LLVM::LLVMFuncOp copy,
+                          function_ref<Value(Emitter &)> emitCondition) {
+  Block *emulated = splitAfterVariables(function);
+  Block *native = splitAfterVariables(copy);
+  Block &entry = function.front(), &nativeEntry = copy.front();
+  for (auto [old, own] :
+       llvm::zip_equal(nativeEntry.getArguments(), entry.getArguments()))
+    old.replaceAllUsesWith(own);
+  entry.getOperations().splice(entry.end(), nativeEntry.getOperations());
+  nativeEntry.erase();
+  Region &body = function.getBody();
+  body.getBlocks().splice(body.end(), copy.getBody().getBlocks());
+  Emitter emit(&emulated->front());
+  emit.setInsertionPointToEnd(&entry);
+  emit.create<LLVM::CondBrOp>(emitCondition(emit), native, emulated);
+}
+
 LogicalResult Lowering::lowerBothWays(const WarpKernel &kernel,
                                       const Needs &needs) {
   LLVM::LLVMFuncOp function = kernel.function;
@@ -200,24 +228,13 @@ LogicalResult Lowering::lowerBothWays(const WarpKernel &kernel,
           [&](Emitter &emit) { return emitSpecConstant(emit); })))
     return failure();
 
-  Block *emulated = splitAfterVariables(function);
-  Block *native = splitAfterVariables(*copy);
-  Block &entry = function.front(), &nativeEntry = copy->front();
-  for (auto [old, own] :
-       llvm::zip_equal(nativeEntry.getArguments(), entry.getArguments()))
-    old.replaceAllUsesWith(own);
-  entry.getOperations().splice(entry.end(), nativeEntry.getOperations());
-  nativeEntry.erase();
-  Region &body = function.getBody();
-  body.getBlocks().splice(body.end(), copy->getBody().getBlocks());
-  Emitter emit(&emulated->front());
-  emit.setInsertionPointToEnd(&entry);
-  emit.create<LLVM::CondBrOp>(emit.ne(emitSpecConstant(emit), 0), native,
-                              emulated);
+  addNativePath(function, *copy, [&](Emitter &emit) {
+    return emit.ne(emitSpecConstant(emit), 0);
+  });
   return success();
 }
 
-LogicalResult Lowering::lower(LLVM::LLVMFuncOp function) {
+LogicalResult Lowering::lower(LLVM::LLVMFuncOp function, bool mayBeNative) {
   auto isBarrier = [&](Operation *op) {
     return isMeeting(op, /*subgroupsMeet=*/!target.isVulkan());
   };
@@ -258,7 +275,7 @@ LogicalResult Lowering::lower(LLVM::LLVMFuncOp function) {
   if (std::optional<uint32_t> required = function.getIntelReqdSubGroupSize())
     stated = {*required};
   const uint32_t *chosen = llvm::find_if(stated, fits);
-  if (!needs.allowsNative ||
+  if (!mayBeNative || !needs.allowsNative ||
       (stated.empty() ? !fits(size) : chosen == stated.end()))
     return emulate(kernel, needs);
   if (stated.empty() || !row)
@@ -269,12 +286,55 @@ LogicalResult Lowering::lower(LLVM::LLVMFuncOp function) {
                        [&](Emitter &emit) { return emit.word(*chosen); });
 }
 
-LogicalResult Lowering::run() {
-  for (LLVM::LLVMFuncOp kernel : graph.getKernels()) {
-    if (spvk::kEarlyReturns.get(kernel) && failed(lower(kernel)))
-      return failure();
-    spvk::kEarlyReturns.remove(kernel);
+LogicalResult Lowering::widenSubgroups(LLVM::LLVMFuncOp function,
+                                       uint32_t lanes) {
+  ArrayRef<uint32_t> stated = target.getSubgroupSizes();
+  OwningOpRef<LLVM::LLVMFuncOp> copy;
+  if (!function.getIntelReqdSubGroupSize() &&
+      (stated.empty() || stated.back() >= lanes))
+    copy = function.clone();
+  restateSubgroups(function, lanes, layout.getPointerWidth());
+  setNumber(function, spvk::kMinLanes, 1);
+  if (failed(lower(function, /*mayBeNative=*/!copy)))
+    return failure();
+  if (copy)
+    addNativePath(function, *copy, [&](Emitter &emit) {
+      return emit.ugt(emit.builtIn(BuiltIn::SubgroupMaxSize), lanes - 1);
+    });
+  return success();
+}
+
+LogicalResult Lowering::lowerKernel(LLVM::LLVMFuncOp function) {
+  uint32_t exact = getNumber(function, spvk::kExactLanes);
+  uint32_t fewest = getNumber(function, spvk::kMinLanes);
+  bool returnsEarly = bool(spvk::kEarlyReturns.get(function));
+  spvk::kExactLanes.remove(function);
+  spvk::kEarlyReturns.remove(function);
+  auto isWarpSize = [](uint32_t lanes) {
+    return llvm::isPowerOf2_32(lanes) && lanes <= kMaxWarpSize;
+  };
+  if (exact) {
+    if (!isWarpSize(exact))
+      return emitError(function.getLoc(), "a warp cannot have ")
+             << exact << " lanes";
+    if (Operation *unknown = findUnknownSubgroupOp(function))
+      return emitError(unknown->getLoc(), "this kernel emulates its subgroups, "
+                                          "and so cannot use ")
+             << getDisplayName(unknown);
+    restateSubgroups(function, exact, layout.getPointerWidth());
   }
+  if (returnsEarly)
+    return lower(function, /*mayBeNative=*/true);
+  // Otherwise the reflection tells the host how many lanes the kernel needs.
+  return isWarpSize(fewest) && !findUnknownSubgroupOp(function)
+             ? widenSubgroups(function, fewest)
+             : success();
+}
+
+LogicalResult Lowering::run() {
+  for (LLVM::LLVMFuncOp kernel : graph.getKernels())
+    if (failed(lowerKernel(kernel)))
+      return failure();
   for (Operation *op : findOps(module, [](Operation *op) {
          return isa<spvk::WarpLaneOp>(op) || Meeting::get(op);
        })) {

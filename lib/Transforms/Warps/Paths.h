@@ -42,6 +42,14 @@ void useSubgroups(const WarpKernel &kernel,
                   function_ref<Value(Emitter &)> emitSubgroupSize,
                   bool hasDivergentLoop);
 
+/// An op that depends on the kernel's subgroups and has no equal among the warp
+/// ops, or null.
+Operation *findUnknownSubgroupOp(LLVM::LLVMFuncOp kernel);
+
+/// Makes warps the subgroups of a kernel that has no such op.
+void restateSubgroups(LLVM::LLVMFuncOp kernel, unsigned warpSize,
+                      unsigned pointerWidth);
+
 } // namespace mlir::spv::warps
 
 #endif // SPVDIALECT_LIB_TRANSFORMS_WARPS_PATHS_H

@@ -3,7 +3,7 @@
 
 !record = !llvm.struct<(f64, vector<3xi16>, i8, i1, array<2 x f32>)>
 
-module attributes {spvk.warps} {
+module attributes {spvk.lockstep_lanes = 4 : i32} {
   // Each lane takes a record, and a pointer to another, from its neighbour.
   // PY: kind = np.dtype({"names": list("abcde"), "formats": ["f8", "3i2", "i1", "?", "2f4"],
   // PY:                  "offsets": [0, 8, 16, 17, 20], "itemsize": 32})
@@ -59,6 +59,33 @@ module attributes {spvk.warps} {
     llvm.store %finders, %own : i32, !llvm.ptr<1>
     llvm.br ^end
   ^end:
+    llvm.return
+  }
+
+  // Each step reads what the last one stored, and nothing that its own does.
+  // PY: expect(launch("lockstep", np.arange(8, dtype=np.int32), group_size=8)[0], [6] * 4 + [22] * 4)
+  llvm.mlir.global internal @lockstep.sums() {addr_space = 3 : i32} : !llvm.array<8 x i32>
+  llvm.func spir_kernelcc @lockstep(%x: !llvm.ptr<1>) {
+    %zero = llvm.mlir.constant(0 : i32) : i32
+    %one = llvm.mlir.constant(1 : i64) : i64
+    %ids = spvk.builtin LocalInvocationId : vector<3xi64>
+    %i = llvm.extractelement %ids[%zero : i32] : vector<3xi64>
+    %home = llvm.getelementptr %x[%i] : (!llvm.ptr<1>, i64) -> !llvm.ptr<1>, i32
+    %sums = llvm.mlir.addressof @lockstep.sums : !llvm.ptr<3>
+    %own = llvm.getelementptr %sums[%i] : (!llvm.ptr<3>, i64) -> !llvm.ptr<3>, i32
+    %first = llvm.load %home : !llvm.ptr<1> -> i32
+    llvm.br ^step(%first, %one : i32, i64)
+  ^step(%sum: i32, %distance: i64):
+    llvm.store volatile %sum, %own : i32, !llvm.ptr<3>
+    %j = llvm.xor %i, %distance : i64
+    %peer = llvm.getelementptr %sums[%j] : (!llvm.ptr<3>, i64) -> !llvm.ptr<3>, i32
+    %other = llvm.load volatile %peer : !llvm.ptr<3> -> i32
+    %next = llvm.add %sum, %other : i32
+    %twice = llvm.shl %distance, %one : i64
+    %goes_on = llvm.icmp "eq" %distance, %one : i64
+    llvm.cond_br %goes_on, ^step(%next, %twice : i32, i64), ^end
+  ^end:
+    llvm.store %next, %home : i32, !llvm.ptr<1>
     llvm.return
   }
 }

@@ -10,6 +10,15 @@
 
 include "SpvDialect/Kernel/IR/Forms.td"
 
+def KeepLockstepPass : KernelPass<"spv-keep-lockstep"> {
+  let summary = "Orders a warp's volatile accesses to workgroup memory";
+  let details = [{
+    In a module with `spvk.lockstep_lanes`, puts a warp barrier before each
+    volatile load or store that may access workgroup memory. Loads that only
+    follow each other share one.
+  }];
+}
+
 def InlineMeetingsPass : KernelPass<"spv-inline-meetings",
     needs = [DirectCalls, Instructions],
     breaks = Lowered> {
@@ -20,6 +29,10 @@ def InlineMeetingsPass : KernelPass<"spv-inline-meetings",
     a group operation. In one with a warp op, also inlines those that read a
     work-item's place in its group. Then promotes private variables, since the
     next pass does not follow values through memory.
+
+    A kernel takes over the `spvk.min_lanes` and `spvk.exact_lanes` of its
+    callees, and then counts as one with warp ops. The first is dropped where the
+    target's subgroups are sure to be wide enough.
 
     Erases the other functions with warp ops, even exported ones, because a warp
     op can only be lowered as part of its kernel.
@@ -40,6 +53,9 @@ def LowerWarpsPass : KernelPass<"spv-lower-warps",
     whole group is not sure to reach each barrier of a path together, that path
     becomes a loop around the barrier, as in `--spv-schedule-barriers`.
 
+    The subgroups of a kernel with `spvk.exact_lanes` become warps. One with
+    `spvk.min_lanes` gets a second path on which they do, for narrow devices.
+
     Refuses a kernel with warps of several sizes.
   }];
   let options = [TargetOption];
@@ -48,7 +64,7 @@ def LowerWarpsPass : KernelPass<"spv-lower-warps",
 def DescribeWarpsPass : KernelPass<"spv-describe-warps"> {
   let summary = "Tells the host how to choose between the paths of warps";
   let details = [{
-    Needs the form `described` if the module has warps. Moves the attributes
-    that `--spv-lower-warps` has left into the reflection. Changes no code.
+    Moves the attributes that `--spv-lower-warps` has left into the reflection,
+    if the module has one. Changes no code.
   }];
 }

@@ -303,7 +303,7 @@ class Program:
         """Reads what another work-item has just put in workgroup memory."""
         value, get = self.operand()
         target = self.random.randrange(REGISTERS)
-        in_group = place.whole_group and self.random.random() < 0.7
+        in_group = place.whole_group and self.random.random() < 0.8
         if in_group:
             other = self.binary("urem", self.binary("add", "%index", 5), self.count)
             others = (self.index + 5) % self.count
@@ -417,7 +417,8 @@ class Program:
 
     def block(self, place: Place, length: int) -> Statement:
         kinds = [self.warp_op] * 2
-        if place.whole_warp:
+        # Some programs stay free of the warp barriers that rule out a native path.
+        if place.whole_warp if self.crosses or self.size > 8 else place.whole_group:
             kinds += [self.share] + [self.crossing] * self.crosses
         if self.diverges and place.jumps:
             kinds += [self.jump] * 2
