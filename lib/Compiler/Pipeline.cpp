@@ -232,6 +232,7 @@ void PipelineBuilder::addCommon() {
        target.prefers(Capability::SubgroupShuffleINTEL),
        target.prefers(Capability::SubgroupBufferBlockIOINTEL)}));
   frontEnd.addAfterBuiltins(manager);
+  add(createKeepLockstepPass());
   // Only a kernel's own barriers are relaxed, so this comes first.
   add(createInlineMeetingsPass());
   if (options.optimize) {
@@ -259,6 +260,7 @@ void PipelineBuilder::addOpenCL() {
   if (!target.allows(Capability::GenericPointer))
     add(createTagGenericPointersPass());
   add(createDescribeKernelsPass({/*onlyIfNeeded=*/!options.reflect}));
+  add(createDescribeWarpsPass());
   // Legalization makes aggregates of some arguments, so this comes after it.
   add(createPrepareKernelsPass());
   add(createAddCheckedEntriesPass());

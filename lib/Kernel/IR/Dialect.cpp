@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/IR/Forms.h"
-#include "SpvDialect/Kernel/IR/WarpOps.h"
+#include "SpvDialect/Kernel/IR/Lanes.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -79,6 +79,9 @@ static constexpr Declaration kDeclarations[] = {
     {kWarps, kOnModule},
     {kEarlyReturns, kOnFunction},
     {kNativeWarpsId, kOnModule},
+    {kMinLanes, kOnFunction},
+    {kExactLanes, kOnFunction},
+    {kLockstepLanes, kOnModule},
     {kWarpSize, kOnFunction},
     {kFullSubgroups, kOnFunction},
     {kWarpScratch, kOnFunction | kOnGlobal},
