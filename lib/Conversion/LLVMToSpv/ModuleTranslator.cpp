@@ -8,6 +8,7 @@
 
 #include "DebugInfo.h"
 #include "SpvDialect/Kernel/Analysis/Allocas.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 
 using namespace mlir;
@@ -223,7 +224,7 @@ OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
     inlineUsersOfWorkgroupVariables();
   if (failed(checkInitializersAreAcyclic()) ||
       !forEach(
-          all,
+          prefetched(all),
           [&](auto op) { return checkAllocasInLoops(op, sourceSymbols); }) ||
       !forEach(globals, [&](auto op) { return declareVariable(op); }) ||
       !forEach(globals, [&](auto op) { return defineVariable(op); }) ||

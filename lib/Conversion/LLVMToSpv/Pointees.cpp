@@ -15,6 +15,7 @@
 #include "SpvDialect/Kernel/Analysis/PointerCopies.h"
 #include "SpvDialect/Kernel/IR/Ops.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Support/Prefetch.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -83,7 +84,7 @@ Pointees::Pointees(mlir::ModuleOp module)
   SymbolTable symbols(module);
   Seeds definitions, uses;
   SmallVector<LLVM::GEPOp> offsets;
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+  for (auto function : prefetched(module.getOps<LLVM::LLVMFuncOp>())) {
     for (unsigned index = 0; index < function.getNumArguments(); ++index) {
       Type type = getTypeAttribute(function.getArgAttrDict(index));
       if (!type)

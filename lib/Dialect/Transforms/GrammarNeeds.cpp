@@ -7,6 +7,7 @@
 #include "Needs.h"
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "SpvDialect/Support/Prefetch.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -40,8 +41,10 @@ std::vector<Need> NeedCollector::collect() {
                  static_cast<uint32_t>(module.getMemoryModel()));
   if (stages.empty() && module.getOps<GraphARMOp>().empty())
     need({Capability::Linkage}, "a module without an entry point");
-  module.getBody()->walk<WalkOrder::PreOrder>(
-      [&](Operation *op) { visitOp(current = op); });
+  for (Operation *global :
+       prefetched(llvm::make_pointer_range(module.getOps())))
+    global->walk<WalkOrder::PreOrder>(
+        [&](Operation *op) { visitOp(current = op); });
   return std::move(needs);
 }
 

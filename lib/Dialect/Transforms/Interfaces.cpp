@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Needs.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Support/Reachability.h"
 
 using namespace mlir;
@@ -67,21 +68,27 @@ void spv::detail::updateInterfaces(spv::ModuleOp module, Version version) {
   };
   Reachability used([&](Operation *symbol) { return getUses(symbol, symbols); },
                     mustList);
-  for (Operation &op : *module.getBody()) {
-    if (!isInst(&op, Inst::EntryPoint) &&
-        !isInst(&op, Inst::ConditionalEntryPointINTEL))
-      continue;
+  auto entryPoints = llvm::filter_to_vector(
+      llvm::make_pointer_range(module.getOps()), [](Operation *op) {
+        return isInst(op, Inst::EntryPoint) ||
+               isInst(op, Inst::ConditionalEntryPointINTEL);
+      });
+  auto functions = llvm::map_range(entryPoints, [&](Operation *op) {
+    return symbols.lookup(
+        op->getAttrOfType<FlatSymbolRefAttr>("entry_point").getAttr());
+  });
+  for (auto [op, function] :
+       llvm::zip_equal(entryPoints, prefetched(functions))) {
     // A listed variable that is not used may still be matched by another stage.
     SetVector<Operation *> variables;
-    for (auto name : op.getAttrOfType<ArrayAttr>("interface")
+    for (auto name : op->getAttrOfType<ArrayAttr>("interface")
                          .getAsRange<FlatSymbolRefAttr>())
       variables.insert(symbols.lookup(name.getAttr()));
-    variables.insert_range(used.find(symbols.lookup(
-        op.getAttrOfType<FlatSymbolRefAttr>("entry_point").getAttr())));
+    variables.insert_range(used.find(function));
 
     SmallVector<Attribute> interface;
     for (Operation *variable : llvm::make_filter_range(variables, mustList))
       interface.push_back(SymbolRefAttr::get(variable));
-    op.setAttr("interface", ArrayAttr::get(module.getContext(), interface));
+    op->setAttr("interface", ArrayAttr::get(module.getContext(), interface));
   }
 }

@@ -29,7 +29,7 @@ spv::MemoryMeter::MemoryMeter(CallGraph &graph, LLVMLayout &layout)
           caller != function)
         caller = nullptr;
 
-  for (LLVM::LLVMFuncOp function : functions) {
+  for (LLVM::LLVMFuncOp function : prefetched(functions)) {
     uint64_t size = frameSizes.lookup(function);
     frameSizes.erase(function);
     for (auto slot : function.getOps<LLVM::AllocaOp>())

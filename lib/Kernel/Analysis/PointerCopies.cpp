@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/Analysis/PointerCopies.h"
+#include "SpvDialect/Support/Prefetch.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -59,7 +60,7 @@ void PointerCopies::visit(Operation *op, const SymbolTable &symbols) {
 
 PointerCopies::PointerCopies(mlir::ModuleOp module) {
   SymbolTable symbols(module);
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+  for (auto function : prefetched(module.getOps<LLVM::LLVMFuncOp>())) {
     if (function.isExternal())
       continue;
     for (BlockArgument argument : function.getArguments())

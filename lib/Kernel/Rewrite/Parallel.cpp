@@ -6,32 +6,13 @@
 
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 
-#include "mlir/IR/Threading.h"
+#include "SpvDialect/Support/Prefetch.h"
 
 using namespace mlir;
 
-/// Several shares to a thread even out functions of unequal size.
-static constexpr size_t kSharesPerThread = 4;
-
-static size_t countShares(MLIRContext *context, size_t items) {
-  size_t threads = context->getNumThreads();
-  return std::min(items, threads == 1 ? 1 : threads * kSharesPerThread);
-}
-
-template <typename Item>
-static ArrayRef<Item> getShare(ArrayRef<Item> all, size_t share, size_t count) {
-  size_t begin = all.size() * share / count;
-  return all.slice(begin, all.size() * (share + 1) / count - begin);
-}
-
 void spv::forEachShare(ArrayRef<LLVM::LLVMFuncOp> functions,
                        function_ref<void(ArrayRef<LLVM::LLVMFuncOp>)> work) {
-  if (functions.empty())
-    return;
-  MLIRContext *context = functions.front()->getContext();
-  size_t count = countShares(context, functions.size());
-  parallelFor(context, 0, count,
-              [&](size_t share) { work(getShare(functions, share, count)); });
+  forEachBatch(functions, work);
 }
 
 void spv::forEachShare(ModuleOp module,
@@ -59,21 +40,17 @@ static void findNested(Operation *parent,
 
 SmallVector<Operation *> spv::findOps(ArrayRef<Operation *> roots,
                                       function_ref<bool(Operation *)> matches) {
-  if (roots.empty())
-    return {};
-  MLIRContext *context = roots.front()->getContext();
-  size_t count = countShares(context, roots.size());
-  SmallVector<SmallVector<Operation *>, 1> found(count);
-  parallelFor(context, 0, count, [&](size_t share) {
-    for (Operation *root : getShare(roots, share, count)) {
-      if (matches(root))
-        found[share].push_back(root);
-      findNested(root, matches, found[share]);
-    }
-  });
-  for (ArrayRef<Operation *> more : llvm::drop_begin(found))
-    llvm::append_range(found.front(), more);
-  return std::move(found.front());
+  auto search = [&](Operation *root) {
+    SmallVector<Operation *, 2> own;
+    if (matches(root))
+      own.push_back(root);
+    findNested(root, matches, own);
+    return own;
+  };
+  SmallVector<Operation *> found;
+  for (ArrayRef<Operation *> own : mapInParallel(roots, search))
+    llvm::append_range(found, own);
+  return found;
 }
 
 SmallVector<Operation *> spv::findOps(ModuleOp module,

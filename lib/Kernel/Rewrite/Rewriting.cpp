@@ -6,11 +6,12 @@
 
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
+#include "SpvDialect/Support/Prefetch.h"
 
 #include "SpvDialect/Kernel/IR/Legality.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "mlir/IR/RegionGraphTraits.h"
-#include "mlir/IR/Threading.h"
+
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/PostOrderIterator.h"
 
@@ -62,7 +63,9 @@ Outcome expandOps(ModuleOp module,
     if (!untouched.contains(symbol))
       symbols.push_back(symbol);
   });
-  parallelForEach(module.getContext(), symbols, eraseUnusedOps);
+  forEachBatch(ArrayRef(symbols), [](ArrayRef<Operation *> batch) {
+    llvm::for_each(batch, eraseUnusedOps);
+  });
   return Outcome::Changed;
 }
 

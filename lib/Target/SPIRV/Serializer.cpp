@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Dialect/IR/DebugInfoImport.h"
 #include "SpvDialect/Dialect/Transforms/Requirements.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -495,7 +496,7 @@ LogicalResult Serializer::run(SmallVectorImpl<uint32_t> &binary) {
                   (*this)[Section::Globals]);
   Stream &code = (*this)[Section::Function];
   for (FunctionOp function :
-       llvm::concat<FunctionOp>(declarations, functions)) {
+       prefetched(llvm::concat<FunctionOp>(declarations, functions))) {
     serializeFunction(*this, code, function);
     valueIds.shrink_and_clear();
   }

@@ -8,6 +8,7 @@
 #include "SpvDialect/Kernel/Analysis/MemoryUse.h"
 #include "SpvDialect/Kernel/IR/ABI.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
@@ -91,7 +92,7 @@ struct DescribeKernels : impl::DescribeKernelsPassBase<DescribeKernels> {
     LLVMLayout layout(module);
     MemoryMeter meter(graph, layout);
     spvk::kABI.set(module, abi::Reflection());
-    for (LLVM::LLVMFuncOp function : graph.getKernels()) {
+    for (LLVM::LLVMFuncOp function : prefetched(graph.getKernels())) {
       abi::Kernel kernel;
       for (unsigned index : llvm::seq(function.getNumArguments())) {
         FailureOr<abi::Argument> argument =

@@ -16,6 +16,7 @@
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Emitter.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
 namespace mlir::spv {
@@ -157,7 +158,8 @@ namespace {
 struct RelaxBarriersPass : spv::impl::RelaxBarriersPassBase<RelaxBarriersPass> {
   LogicalResult run(ModuleOp module) override {
     SmallVector<LLVM::LLVMFuncOp> kernels = llvm::filter_to_vector(
-        module.getOps<LLVM::LLVMFuncOp>(), [](LLVM::LLVMFuncOp function) {
+        prefetched(module.getOps<LLVM::LLVMFuncOp>()),
+        [](LLVM::LLVMFuncOp function) {
           return isKernel(function) &&
                  llvm::any_of(llvm::make_pointer_range(function.getOps()),
                               fencesBuffers);
@@ -176,7 +178,7 @@ struct RelaxBarriersPass : spv::impl::RelaxBarriersPassBase<RelaxBarriersPass> {
                                                    : getAccesses(op);
     };
     // The accesses of a kernel's callers are on both sides of its barriers too.
-    for (LLVM::LLVMFuncOp kernel : kernels)
+    for (LLVM::LLVMFuncOp kernel : prefetched(kernels))
       if (!callers.contains(kernel))
         relax(kernel, find);
     return success();

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -63,7 +64,7 @@ struct SplitBranchesPass : spv::impl::SplitBranchesPassBase<SplitBranchesPass> {
 
   LogicalResult run(ModuleOp module) override {
     size_t most = std::clamp<unsigned>(limit, 2, spvk::kMaxSwitchCases);
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    for (auto function : spv::prefetched(module.getOps<LLVM::LLVMFuncOp>())) {
       for (Block &block : function.getBody())
         if (auto branch = dyn_cast<LLVM::SwitchOp>(block.back());
             branch && branch.getCaseDestinations().size() > most)

@@ -8,6 +8,7 @@
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h"
 
 namespace mlir::spv {
@@ -132,7 +133,7 @@ static void analyze(spv::ModuleOp module, bool requestReconvergence) {
   SmallVector<Operation *> barriers, choices, subgroupOps;
   // The functions with such ops, and then all that calls connect with them.
   SetVector<Operation *> relevant;
-  for (auto function : module.getOps<FunctionOp>()) {
+  for (auto function : prefetched(module.getOps<FunctionOp>())) {
     for (Operation &op : function.getOps()) {
       if (isWorkgroupBarrier(&op))
         barriers.push_back(&op);

@@ -7,6 +7,7 @@
 #include "Graph.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Structurize/Passes.h"
 #include "mlir/IR/Threading.h"
 
@@ -59,10 +60,10 @@ static LogicalResult structurizeModule(spv::ModuleOp module) {
   if (functions.empty())
     return success();
   CalleeConvergence callees = summarizeFunctions(module);
-  return failableParallelForEach(
-      module.getContext(), functions, [&](FunctionOp function) {
-        return structurizeFunction(function, callees);
-      });
+  auto results = mapInParallel(ArrayRef(functions), [&](FunctionOp function) {
+    return failed(structurizeFunction(function, callees));
+  });
+  return failure(llvm::is_contained(results, true));
 }
 
 namespace {

@@ -8,7 +8,7 @@
 #define SPVDIALECT_KERNEL_ANALYSIS_CALLGRAPH_H
 
 #include "SpvDialect/Kernel/IR/Ops.h"
-#include "mlir/IR/Threading.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace mlir::spv {
@@ -81,7 +81,7 @@ public:
       if (seen.insert(function).second && !(skip && skip(function)))
         stack.emplace_back(function, 0);
     };
-    for (Function root : roots) {
+    for (Function root : prefetched(roots)) {
       visit(root);
       while (!stack.empty()) {
         auto &[function, done] = stack.back();
@@ -105,7 +105,7 @@ public:
         callers[callee].push_back(cast<Call>(op));
       return WalkResult(failure(matches(*op)));
     };
-    for (Function function : getDefinitions())
+    for (Function function : prefetched(getDefinitions()))
       if (function->walk(visit).wasInterrupted())
         found.insert(function);
     for (size_t next = 0; next < found.size(); ++next)
@@ -117,7 +117,7 @@ public:
   /// A call that closes a cycle, or null if there is none.
   Call findRecursion() {
     SmallVector<Function> definitions = getDefinitions();
-    std::vector<SmallVector<Call>> calls = findCallsOfEach(definitions);
+    auto calls = findCallsOfEach(definitions);
     for (auto [function, own] : llvm::zip_equal(definitions, calls))
       if (auto [entry, isNew] = callees.try_emplace(function); isNew)
         for (Call call : own)
@@ -145,12 +145,10 @@ public:
   }
 
 private:
-  std::vector<SmallVector<Call>>
+  SmallVector<SmallVector<Call>, 1>
   findCallsOfEach(ArrayRef<Function> functions) const {
-    std::vector<SmallVector<Call>> calls(functions.size());
-    parallelFor(symbols.getOp()->getContext(), 0, calls.size(),
-                [&](size_t each) { calls[each] = findCalls(functions[each]); });
-    return calls;
+    return mapInParallel(functions,
+                         [&](Function each) { return findCalls(each); });
   }
 
   SymbolTable symbols;

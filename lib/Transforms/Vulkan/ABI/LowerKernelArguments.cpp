@@ -16,6 +16,7 @@
 #include "SpvDialect/Kernel/Rewrite/Members.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Vulkan/NeedsAddresses.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
@@ -379,7 +380,7 @@ struct LowerKernelArguments
     DenseSet<Operation *> addressUsers;
     if (buffers == "auto" && hasAddresses)
       addressUsers = findAddressUsers(lowering.graph);
-    for (LLVM::LLVMFuncOp kernel : lowering.graph.getKernels())
+    for (LLVM::LLVMFuncOp kernel : prefetched(lowering.graph.getKernels()))
       if (failed(lowering.lower(kernel, buffers == "address" ||
                                             addressUsers.contains(kernel))))
         return failure();

@@ -13,6 +13,7 @@
 
 #include "Specializer.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
@@ -226,7 +227,7 @@ LogicalResult Inliner::run() {
         module.getLoc(),
         "the module has no kernel, and Vulkan cannot link; compile "
         "it together with a spir_kernel function that uses it");
-  for (LLVM::LLVMFuncOp function : order)
+  for (LLVM::LLVMFuncOp function : prefetched(order))
     if (failed(checkCallsAreDefined(function)))
       return failure();
 

@@ -536,15 +536,15 @@ LogicalResult Lowering::rewriteBody(ArrayRef<Block *> blocks,
 
 LogicalResult Lowering::run(ArrayRef<SmallVector<Block *>> bodies) {
   SmallVector<size_t> starts = {0};
-  for (ArrayRef<Block *> blocks : bodies) {
+  for (auto [function, blocks] : withFunctions(bodies)) {
     collectAccesses(blocks);
     starts.push_back(accesses.size());
   }
   if (failed(variables.plan()))
     return failure();
-  for (auto [index, blocks] : llvm::enumerate(bodies))
-    if (failed(
-            rewriteBody(blocks, llvm::seq(starts[index], starts[index + 1]))))
+  for (auto [index, body] : llvm::enumerate(withFunctions(bodies)))
+    if (failed(rewriteBody(std::get<1>(body),
+                           llvm::seq(starts[index], starts[index + 1]))))
       return failure();
   variables.finish();
   for (Operation *slot : oldSlots)
@@ -559,12 +559,13 @@ static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target,
   SmallVector<LLVM::LLVMFuncOp> functions =
       graph.getReachable(graph.getKernels());
   DenseSet<Operation *> reached(functions.begin(), functions.end());
-  SmallVector<SmallVector<Block *>> bodies(functions.size());
-  parallelFor(module.getContext(), 0, functions.size(), [&](size_t index) {
-    bodies[index] = getLiveBlocks(functions[index]);
-    simplifyValues(bodies[index]);
-  });
-  for (LLVM::LLVMFuncOp function : functions)
+  auto bodies =
+      mapInParallel(ArrayRef(functions), [](LLVM::LLVMFuncOp function) {
+        SmallVector<Block *> blocks = getLiveBlocks(function);
+        simplifyValues(blocks);
+        return blocks;
+      });
+  for (LLVM::LLVMFuncOp function : prefetched(functions))
     if (failed(checkAllocasInLoops(function, graph.getSymbols())))
       return failure();
 

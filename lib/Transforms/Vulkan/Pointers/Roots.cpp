@@ -431,8 +431,8 @@ void Roots::markTags() {
 }
 
 LogicalResult Roots::analyze(ArrayRef<SmallVector<Block *>> bodies) {
-  for (ArrayRef<Block *> blocks : bodies) {
-    FunctionFacts &facts = functionFacts[blocks.front()->getParentOp()];
+  for (auto [function, blocks] : withFunctions(bodies)) {
+    FunctionFacts &facts = functionFacts[function];
     for (Block *block : blocks) {
       for (Value argument : block->getArguments())
         if (isPointer(argument))

@@ -157,6 +157,15 @@ private:
   SmallVector<RootId> escapedForGood;
 };
 
+/// Pairs each list of blocks with its function, for a loop that prefetches.
+inline auto withFunctions(ArrayRef<SmallVector<Block *>> bodies) {
+  auto getFunction = [](ArrayRef<Block *> blocks) {
+    return blocks.front()->getParentOp();
+  };
+  return llvm::zip_equal(prefetched(llvm::map_range(bodies, getFunction)),
+                         std::move(bodies));
+}
+
 } // namespace mlir::spv::pointers
 
 #endif // SPVDIALECT_LIB_TRANSFORMS_VULKAN_POINTERS_ROOTS_H

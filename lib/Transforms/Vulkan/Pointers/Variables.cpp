@@ -10,6 +10,7 @@
 #include "SpvDialect/Kernel/Analysis/InitialBytes.h"
 #include "SpvDialect/Kernel/Analysis/MemoryUse.h"
 #include "SpvDialect/Kernel/IR/ABI.h"
+#include "SpvDialect/Support/Prefetch.h"
 
 namespace mlir::spv::pointers {
 
@@ -441,7 +442,7 @@ void reflectMemory(ModuleOp module) {
   for (auto [index, resource] : llvm::enumerate(getSharedABI(module).resources))
     resourceAt[{resource.binding.set, resource.binding.binding}] = index;
 
-  for (LLVM::LLVMFuncOp function : graph.getKernels()) {
+  for (LLVM::LLVMFuncOp function : prefetched(graph.getKernels())) {
     abi::Kernel kernel = getEntryPoint(function);
     MemoryUse use = meter.measure(function);
     kernel.privateSize = use.privateSize;
