@@ -10,6 +10,7 @@
 #include "SpvDialect/Kernel/IR/ABI.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
 #include <map>
@@ -200,7 +201,7 @@ struct DescribeKernels : impl::DescribeKernelsPassBase<DescribeKernels> {
     MemoryMeter meter(graph, layout);
     ArgumentDescriber describer(graph, layout);
     DenseMap<Operation *, SubgroupNeeds> needs = findSubgroupNeeds(graph, ops);
-    for (LLVM::LLVMFuncOp function : graph.getKernels()) {
+    for (LLVM::LLVMFuncOp function : prefetched(graph.getKernels())) {
       abi::Kernel kernel;
       for (unsigned index : llvm::seq(function.getNumArguments())) {
         FailureOr<abi::Argument> argument = describer.describe(function, index);

@@ -14,6 +14,7 @@
 #include "Specializer.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/Rewrite/DebugScopes.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
@@ -217,7 +218,7 @@ LogicalResult Inliner::run() {
         module.getLoc(),
         "the module has no kernel, and Vulkan cannot link; compile "
         "it together with a spir_kernel function that uses it");
-  for (LLVM::LLVMFuncOp function : order)
+  for (LLVM::LLVMFuncOp function : prefetched(order))
     if (failed(checkCallsAreDefined(function)))
       return failure();
 
