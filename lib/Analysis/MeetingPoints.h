@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // These are post-dominators, but only over the paths that return. MLIR's would
 // let one `spv.Unreachable` in a switch hide the place where its cases meet.
 //

@@ -3,7 +3,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // With opaque pointers, `%opencl.image2d_ro_t addrspace(1)*` is just a pointer.
 // What it was shows only where it enters or leaves the module's own code, so
 // the type spreads from there along copies: phis, selects, casts, calls, and

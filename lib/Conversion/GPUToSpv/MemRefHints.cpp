@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Views are soon dissolved into a base and an offset, and a hint would go with
 // them. So an alignment is restated as arithmetic. The base is aligned already,
 // which makes the promise one about the offset:

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // clang describes a constant buffer or the push constants by packed structs,
 // and its code addresses them by LLVM's layout of those. That is not where the
 // members lie: it gives a float3 16 bytes, and push constants no alignment.

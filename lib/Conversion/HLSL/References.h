@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Mostly that is plain from the ops that made it. Where a phi, a select or
 // memory is in between, the value becomes a vector of the numbers below.
 //

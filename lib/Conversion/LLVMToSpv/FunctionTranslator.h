@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // One walk, in reverse post-order, builds a new body beside the old one. A
 // pointer has whatever SPIR-V type its definition gives it, and is cast where a
 // use needs another.

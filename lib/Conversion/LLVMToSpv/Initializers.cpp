@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // An initializer is a block of operations, which is evaluated here. Addresses
 // stay symbolic, as a variable and an offset, for as long as they can, so that
 // a difference of two becomes a number and a chain of offsets one instruction.

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // A pointer that is defined with a type has that type. Any other takes the type
 // of its first typed use, and failing that, of the nearest copy that has one.
 //

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Under GLSL450 a barrier orders only the buffers that are Coherent, and a
 // device address has no place for that decoration. So a module whose
 // invocations talk through buffers takes the Vulkan memory model if it can.

@@ -3,7 +3,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Each instruction is offered to one family after another: those that LLVM has
 // an operation for, those that OpenCL C has a builtin for, and last a call
 // named after the instruction, which the grammar alone describes.

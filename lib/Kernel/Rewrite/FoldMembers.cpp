@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Each lane is traced back to a scalar, or to a lane of a vector that was not
 // put together here. Lanes of at most two vectors are one shuffle, and scalars
 // are one construction. So are those of an array, which is what a vector

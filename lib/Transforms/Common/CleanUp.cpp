@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Blocks are visited in the preorder of the dominator tree, so an operation's
 // operands are final when it is reached. It is then folded, or replaced by an
 // equal one that dominates it. A function gets a second walk only if

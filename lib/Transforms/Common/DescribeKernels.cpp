@@ -9,8 +9,8 @@
 #include "SpvDialect/Kernel/Analysis/MemoryUse.h"
 #include "SpvDialect/Kernel/IR/ABI.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
-#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "SpvDialect/Support/Prefetch.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
 #include <map>

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Each function whose address is taken gets a number, which stands for the
 // address. A call through a pointer goes to a dispatcher, one for each function
 // type, which switches over the numbers of the functions of that type.

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // The low bits of a sum or a product depend only on those of its operands. So
 // whatever ends up only in truncations is computed in 32 bits, loop-carried
 // values too. Offsets into variables are such truncations.

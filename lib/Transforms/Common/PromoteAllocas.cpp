@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // MLIR's SROA follows the types of GEPs, which optimized IR no longer has, and
 // its mem2reg walks the whole function for each variable. Here a variable is
 // split by offsets. Each part gets its phis at the iterated dominance frontier

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 //   type                    in an array or struct      in a load or store
 //   half, <2 x half>        i16, <2 x i16>             the same
 //   i1, <8 x i1>            i8                         the same

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Each construct holds a sequence of nodes, with one flow from each to the
 // next. A break, a continue or a return leaves that flow at once. Any other
 // edge stays in it, and where it passes a node, that node gets a guard:

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // A loop is a strongly connected component. Its inner loops are the components
 // that are left without its head. One with several entries gets a new head,
 // which switches on the entry that each edge meant:

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Structured code cannot jump to a block: it falls out of constructs until it
 // gets there. A flow is an edge on its way. Where flows to different blocks
 // meet, a phi called the selector keeps the number of each invocation's target,

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // The graph takes the place of a function's branches, which are erased when it
 // is built. `structurizeFunction` in Structurize.cpp calls the steps in order.
 //

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // The plan is the dominator tree, but for one change: a block outside the loop
 // of its dominator hangs from that loop's head. A child that one edge leads to
 // is an arm, and is written inside its parent's construct. The other children

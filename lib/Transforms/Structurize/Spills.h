@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Phis would have to carry such a value through every block on its way, which
 // takes quadratic space. Drivers promote the variables again.
 //

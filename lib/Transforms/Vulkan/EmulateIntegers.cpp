@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Most 64-bit values are indices, whose upper limb never reaches an effect.
 // Taking pairs apart at block arguments lets dead-code elimination see that,
 // also around loops.

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // The legal form has the operations of a kernel. In a shader, some of them are
 // GLSL.std.450 instructions, and some exist only for 32 bits or leave cases
 // undefined that LLVM defines.

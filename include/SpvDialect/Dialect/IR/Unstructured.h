@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Such a function has any graph and no merge ops. It verifies, prints and
 // parses, but only `--spv-structurize` can make it fit for a binary.
 //

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // The import keeps such metadata in one dictionary, `spv.metadata`, on the
 // module, function, global or operation that had it. A node is an array, a
 // string is a string, a number is a number, and anything else is `unit`.

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Integers are legalized twice on a target that lacks some of SPIR-V's widths:
 // first to those widths, in which memory and pointers are lowered, and then to
 // the target's own. These are the steps that both rounds share.

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // LLVM merges two calls that differ in an image or a string into one call with
 // a select or a phi. A shader can make that choice only between numbers.
 //

@@ -3,7 +3,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Vulkan's samplers for unnormalized coordinates serve only plain 1D and 2D
 // images, and nearest texels would suffer from rounding if they were scaled as
 // they are. So every sampler is normalized, and the kernel divides by the

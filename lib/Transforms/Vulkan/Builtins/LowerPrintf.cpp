@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // The host does the formatting. The buffer's first word counts the words that
 // have been claimed after it, and each call claims one record:
 //

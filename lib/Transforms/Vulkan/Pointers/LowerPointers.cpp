@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // A pointer into one variable becomes an i32 offset, in steps of its granule.
 // Any other becomes the number that `ptrtoint` would give: a device address, or
 // a variable's tag above an offset in bytes. An access through that tests for

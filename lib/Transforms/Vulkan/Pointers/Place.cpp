@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // An access takes the first of three forms that its variable allows: the whole
 // value at once, lane by lane, or as bits of the words that hold it.
 //

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // A root is a variable. Roots flow along GEPs, casts, selects, phis and calls.
 // Where two of the same memory meet they are merged, so that choosing between
 // them is only arithmetic. A pointer that comes from memory or from an integer

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // An array of vectors is indexed by a count of scalars, shifted down:
 //
 //   array[((row + 1) * 132 + column) >> 2]

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Merged roots share one variable. A buffer gets a view for each type that it
 // is accessed as, all with one binding. Any other memory can have just one
 // type, its unit, which is chosen from the accesses.

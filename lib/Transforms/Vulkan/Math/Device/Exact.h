@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // They give the same bits on every device, whatever it does with denormals.
 //
 // The general methods compute in integers. Division and the square root start

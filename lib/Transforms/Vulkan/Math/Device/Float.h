@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // Addition and multiplication round to nearest and are never fused. `mad` may
 // or may not be fused. Denormals may be flushed, so numbers are classified by
 // their bits.

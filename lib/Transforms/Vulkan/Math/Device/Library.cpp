@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // clang compiles this to the bitcode that the compiler embeds. Each function is
 // exported as NAME_f32 and NAME_f64. None takes a pointer or reads memory.
 //

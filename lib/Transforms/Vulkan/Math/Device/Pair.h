@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//
 // A pair is an unevaluated sum. The algorithms are Knuth's and Dekker's, in the
 // forms that need no fused multiply-add.
 //
