@@ -45,17 +45,20 @@ function(spv_set_options target)
     $<$<BOOL:${SPV_WERROR}>:-Werror>)
 endfunction()
 
-# spv_add_precompiled_headers(<name> <header>...) declares a set for PCH below.
+# spv_add_precompiled_headers(<name> <header>... DEPENDS <TableGen target>...)
+# declares a set for PCH below.
 function(spv_add_precompiled_headers name)
   if(NOT SPV_PRECOMPILE_HEADERS)
     return()
   endif()
+  cmake_parse_arguments(ARG "" "" "DEPENDS" ${ARGN})
   set(source "${PROJECT_BINARY_DIR}/SpvPch${name}.cpp")
   file(CONFIGURE OUTPUT "${source}" CONTENT "")
   add_library(SpvPch${name} OBJECT "${source}")
   spv_set_options(SpvPch${name})
-  list(TRANSFORM ARGN REPLACE "(.+)" "<\\1>")
-  target_precompile_headers(SpvPch${name} PRIVATE ${ARGN})
+  add_dependencies(SpvPch${name} ${ARG_DEPENDS})
+  list(TRANSFORM ARG_UNPARSED_ARGUMENTS REPLACE "(.+)" "<\\1>" OUTPUT_VARIABLE headers)
+  target_precompile_headers(SpvPch${name} PRIVATE ${headers})
   # ccache can only reuse a precompiled header that holds no timestamp.
   target_compile_options(SpvPch${name} PRIVATE
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
@@ -65,10 +68,12 @@ set(core_headers
   mlir/IR/Builders.h mlir/IR/BuiltinOps.h mlir/IR/DialectImplementation.h
   mlir/IR/OpImplementation.h mlir/IR/PatternMatch.h mlir/Pass/Pass.h
   mlir/Interfaces/ControlFlowInterfaces.h mlir/Interfaces/FunctionInterfaces.h
-  mlir/Interfaces/SideEffectInterfaces.h llvm/ADT/TypeSwitch.h)
-spv_add_precompiled_headers(Core ${core_headers})
+  mlir/Interfaces/SideEffectInterfaces.h llvm/ADT/TypeSwitch.h
+  SpvDialect/Dialect/IR/Enums.h)
+spv_add_precompiled_headers(Core ${core_headers} DEPENDS SpvBaseIncGen)
 spv_add_precompiled_headers(LLVMDialect ${core_headers}
-  mlir/Dialect/LLVMIR/LLVMDialect.h)
+  SpvDialect/Kernel/IR/Ops.h llvm/ADT/StringExtras.h mlir/IR/Matchers.h
+  mlir/Dialect/LLVMIR/LLVMDialect.h DEPENDS SpvKernelIncGen)
 
 # spv_add_library(<name> <source>... [PCH Core|LLVMDialect] [LINK <library>...]
 #                 [DEPENDS <TableGen target>...] [INTERNAL])

@@ -3,7 +3,8 @@ spv_add_precompiled_headers(DeviceDialects
   mlir/Dialect/GPU/IR/GPUDialect.h mlir/Dialect/LLVMIR/LLVMDialect.h
   mlir/Dialect/Math/IR/Math.h mlir/Dialect/MemRef/IR/MemRef.h
   mlir/Dialect/SCF/IR/SCF.h mlir/Dialect/Vector/IR/VectorOps.h
-  mlir/Pass/Pass.h mlir/Transforms/DialectConversion.h llvm/ADT/TypeSwitch.h)
+  mlir/Pass/Pass.h mlir/Transforms/DialectConversion.h llvm/ADT/TypeSwitch.h
+  SpvDialect/Kernel/IR/Ops.h DEPENDS SpvKernelIncGen)
 
 spv_add_library(SpvGPUToSpv
   Atomics.cpp
