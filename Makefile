@@ -46,7 +46,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
 
 subgroup_tests := groups|all-reduce|count-lanes|divergence|shuffle
 
-.PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe differential differential-cfg differential-gpu docs install package test-package test-fetch wheel test-wheel sanitize sanitize-runtime fuzz scaling lint env clean help
+.PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe test-front-ends differential differential-cfg differential-gpu docs install package test-package test-fetch wheel test-wheel sanitize sanitize-runtime fuzz scaling lint env clean help
 .NOTPARALLEL:
 
 all: configure
@@ -77,6 +77,13 @@ test-debian-lavapipe: all driver
 	@utils/install-deps.sh debian-lavapipe
 	@VK_DRIVER_FILES=/usr/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json \
 	  LIT_OPTS="$(if $(CONDA),--param require-all=1) --filter 'Integration/.*($(subgroup_tests))'" \
+	  cmake --build "$(BUILD)" --target check-spv
+
+# The front ends take 2 GB, so `make test` uses only those that are there.
+test-front-ends: all driver
+	@utils/install-deps.sh front-ends
+	@$(if $(CONDA),PATH="$$PATH:$(DEPS)/zig/bin" CUDA_PATH="$(DEPS)/cuda" TRITON_PYTHON="$(DEPS)/triton/bin/python") \
+	  LIT_OPTS="$(if $(CONDA),--param require-all=1 --param front-ends=1) --filter FrontEnds/" \
 	  cmake --build "$(BUILD)" --target check-spv
 
 # lit knows the driver and the Python that has NumPy.
@@ -178,7 +185,10 @@ bench-gpu: wheel
 	      $$step "$(BUILD)/bench-gpu" $(filter --small,$(BENCH_GPU_FLAGS)) || exit; \
 	  done; \
 	  $(PYTHON) -m zipfile --extract "$(BUILD)"/packages/*.whl "$(BUILD)/bench-gpu/python" && \
-	  PYTHONPATH="$(BUILD)/bench-gpu/python" $(PYTHON) bench/gpu/launch_rate.py
+	  export PYTHONPATH="$(BUILD)/bench-gpu/python" $(if $(CONDA),CUDA_PATH="$${CUDA_PATH:-$(DEPS)/cuda}") && \
+	  $(PYTHON) bench/gpu/launch_rate.py && \
+	  $(PYTHON) bench/gpu/vendor_speed.py compile "$(BUILD)/bench-gpu" && \
+	  $(PYTHON) bench/gpu/vendor_speed.py run "$(BUILD)/bench-gpu"
 
 # clang-tidy reads the build's generated and precompiled headers.
 lint: $(if $(filter clang-tidy,$(CHECKS)),all)
@@ -202,6 +212,7 @@ help:
 	@echo 'make demo   compile an example kernel, run it on OpenCL and Vulkan and check the numbers'
 	@echo 'make test   run the tests'
 	@echo "make test-debian-lavapipe  run the subgroup tests on Debian's Vulkan driver"
+	@echo 'make test-front-ends  install CUDA and HIP headers, Triton and Zig, and run their guides'
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)] [API=opencl or vulkan]'
 	@echo 'make differential-cfg  run random control-flow graphs on Vulkan [GRAPHS=$(GRAPHS)] [SEED=$(SEED)]'
 	@echo 'make differential-gpu  compare random GPU-dialect programs with an evaluator [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)]'

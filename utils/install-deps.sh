@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing for `build`, `driver`, `debian-lavapipe`, `bench`,
-# `glslang`, `package`, `sanitize` or `lint`. The Makefile calls this, and sets
-# LLVM_PREFIX, DEPS and CONDA.
+# Installs what is missing for one of the purposes at the end of this file. The
+# Makefile calls this, and sets LLVM_PREFIX, DEPS and CONDA.
 set -euo pipefail
 : "${LLVM_PREFIX:?}" "${DEPS:?}" "${CONDA=}"
 
@@ -78,6 +77,10 @@ install_conda_packages() {
   echo "$*" >"$stamp"
 }
 
+install_cuda_headers() {
+  install_conda_packages cuda cuda-version=13.2 cuda-cudart-dev cuda-crt cuda-cccl
+}
+
 case ${1-} in
 build)
   need cmake cmake
@@ -125,7 +128,16 @@ debian-lavapipe)
   need mesa-vulkan-drivers lavapipe compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json'
   install_debian_packages
   ;;
+front-ends)
+  need libamdhip64-dev /usr/include/hip/hip_runtime.h
+  install_debian_packages
+  install_cuda_headers
+  install_conda_packages zig zig=0.15
+  # This Python can import the package that is built for Debian 12's.
+  install_conda_packages triton python=3.11 triton=3.6 numpy
+  ;;
 bench-gpu)
+  install_cuda_headers
   # Debian 12's is too old for cooperative matrices.
   install_conda_packages glslang glslang
   install_conda_packages pyopencl pyopencl
@@ -160,6 +172,6 @@ lint)
   install_conda_packages lint python=3.11 ruff=0.16 mypy=2.3 numpy
   ;;
 *)
-  fail "usage: $0 build|driver|debian-lavapipe|bench|bench-gpu|package|sanitize|lint"
+  fail "usage: $0 build|driver|debian-lavapipe|front-ends|bench|bench-gpu|package|sanitize|lint"
   ;;
 esac

@@ -50,7 +50,17 @@ llvm::Error mlir::spv::runWithRecovery(llvm::function_ref<void()> body) {
   RecoveryScope scope;
   std::string reason = "it is damaged";
   llvm::SaveAndRestore active(activeReason, &reason);
-  if (CrashRecoveryContext().RunSafely(body))
+  bool hasReturned = false;
+  CrashRecoveryContext().RunSafely([&] {
+    // A damaged count can make `new` throw. A host that caught the exception
+    // would find the recovery still active.
+    try {
+      body();
+      hasReturned = true;
+    } catch (...) { // NOLINT(bugprone-empty-catch)
+    }
+  });
+  if (hasReturned)
     return llvm::Error::success();
   return llvm::createStringError(reason);
 }

@@ -167,7 +167,7 @@ void Printer::printCharacters(const Conversion &conversion, Value string) {
         call.forEachIndex(
             call.sub(call.pick(Predicate::ugt, length, *conversion.width),
                      length),
-            [&](Value) { emitPrintf(" "); });
+            [&](Value) { emitPrintf("%c", call.word(' ')); });
     };
     bool padsAfter = StringRef(conversion.flags).contains('-');
     if (!padsAfter)

@@ -243,6 +243,27 @@ static Value lowerAtomicSum(LibraryCall &call) {
   return nullptr;
 }
 
+/// The arguments are OpenCL C's flags, order and scope. An order or a scope
+/// that is not constant counts as the strongest.
+static Value lowerFence(LibraryCall &call) {
+  using Order = LLVM::AtomicOrdering;
+  static constexpr Order kOrders[] = {Order::monotonic, Order::acquire,
+                                      Order::acquire, Order::release,
+                                      Order::acq_rel};
+  static constexpr StringLiteral kScopes[] = {"singlethread", "workgroup",
+                                              "agent", "", "wavefront"};
+  std::optional<APInt> order = getConstant(call[1]),
+                       scope = getConstant(call[2]);
+  if (order && order->isZero())
+    return nullptr;
+  call.create<LLVM::FenceOp>(
+      order && order->ult(std::size(kOrders)) ? kOrders[order->getZExtValue()]
+                                              : Order::seq_cst,
+      scope && scope->ult(std::size(kScopes)) ? kScopes[scope->getZExtValue()]
+                                              : StringLiteral(""));
+  return nullptr;
+}
+
 ArrayRef<Functions> getWorkItemFunctions() {
   static constexpr Functions kTable[] = {
       {kOCKL, "get_local_id", "ww", lowerAxis<BuiltIn::LocalInvocationId, 0>},
@@ -268,6 +289,8 @@ ArrayRef<Functions> getWorkItemFunctions() {
       {kOCKL, "wfscan_and wfscan_or wfscan_xor", "iiw", lowerScanOrReduction},
       {kOCKL, "wgred_add wgred_and wgred_or", "ii", lowerGroupReduction},
       {kOCKL, "atomic_add_noret", "vpf", lowerAtomicSum},
+      // HIP's headers before release 6 call this for every barrier.
+      {kC, "__atomic_work_item_fence", "vwww", lowerFence},
   };
   return kTable;
 }

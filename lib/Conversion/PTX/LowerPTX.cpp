@@ -9,6 +9,7 @@
 #include "Interpreter.h"
 #include "SpvDialect/Kernel/IR/WarpOps.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InlineAsm.h"
@@ -25,7 +26,10 @@ SmallVector<Type> getOutputTypes(Operation *op) {
     if (auto structure =
             dyn_cast<LLVM::LLVMStructType>(op->getResult(0).getType()))
       return llvm::to_vector(structure.getBody());
-  return llvm::to_vector(op->getResultTypes());
+  // LLVM's importer gives assembly without outputs a result of no type.
+  return llvm::filter_to_vector(op->getResultTypes(), [](Type type) {
+    return !isa<LLVM::LLVMVoidType>(type);
+  });
 }
 
 /// The bits of the registers that a constraint names, or else 0.
@@ -118,7 +122,7 @@ static Rewrite lower(Emitter &emit, Operation *op, Interpreter &interpreter) {
   FailureOr<SmallVector<Value>> outputs = interpreter.run(emit, *assembly);
   if (failed(outputs))
     return InFlightDiagnostic();
-  if (op->getNumResults() == 0)
+  if (outputs->empty())
     return Rewrite::erase();
   Type type = op->getResult(0).getType();
   return isAggregate(type) ? emit.compose(type, *outputs) : outputs->front();

@@ -79,7 +79,8 @@ static Results lowerLoad(Emitter &emit, const Call &call) {
         getSize(access.partType), access.isVolatile, /*isNonTemporal=*/false,
         /*isInvariant=*/false, /*isInvariantGroup=*/false, access.ordering,
         access.scope));
-  return emit.lanes(emit.bitcast(emit.joinLanes(parts), access.type));
+  Value whole = access.partCount == 1 ? parts[0] : emit.joinLanes(parts);
+  return emit.lanes(emit.bitcast(whole, access.type));
 }
 
 static Results lowerStore(Emitter &emit, const Call &call) {

@@ -238,15 +238,19 @@ static Error bindParameters(ArrayRef<SpvRtArgument> arguments,
     if (Error error = bindSlot(slot, givesLayouts))
       return locateError(slot.getLabel(), std::move(error));
   }
-  for (auto [index, slot] : enumerate(launch.slots)) {
-    if (slot.given)
-      continue;
-    const abi::Derivation &derivation = *slot.parameter->slot.derivation;
-    Slot &source = launch.slots[derivation.argument];
-    if (derivation.what == What::Offset)
-      source.offsetSlot = index;
-    if (Error error = derive(derivation, source, slot))
-      return locateError(slot.getLabel(), std::move(error));
+  // An alias may leave a blank in its image's place, so the format is read
+  // first.
+  for (bool takesAliases : {false, true}) {
+    for (auto [index, slot] : enumerate(launch.slots)) {
+      const auto &derivation = slot.parameter->slot.derivation;
+      if (slot.given || (derivation->what == What::Alias) != takesAliases)
+        continue;
+      Slot &source = launch.slots[derivation->argument];
+      if (derivation->what == What::Offset)
+        source.offsetSlot = index;
+      if (Error error = derive(*derivation, source, slot))
+        return locateError(slot.getLabel(), std::move(error));
+    }
   }
   return Error::success();
 }

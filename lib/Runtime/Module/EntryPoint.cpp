@@ -7,6 +7,7 @@
 #include "Errors.h"
 #include "Module/Module.h"
 #include "SpvDialect/Support/KernelNames.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 

@@ -59,7 +59,7 @@ bool rt::hasSuitableLanes(SpvRtType given, SpvRtType wanted) {
   if (wanted.kind != SpvRtTypeComplex && wanted.bits > 64 && isBits)
     return true;
   if (wanted.bits < 8)
-    return isBits && given.bits <= 8;
+    return isBits;
   if (given.bits != wanted.bits)
     return false;
   if (given.kind == wanted.kind || given.kind == SpvRtTypeUnknown)

@@ -46,7 +46,7 @@ llvm.func @left(%x: f32) {
 // A function whose address is taken gets a body.
 // CHECK: llvm.func internal @__nv_rcbrtf(%arg0: f32)
 // CHECK-NEXT: llvm.call @__spv_device_rcbrt_f32(%arg0)
-// CHECK: llvm.func internal @__spv_device_rcbrt_f32
+// CHECK: llvm.func internal {{.*}}@__spv_device_rcbrt_f32
 // CHECK: spvk.inst CL.cbrt
 llvm.func @__nv_rcbrtf(f32) -> f32
 llvm.func @address() -> !llvm.ptr {

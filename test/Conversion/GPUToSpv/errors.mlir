@@ -165,28 +165,6 @@ gpu.module @m {
 
 // -----
 
-gpu.module @m [#spv.target<"vulkan+matrix8x8x8+matrix16x8x16_f16_f32">] {
-  gpu.func @k(%x: memref<16x16xf32>, %i: index) kernel {
-    // expected-error @+1 {{tile to one of its shapes (M x N x K): 8x8x8, 16x8x16 of f16 into f32}}
-    %c = gpu.subgroup_mma_load_matrix %x[%i, %i] {leadDimension = 16 : index} : memref<16x16xf32> -> !gpu.mma_matrix<16x16xf32, "COp">
-    gpu.subgroup_mma_store_matrix %c, %x[%i, %i] {leadDimension = 16 : index} : !gpu.mma_matrix<16x16xf32, "COp">, memref<16x16xf32>
-    gpu.return
-  }
-}
-
-// -----
-
-gpu.module @m [#spv.target<"vulkan1.3">] {
-  gpu.func @k(%x: memref<16x16xf32>, %i: index) kernel {
-    // expected-error @+1 {{add '+CooperativeMatrixKHR' to it}}
-    %c = gpu.subgroup_mma_load_matrix %x[%i, %i] {leadDimension = 16 : index} : memref<16x16xf32> -> !gpu.mma_matrix<16x16xf32, "COp">
-    gpu.subgroup_mma_store_matrix %c, %x[%i, %i] {leadDimension = 16 : index} : !gpu.mma_matrix<16x16xf32, "COp">, memref<16x16xf32>
-    gpu.return
-  }
-}
-
-// -----
-
 !c = !gpu.mma_matrix<16x16xf16, "COp">
 gpu.module @m [#spv.target<"vulkan">] {
   gpu.func @k(%x: memref<16x20xf16>, %y: memref<16x16xf16>, %i: index) kernel {

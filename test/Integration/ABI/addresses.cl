@@ -5,9 +5,9 @@
 // DEFINE: %{run} = --validate -o %t.spv && %python %S/Inputs/addresses.py %t.spv
 // RUN: %if opencl %{ spv-compile %t.bc %{run} opencl %}
 // RUN: %if vulkan %{ spv-compile %t.bc --target-env=vulkan %{run} vulkan %}
-// RUN: %if vulkan %{ spv-compile %t.bc --target-env=vulkan1.1 --entry=compare,pick %{run} vulkan %}
+// RUN: %if vulkan %{ spv-compile %t.bc --target-env=vulkan1.1 --entry=compare --entry=pick %{run} vulkan %}
 // RUN: %clang-cl -cl-std=CL2.0 -O0 -target spirv32 %s -o %t.bc
-// RUN: %if vulkan %{ spv-compile %t.bc --target-env=vulkan --entry=compare,pick %{run} vulkan %}
+// RUN: %if vulkan %{ spv-compile %t.bc --target-env=vulkan --entry=compare --entry=pick %{run} vulkan %}
 
 kernel void compare(global int *out, global int *a, global int *b) {
   out[0] = a == 0;

@@ -14,9 +14,9 @@ kernel void greet(int n, float x) {
   printf(n < 0 ? "negative: %-5.2s%s.\n" : "positive: %s%s\n", x > 1 ? "abc" : "xyz", "");
 }
 
-// RUN: spv-run %t.spv --entry flood --groups 1400 --group-size 64 > %t.out 2> %t.err
+// RUN: not spv-run %t.spv --entry flood --groups 1400 --group-size 64 > %t.out 2> %t.err
 // RUN: FileCheck %s --check-prefix FULL < %t.err
-// FULL: warning: the printf buffer is full
+// FULL: error: the kernel filled its printf buffer
 // Each line takes four words, and one word of the megabyte is the count.
 // RUN: sort -u %t.out | grep -c . | grep -x 65535
 kernel void flood(void) { printf("%d\n", (int)get_global_id(0)); }

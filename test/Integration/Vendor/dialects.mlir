@@ -1,5 +1,6 @@
 // RUN: split-file %s %t
-// RUN: %run-both %t/mixed.mlir
+// REDEFINE: %{input} = %t/mixed.mlir
+// RUN: %run-both
 // RUN: spv-compile %t/lowered.mlir --target-env=vulkan --validate -o %t.spv
 // RUN: %check-kernel %t.spv %s
 

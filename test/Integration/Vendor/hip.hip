@@ -1,5 +1,5 @@
 // RUN: %clang-hip --offload-arch=gfx1100 -O2 %s -o %t.ll
-// RUN: %run-both %t.ll
+// RUN: %run-both
 
 #define DEVICE __attribute__((device, noinline))
 #define KERNEL extern "C" __attribute__((global))

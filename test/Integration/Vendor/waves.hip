@@ -1,6 +1,6 @@
 // The expected values restate the pseudocode of AMD's manuals.
 // RUN: %clang-hip --offload-arch=gfx90a -O2 %s -o %t.ll
-// RUN: %run-both %t.ll
+// RUN: %run-both
 
 #define KERNEL extern "C" __attribute__((global))
 #define AMD(name) __builtin_amdgcn_##name

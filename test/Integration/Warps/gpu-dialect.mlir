@@ -6,7 +6,7 @@
 gpu.module @kernels {
   // PY: for count in (8, 32):
   // PY:     x, i = rng.integers(99, size=count, dtype=np.int32), np.arange(count)
-  // PY:     _, y = launch("wide", x, np.zeros((count, 3), np.int32), group_size=(8, count // 8))
+  // PY:     _, y = launch("wide", x, np.zeros((count, 3), np.int32), groups=(1, 1), group_size=(8, count // 8))
   // PY:     expect(y[:, 0], [x[lane ^ 16] if count > 16 else -1 for lane in i])
   // PY:     expect(y[:, 1], [x[i // 16 == lane // 16].sum() for lane in i])
   // PY:     expect(y[:, 2], [x[(i % 8 == lane % 8) & (x % 2 == 1)].max() if x[lane] % 2 else 0 for lane in i])

@@ -10,7 +10,7 @@
 // PASS: spv.EntryPoint Kernel, @fill
 
 // RUN: not spv-compile %s --entry=full 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// UNKNOWN: error: no kernel is called 'full'; the input has 'fill', 'unsized'
+// UNKNOWN: error: no kernel is called 'full'; the input has 'fill', 'first_unsized', 'second'
 
 gpu.module @first {
   gpu.func @fill(%out: memref<4xf32>, %x: f32) kernel {

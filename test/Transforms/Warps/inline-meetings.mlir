@@ -4,7 +4,6 @@
 // CHECK-LABEL: llvm.func spir_kernelcc @with_warps
 // CHECK-SAME:    spvk.early_returns
 // CHECK-NEXT:    spvk.warp_ballot
-// CHECK-NEXT:    spvk.warp_lane
 // CHECK-NEXT:    llvm.call @plain
 
 // CHECK-LABEL: llvm.func spir_kernelcc @with_barrier

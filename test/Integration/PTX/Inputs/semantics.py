@@ -82,10 +82,12 @@ def find_highest(words: Words, a: int) -> int:
 
 
 def find_nth(_: Words, mask: int, base: int, offset: int) -> int | None:
+    if base > 31:
+        return None
     offset = signed(offset, 32)
     places = range(base, 32) if offset > 0 else range(base, -1, -1) if offset else [base]
     found = [place for place in places if bit(mask, place)][max(abs(offset), 1) - 1 :]
-    return None if base > 31 else found[0] if found else -1
+    return found[0] if found else -1
 
 
 def permute(words: Words, a: int, b: int, c: int) -> int:

@@ -205,8 +205,10 @@ class HostArrays(Case):
     def test_overlap(self):
         data = ints(4)
         add(data, data, groups=4)
-        add(data[2:], data[:3], groups=2)
-        same(data, [4, 8, 4, 6])
+        same(data, [0, 2, 4, 6])
+        data = ints(64)
+        add(data[32:], data[:33], groups=2)
+        same(data[:3], [32, 34, 2])
 
     def test_read_only_and_odd_layouts(self):
         frozen, swapped = ints(2), ints(2).astype(">i4")
