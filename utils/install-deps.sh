@@ -113,6 +113,10 @@ driver)
   install_conda_packages pocl 'pocl-cpu>=7.1'
   install_conda_packages lavapipe mesa-lavapipe vulkan-validation-layers
   if [[ -n $CONDA ]]; then
+    if [[ ! -e $DEPS/lavapipe/weakened ]]; then
+      "$(dirname "$0")/weaken_unique_symbols.py" "$DEPS"/lavapipe/lib/libLLVM.so.*
+      touch "$DEPS/lavapipe/weakened"
+    fi
     # The layer's own manifest leaves its library to the system's search path.
     layer=VkLayer_khronos_validation
     mkdir -p "$DEPS/lavapipe/layers"

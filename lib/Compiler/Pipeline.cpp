@@ -136,13 +136,15 @@ static constexpr FrontEnd kVendorFrontEnd = {
       manager.addPass(createPrepareVendorKernelsPass());
       // This also drops dead code, so that nothing in it is refused.
       manager.addPass(createTrapPanicsPass());
+      // Code from -O0 keeps its pointers in variables, where none can be
+      // traced.
+      manager.addPass(createPromoteAllocasPass());
       addVendorIntrinsics(manager, Which);
       manager.addPass(createMapAddressSpacesPass());
     },
     [](OpPassManager &manager) {
       manager.addPass(createRefuseImportsPass());
-      // Code from -O0 keeps its addresses in variables, where none can be
-      // traced.
+      // Inline PTX with labels keeps its registers in variables.
       manager.addPass(createPromoteAllocasPass());
       manager.addPass(createResolveShortAddressesPass());
     }};

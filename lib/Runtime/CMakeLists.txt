@@ -20,7 +20,6 @@ spv_add_library(SpvRuntimeStatic
   CAPI.cpp
   Device.cpp
   Errors.cpp
-  IsolateDrivers.cpp
   Launch/Arguments.cpp
   Launch/Arrays.cpp
   Launch/Images.cpp
@@ -32,6 +31,7 @@ spv_add_library(SpvRuntimeStatic
   Module/ShaderLayout.cpp
   Module/Types.cpp
   OpenCL/Device.cpp
+  OpenCL/IsolateDrivers.cpp
   OpenCL/Memory.cpp
   OpenCL/Program.cpp
   OpenCL/Target.cpp

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Device.h"
-#include "IsolateDrivers.h"
 #include "Program.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -38,8 +37,6 @@ Error Device::run(function_ref<Error()> work) {
   std::lock_guard lock(mutex);
   if (isLost)
     return makeError(advice, SpvRtErrorDeviceLost);
-  if (!isOpen)
-    separateLLVMReleases();
   Error error = isOpen ? Error::success() : open();
   if (!error) {
     isOpen = true;

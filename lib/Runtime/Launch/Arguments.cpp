@@ -46,6 +46,11 @@ static Error bindGrid(const SpvRtGrid &given, const EntryPoint &entry,
   if (any_of(given.groupSize, [](uint64_t size) { return size != 0; }))
     for (auto [size, wanted] : zip(grid.groupSize, given.groupSize))
       size = std::max<uint64_t>(wanted, 1);
+  else
+    // A size that the kernel brings may have more dimensions than the groups.
+    for (unsigned axis = grid.dimensions; axis < 3; ++axis)
+      if (grid.groupSize[axis] != 1)
+        grid.dimensions = axis + 1;
   if (entry.requiredGroupSize && grid.groupSize != *entry.requiredGroupSize)
     return makeError("the group size is " + formatExtent(grid.groupSize) +
                      ", but kernel '" + entry.name + "' requires " +

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "IsolateDrivers.h"
+#include "OpenCL/IsolateDrivers.h"
 #include "OpenCL/OpenCL.h"
 #include "llvm/ADT/StringExtras.h"
 

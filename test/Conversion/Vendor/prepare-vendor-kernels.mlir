@@ -1,7 +1,7 @@
 // RUN: spv-opt %s --spv-prepare-vendor-kernels --split-input-file --verify-diagnostics | FileCheck %s
 
 // CHECK: llvm.target_triple = "nvptx64-nvidia-cuda"
-// CHECK: llvm.mlir.global external externally_initialized @set_by_host
+// CHECK: llvm.mlir.global external @set_by_host({{.*}}externally_initialized
 llvm.mlir.global internal constant @set_by_host(1 : i32) {addr_space = 4 : i32, externally_initialized} : i32
 // CHECK: llvm.mlir.global internal constant @table
 llvm.mlir.global external constant @table(1 : i32) : i32

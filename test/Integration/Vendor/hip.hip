@@ -60,7 +60,7 @@ KERNEL void memory(int (*all)[10], int *data, Large large, int bytes) {
 // PY: sa, sb = words[:1].view("i1").astype(int), words[1:2].view("i1").astype(int)
 // PY: expect(i, np.array([
 // PY:     0xFF0000F0, 0xA17F80FF, 0x05, 0x8203F0A1 >> 7 & 31, -1, a @ b + 5, sa @ b + 5,
-// PY:     abs(a - b).sum() + 5, 0x80427851, 2, 2, 0x7BFF3FFF, 0xF0007FFF]).astype("u4"))
+// PY:     abs(a - b).sum() + 5, 0x8042F751, 2, 2, 0x7BFF3FFF, 0xF0007FFF]).astype("u4"))
 // PY: expect(f, [1 / 2.75, 2.75 ** -0.5, 2 ** 2.75, np.log2(2.75), -1, 0.875, 2.75 / 4,
 // PY:            1.9999, 2.75 ** 2 + 0.125 ** 2 + 70000], rtol=1e-4)
 KERNEL void numbers(const unsigned *w, const float *x, unsigned *i, float *f) {

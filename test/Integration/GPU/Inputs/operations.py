@@ -49,6 +49,7 @@ def elementwise(type, a, b, cases, *, lanes=1, **tolerances):
     def check(run):
         room = np.zeros((COUNT // lanes, len(cases), lanes), a.dtype)
         rows = [x.reshape(-1, lanes) if lanes > 1 else x for x in (a, b)]
+        room = room if lanes > 1 else room[..., 0]
         *_, out = run(*rows, room, groups=COUNT // lanes)
         for number, (text, want) in enumerate(cases.items()):
             print(type, text)

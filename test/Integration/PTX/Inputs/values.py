@@ -48,7 +48,7 @@ def instructions(patterns: str, operands: str, compute: Callable, **more) -> Ite
         names = {"T": types[-1], "U": types[max(len(types) - 2, 0)], "W": twice}
         output, *inputs = [names.get(name, name) for name in operands.split()]
         registers = ", ".join(f"${index}" for index in range(len(inputs) + 1))
-        lane = [word.removesuffix("x2") for word in words]
+        lane = [words[0], *(word.removesuffix("x2") for word in words[1:])]
         yield Case(
             f"{mnemonic} {registers};",
             output,
