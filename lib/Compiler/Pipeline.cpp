@@ -42,11 +42,12 @@ namespace mlir::spv {
 // Front ends
 //===----------------------------------------------------------------------===//
 
-static void addVendorIntrinsics(OpPassManager &manager, Vendor vendor) {
+static void addVendorIntrinsics(OpPassManager &manager, Vendor vendor,
+                                unsigned literalSpace) {
   // Each of these leaves calls for those after it.
   if (vendor == Vendor::NVPTX)
     manager.addPass(createLowerPTXPass());
-  manager.addPass(createLowerDeviceLibrariesPass());
+  manager.addPass(createLowerDeviceLibrariesPass({literalSpace}));
   manager.addPass(vendor == Vendor::NVPTX ? createLowerNVPTXPass()
                                           : createLowerAMDGPUPass());
 }
@@ -101,7 +102,7 @@ void detail::addGPUFrontEnd(OpPassManager &manager, mlir::ModuleOp kernels,
   }
   manager.addPass(createConvertDeviceCodePass({indexBitwidth}));
   if (vendor != Vendor::None)
-    addVendorIntrinsics(manager, vendor);
+    addVendorIntrinsics(manager, vendor, kConstantSpace);
   // A memref's pointer is hidden in its descriptor until that is split.
   manager.addPass(createSplitAggregatesPass());
   manager.addPass(createAssignAddressSpacesPass({/*flatSpace=*/kPrivateSpace}));
@@ -139,7 +140,7 @@ static constexpr FrontEnd kVendorFrontEnd = {
       // Code from -O0 keeps its pointers in variables, where none can be
       // traced.
       manager.addPass(createPromoteAllocasPass());
-      addVendorIntrinsics(manager, Which);
+      addVendorIntrinsics(manager, Which, kVendorLiteralSpace);
       manager.addPass(createMapAddressSpacesPass());
     },
     [](OpPassManager &manager) {
@@ -165,12 +166,12 @@ static constexpr FrontEnd kFrontEnds[] = {
     {hasFlatPointers, /*isOnlyForVulkan=*/false,
      [](OpPassManager &manager) {
        manager.addPass(createMapAddressSpacesPass());
-       manager.addPass(createLowerDeviceLibrariesPass({kConstantSpace}));
+       manager.addPass(createLowerDeviceLibrariesPass());
      }},
     // SPIR is the kernel IR's first form as it is, but it may call C's library.
     {[](mlir::ModuleOp) { return true; }, /*isOnlyForVulkan=*/false,
      [](OpPassManager &manager) {
-       manager.addPass(createLowerDeviceLibrariesPass({kConstantSpace}));
+       manager.addPass(createLowerDeviceLibrariesPass());
      }},
 };
 
@@ -362,7 +363,6 @@ void PipelineBuilder::addTranslation() {
   if (options.optimize && target.isVulkan()) {
     add(createMarkReadOnlyBuffersPass());
     add(createHintUnrollingPass());
-
     add(createUnrollPartlyPass());
   }
   // The clean-up could join again what this splits.

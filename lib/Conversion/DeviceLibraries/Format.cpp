@@ -161,13 +161,15 @@ void Printer::printCharacters(const Conversion &conversion, Value string) {
   call.ifThen(call.bitNot(isNull), [&] {
     Value limit =
         conversion.precision ? call.word(*conversion.precision) : nullptr;
-    Value length = emitStringLength(call, string, limit, call.getI32Type());
+    // PoCL 7.1 can repeat what follows these loops if it finds them uniform.
+    Value length = emitStringLength(call, string, limit, call.getI32Type(),
+                                    /*isVolatile=*/true);
     auto pad = [&] {
       if (conversion.width)
         call.forEachIndex(
             call.sub(call.pick(Predicate::ugt, length, *conversion.width),
                      length),
-            [&](Value) { emitPrintf("%c", call.word(' ')); });
+            [&](Value) { emitPrintf(" "); });
     };
     bool padsAfter = StringRef(conversion.flags).contains('-');
     if (!padsAfter)

@@ -108,12 +108,21 @@ static bool mayBePTX(Operation *op) {
          (call && call.getIntrin().starts_with("llvm.nvvm."));
 }
 
+/// CUDA's `this_grid()` always reads where the grid's barrier is. That is
+/// refused only if the code goes on to use it.
+static bool isIdleGridQuery(LLVM::InlineAsmOp op) {
+  return op->use_empty() && op.getAsmString().count(';') == 1 &&
+         op.getAsmString().starts_with("mov.u32 $0, %envreg");
+}
+
 static Rewrite lower(Emitter &emit, Operation *op, Interpreter &interpreter) {
   std::optional<Assembly> assembly;
   if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op)) {
     assembly = spellIntrinsic(call, interpreter);
     if (!assembly)
       return Rewrite::keep();
+  } else if (isIdleGridQuery(cast<LLVM::InlineAsmOp>(op))) {
+    return Rewrite::erase();
   } else {
     assembly = readAssembly(cast<LLVM::InlineAsmOp>(op));
   }

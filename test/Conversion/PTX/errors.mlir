@@ -58,7 +58,9 @@ llvm.func @f(%x: i32, %p: !llvm.ptr) {
 
 llvm.func @f(%x: i32, %p: !llvm.ptr) {
   // expected-error @+1 {{cannot read '%envreg1', because grid-wide synchronization}}
-  llvm.inline_asm "mov.u32 $0, %envreg1;", "=r,r,l" %x, %p : (i32, !llvm.ptr) -> i32
+  %used = llvm.inline_asm "mov.u32 $0, %envreg1;", "=r" : () -> i32
+  llvm.store %used, %p : i32, !llvm.ptr
+  %idle = llvm.inline_asm "mov.u32 $0, %envreg2;", "=r" : () -> i32
   llvm.return
 }
 

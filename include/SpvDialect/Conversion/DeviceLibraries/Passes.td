@@ -24,7 +24,7 @@ def LowerDeviceLibrariesPass : KernelPass<"spv-lower-device-libraries",
     vendors' headers, whose callers have the text of the assertion.
   }];
   let options = [
-    Option<"constantSpace", "constant-space", "unsigned", "4",
-           "The address space of constant memory: 4 in NVPTX and AMDGPU, 2 in SPIR">
+    Option<"constantSpace", "constant-space", "unsigned", "2",
+           "The address space for the strings of printf; SPIR's by default">
   ];
 }
