@@ -149,13 +149,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=("compile", "run"))
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--target", help="by default, that of this machine's GPU")
     parser.add_argument("--side", type=int, default=8192, help="of a square buffer")
     parser.add_argument("--repeat", type=int, default=9, help="launches of a kernel")
     options = parser.parse_args()
     if options.step == "compile":
         options.folder.mkdir(parents=True, exist_ok=True)
         module = options.folder / "cuda_kernels.spv"
-        call("spv-compile", CUDA_SOURCE, "--target-env=vulkan", "-o", module)
+        target = options.target or spv.Device("vulkan").target
+        call("spv-compile", CUDA_SOURCE, f"--target-env={target}", "-o", module)
         return
     try:
         run_all(options.folder, options.side, options.repeat)

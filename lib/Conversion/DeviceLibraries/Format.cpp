@@ -161,9 +161,7 @@ void Printer::printCharacters(const Conversion &conversion, Value string) {
   call.ifThen(call.bitNot(isNull), [&] {
     Value limit =
         conversion.precision ? call.word(*conversion.precision) : nullptr;
-    // PoCL 7.1 can repeat what follows these loops if it finds them uniform.
-    Value length = emitStringLength(call, string, limit, call.getI32Type(),
-                                    /*isVolatile=*/true);
+    Value length = emitStringLength(call, string, limit, call.getI32Type());
     auto pad = [&] {
       if (conversion.width)
         call.forEachIndex(

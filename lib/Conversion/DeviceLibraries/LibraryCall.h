@@ -111,8 +111,7 @@ bool endsMessage(LLVM::CallOp call);
 
 /// The number of bytes before the first zero, but at most `limit` if that is
 /// not null. It has the type of `limit`, or else `type`.
-Value emitStringLength(Emitter &emit, Value string, Value limit, Type type,
-                       bool isVolatile = false);
+Value emitStringLength(Emitter &emit, Value string, Value limit, Type type);
 
 } // namespace mlir::spv::libraries
 

@@ -17,11 +17,9 @@ static Value getAddress(Emitter &emit, Value pointer, Value index) {
   return emit.elementAddress(pointer, emit.getI8Type(), index);
 }
 
-static Value readByte(Emitter &emit, Value pointer, Value index,
-                      bool isVolatile = false) {
-  return emit.resize(emit.create<LLVM::LoadOp>(emit.getI8Type(),
-                                               getAddress(emit, pointer, index),
-                                               /*alignment=*/1, isVolatile),
+static Value readByte(Emitter &emit, Value pointer, Value index) {
+  return emit.resize(emit.create<LLVM::LoadOp>(
+                         emit.getI8Type(), getAddress(emit, pointer, index)),
                      32);
 }
 
@@ -41,10 +39,9 @@ static Value findFirst(Emitter &emit, Value limit, Type type,
   return limit ? emit.ifThen(emit.ne(limit, 0), start, search)[0] : search()[0];
 }
 
-Value emitStringLength(Emitter &emit, Value string, Value limit, Type type,
-                       bool isVolatile) {
+Value emitStringLength(Emitter &emit, Value string, Value limit, Type type) {
   return findFirst(emit, limit, type, [&](Value index) {
-    return emit.eq(readByte(emit, string, index, isVolatile), 0);
+    return emit.eq(readByte(emit, string, index), 0);
   });
 }
 

@@ -11,6 +11,7 @@
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Symbols.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
+#include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::spv {
@@ -221,9 +222,30 @@ static LogicalResult answerReflection(ModuleOp module) {
   return success();
 }
 
+/// CUDA's `atomicAdd` and its kin are relaxed. clang spells them as `seq_cst`
+/// only because LLVM's back end ignores the order of an `atomicrmw`. Code that
+/// takes a lock or a ticket with one often lacks the fence that should follow,
+/// so an update whose result is used still acquires.
+static void relaxCUDAAtomics(ModuleOp module) {
+  ArrayAttr producers = getMetadata(module, "llvm.ident");
+  if (!producers || !producers
+                         .walk([](StringAttr name) -> WalkResult {
+                           return failure(name.getValue().contains("clang"));
+                         })
+                         .wasInterrupted())
+    return;
+  module.walk([](LLVM::AtomicRMWOp update) {
+    if (update.getOrdering() == LLVM::AtomicOrdering::seq_cst &&
+        !update.getSyncscope() && update.getBinOp() != LLVM::AtomicBinOp::xchg)
+      update.setOrdering(update->use_empty() ? LLVM::AtomicOrdering::monotonic
+                                             : LLVM::AtomicOrdering::acquire);
+  });
+}
+
 namespace {
 struct LowerNVPTXPass : spv::impl::LowerNVPTXPassBase<LowerNVPTXPass> {
   LogicalResult run(ModuleOp module) override {
+    relaxCUDAAtomics(module);
     ArrayRef<Rule> rules = kRules;
     IntrinsicSet set = {"nvvm.", rules, kRefusals};
     return success(

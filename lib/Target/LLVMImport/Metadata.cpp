@@ -210,7 +210,8 @@ void MetadataCarrier::moveToKernel(StringRef listName,
 
 void MetadataCarrier::detachNamedMetadata() {
   // How constant buffers are addressed depends on the release of clang.
-  bool keepsProducer = module.getNamedMetadata("hlsl.cbs");
+  bool keepsProducer =
+      module.getNamedMetadata("hlsl.cbs") || module.getTargetTriple().isNVPTX();
   for (llvm::NamedMDNode &list :
        llvm::make_early_inc_range(module.named_metadata())) {
     StringRef name = list.getName();

@@ -69,6 +69,23 @@ static void castSources(Value value) {
       castOperand(*source, *getAddressSpace(value));
 }
 
+/// An atomic through a pointer of unknown space has the device's scope or a
+/// wider one, but no other group sees workgroup memory.
+static void narrowScopes(LLVM::LLVMFuncOp function) {
+  for (Operation &op : function.getOps()) {
+    std::optional<Access> access = getAccess(&op);
+    if (!access || getOrdering(&op) == LLVM::AtomicOrdering::not_atomic ||
+        getAddressSpace(access->getAddress()) != kLocalSpace)
+      continue;
+    auto name = op.getAttrOfType<StringAttr>("syncscope");
+    if (llvm::is_contained({Scope::CrossDevice, Scope::Device},
+                           parseSyncScope(name ? name.getValue() : "")))
+      op.setAttr(
+          "syncscope",
+          StringAttr::get(op.getContext(), getSyncScopeName(Scope::Workgroup)));
+  }
+}
+
 //===----------------------------------------------------------------------===//
 // Generic pointers
 //===----------------------------------------------------------------------===//
@@ -114,6 +131,7 @@ static void nameGenericPointers(LLVM::LLVMFuncOp function) {
     }
   }
   eraseIdleCasts(function);
+  narrowScopes(function);
 }
 
 //===----------------------------------------------------------------------===//
@@ -136,15 +154,7 @@ static LogicalResult nameAllPointers(LLVM::LLVMFuncOp function) {
                                          "its function; pass the memref");
   }
   eraseIdleCasts(function);
-  // The front end had to give each atomic the device's scope, but no other
-  // group sees workgroup memory.
-  for (Operation &op : function.getOps())
-    if (std::optional<Access> access = getAccess(&op);
-        access && getAddressSpace(access->getAddress()) == kLocalSpace &&
-        op.getInherentAttr("syncscope").value_or(nullptr))
-      op.setAttr(
-          "syncscope",
-          StringAttr::get(op.getContext(), getSyncScopeName(Scope::Workgroup)));
+  narrowScopes(function);
   return success();
 }
 

@@ -405,7 +405,8 @@ def JoinAccessesPass : KernelPass<"spv-join-accesses",
   let details = [{
     Joins scalars of one width, in one block, that fill 4, 8 or 16 bytes at a
     multiple of that size from the start of a binding. Leaves alone volatile and
-    atomic accesses, device addresses, and private and workgroup memory.
+    atomic accesses, device addresses, private memory, and workgroup variables
+    that no vector of 16 bytes accesses.
   }];
 }
 

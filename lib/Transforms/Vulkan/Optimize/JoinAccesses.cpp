@@ -10,6 +10,9 @@
 // That saves instructions, and NVIDIA's driver checks the bounds of each
 // access.
 //
+// A workgroup variable has one type, which its widest access decides. So its
+// numbers are joined only if it is moved as vectors anyway.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Computations.h"
@@ -57,6 +60,10 @@ struct Run {
            offset.terms == other.terms;
   }
 
+  bool isInGroup() const {
+    return getSpace(offset.buffer->getResult(0)) == kLocalSpace;
+  }
+
   Offset offset;
   unsigned width;
   bool writes;
@@ -74,6 +81,8 @@ public:
   void run();
 
 private:
+  void noteVectors(Operation *op);
+  bool mayJoinIn(LLVM::AddressOfOp buffer) const;
   void visit(Operation *op);
   void closeRuns(function_ref<bool(const Run &)> ends);
   void divide(const Run &run);
@@ -83,6 +92,8 @@ private:
   const Computations &computations;
   LLVMLayout &layout;
   std::optional<Alignments> alignments;
+  /// The workgroup variables that have an access of the widest kind.
+  DenseSet<Attribute> holdingVectors;
   SmallVector<Run> open;
   /// The place of each access in the order of the code.
   DenseMap<Operation *, unsigned> positions;
@@ -201,6 +212,27 @@ void Joiner::closeRuns(function_ref<bool(const Run &)> ends) {
   });
 }
 
+void Joiner::noteVectors(Operation *op) {
+  std::optional<Access> access = getAccess(op);
+  if (access && isa<VectorType>(access->type) &&
+      getSpace(access->getAddress()) == kLocalSpace &&
+      layout.getStoreSize(access->type) == kMaxAccessSize &&
+      access->alignment >= kMaxAccessSize)
+    if (LLVM::AddressOfOp variable =
+            Offset(access->getAddress(), layout).buffer)
+      holdingVectors.insert(variable.getGlobalNameAttr());
+}
+
+bool Joiner::mayJoinIn(LLVM::AddressOfOp buffer) const {
+  if (!buffer)
+    return false;
+  FlatSymbolRefAttr name = buffer.getGlobalNameAttr();
+  auto global = symbols.lookup<LLVM::GlobalOp>(name.getAttr());
+  return holdingVectors.contains(name) ||
+         (global && spvk::kBinding.get(global) &&
+          global.getAddrSpace() != kUniformSpace);
+}
+
 /// Loads move up to the first of their vector, and stores down to the last. So
 /// a run ends at whatever they may not pass.
 void Joiner::visit(Operation *op) {
@@ -213,21 +245,21 @@ void Joiner::visit(Operation *op) {
       closeRuns(all);
     return;
   }
-  if (Value root = getRoot(access->getAddress());
-      root.getDefiningOp<LLVM::AllocaOp>() || getSpace(root) == kLocalSpace)
+  Value root = getRoot(access->getAddress());
+  bool isInGroup = getSpace(root) == kLocalSpace;
+  if (root.getDefiningOp<LLVM::AllocaOp>() ||
+      (isInGroup && holdingVectors.empty()))
     return;
   Offset offset(access->getAddress(), layout);
-  auto global = offset.buffer ? symbols.lookup<LLVM::GlobalOp>(
-                                    offset.buffer.getGlobalNameAttr().getAttr())
-                              : nullptr;
-  bool mayJoin = global && spvk::kBinding.get(global) &&
-                 global.getAddrSpace() != kUniformSpace &&
-                 access->type.isIntOrFloat() &&
+  bool mayJoin = mayJoinIn(offset.buffer) && access->type.isIntOrFloat() &&
                  offset.constant % layout.getSize(access->type) == 0;
   closeRuns([&](const Run &run) {
     if (mayJoin && run.takes(offset, *access))
       return run.accesses.count(offset.constant) != 0;
-    return run.writes || access->writes || open.size() >= kMaxOpenRuns;
+    bool mayOverlap =
+        isInGroup == run.isInGroup() || getSpace(root) == kGenericSpace;
+    return (mayOverlap && (run.writes || access->writes)) ||
+           open.size() >= kMaxOpenRuns;
   });
   if (!mayJoin)
     return;
@@ -275,6 +307,8 @@ static void join(ArrayRef<Operation *> lanes, size_t anchor) {
 }
 
 void Joiner::run() {
+  for (Operation &op : function.getOps())
+    noteVectors(&op);
   for (Block &block : function) {
     for (Operation &op : block)
       visit(&op);

@@ -87,3 +87,25 @@ llvm.func @load_between(%i: i32, %other: !llvm.ptr<1>) {
   llvm.store %i, %p4 : i32, !llvm.ptr<1>
   llvm.return
 }
+
+llvm.mlir.global internal @tile() {addr_space = 3 : i32} : !llvm.array<64 x f32>
+llvm.mlir.global internal @numbers() {addr_space = 3 : i32} : !llvm.array<64 x f32>
+
+// Only a workgroup variable that holds vectors anyway is joined, and not past a store.
+// CHECK-LABEL: @in_group
+// CHECK: llvm.load {{.*}} -> vector<2xf32>
+// CHECK-COUNT-3: llvm.load {{.*}} -> f32
+llvm.func @in_group(%row: vector<4xf32>) {
+  %tile = llvm.mlir.addressof @tile : !llvm.ptr<3>
+  %tile4 = llvm.getelementptr %tile[4] : (!llvm.ptr<3>) -> !llvm.ptr<3>, i8
+  %tile12 = llvm.getelementptr %tile[12] : (!llvm.ptr<3>) -> !llvm.ptr<3>, i8
+  %x0 = llvm.load %tile : !llvm.ptr<3> -> f32
+  %x1 = llvm.load %tile4 : !llvm.ptr<3> -> f32
+  llvm.store %row, %tile {alignment = 16 : i64} : vector<4xf32>, !llvm.ptr<3>
+  %x3 = llvm.load %tile12 : !llvm.ptr<3> -> f32
+  %numbers = llvm.mlir.addressof @numbers : !llvm.ptr<3>
+  %numbers4 = llvm.getelementptr %numbers[4] : (!llvm.ptr<3>) -> !llvm.ptr<3>, i8
+  %y0 = llvm.load %numbers : !llvm.ptr<3> -> f32
+  %y1 = llvm.load %numbers4 : !llvm.ptr<3> -> f32
+  llvm.return
+}
