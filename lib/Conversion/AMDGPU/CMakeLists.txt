@@ -1,5 +1,6 @@
 spv_add_library(SpvAMDGPU
   Arithmetic.cpp
+  Assembly.cpp
   Buffers.cpp
   Dispatch.cpp
   LowerAMDGPU.cpp

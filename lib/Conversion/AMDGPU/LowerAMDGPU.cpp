@@ -95,6 +95,7 @@ static LogicalResult lower(ModuleOp module) {
     return failure();
   FailureOr<unsigned> waveSize = amdgpu::findWaveSize(module, calls);
   return success(succeeded(waveSize) &&
+                 succeeded(amdgpu::lowerAssembly(module)) &&
                  succeeded(amdgpu::foldDispatchLoads(module, calls)) &&
                  succeeded(amdgpu::splitBufferResources(module)) &&
                  succeeded(lowerIntrinsics(module, set, *waveSize)));

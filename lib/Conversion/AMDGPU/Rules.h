@@ -21,6 +21,9 @@ ArrayRef<vendor::Rule> getBufferRules();
 /// Replaces each buffer resource, and each pointer into one, by a struct.
 LogicalResult splitBufferResources(mlir::ModuleOp module);
 
+/// Lowers the inline assembly that only waits, and refuses all other.
+LogicalResult lowerAssembly(mlir::ModuleOp module);
+
 /// The lanes of the module's waves. `calls` are all intrinsics.
 FailureOr<unsigned> findWaveSize(mlir::ModuleOp module,
                                  ArrayRef<Operation *> calls);

@@ -113,18 +113,34 @@ static bool isAtomicInstruction(Operation *op) {
   return isInFamily(op, InstInfo::Atomic);
 }
 
-/// An addition that orders other accesses is rare, and stays a loop.
-static bool hasNativeForm(Operation *op) {
+/// The capabilities do not say whether workgroup memory has these additions. A
+/// sequentially consistent one must stay an update for `spv-expand-seq-cst`.
+static bool hasNativeForm(Operation *op, const TargetEnv &target) {
   auto update = dyn_cast<LLVM::AtomicRMWOp>(op);
-  return update && update.getBinOp() == Update::fadd &&
-         update.getOrdering() == Ordering::monotonic &&
-         getSpace(update.getPtr()) == kGlobalSpace && update.getType().isF32();
+  if (!update || update.getBinOp() != Update::fadd ||
+      update.getOrdering() == Ordering::seq_cst ||
+      getSpace(update.getPtr()) != kGlobalSpace)
+    return false;
+  return update.getType().isF32()
+             ? target.prefers(Capability::AtomicFloat32AddEXT)
+             : update.getType().isF64() &&
+                   target.prefers(Capability::AtomicFloat64AddEXT);
 }
 
+/// The instruction is relaxed, and fences give it the update's order.
 static Rewrite makeNative(Emitter &emit, Operation *op) {
-  return emit.instruction(Inst::AtomicFAddEXT, op->getResult(0).getType(),
-                          {op->getOperand(0), emit.word(Scope::Device),
-                           emit.word(MemorySemantics{}), op->getOperand(1)});
+  auto update = cast<LLVM::AtomicRMWOp>(op);
+  auto fenceFor = [&](Ordering half) {
+    if (update.getOrdering() == half ||
+        update.getOrdering() == Ordering::acq_rel)
+      emit.create<LLVM::FenceOp>(half, update.getSyncscopeAttr());
+  };
+  fenceFor(Ordering::release);
+  Value old = emit.instruction(Inst::AtomicFAddEXT, update.getType(),
+                               {update.getPtr(), emit.word(Scope::Device),
+                                emit.word(MemorySemantics{}), update.getVal()});
+  fenceFor(Ordering::acquire);
+  return old;
 }
 
 namespace {
@@ -138,8 +154,12 @@ struct UnifyAtomics : impl::UnifyAtomicsPassBase<UnifyAtomics> {
     if (!target ||
         expandOps(module, isAtomicInstruction, convert) == Outcome::Failed)
       return failure();
-    if (target.getValue().prefers(Capability::AtomicFloat32AddEXT))
-      expandOps(module, hasNativeForm, makeNative);
+    const TargetEnv &env = target.getValue();
+    if (env.prefers(Capability::AtomicFloat32AddEXT) ||
+        env.prefers(Capability::AtomicFloat64AddEXT))
+      expandOps(
+          module, [&](Operation *op) { return hasNativeForm(op, env); },
+          makeNative);
     return success();
   }
 };

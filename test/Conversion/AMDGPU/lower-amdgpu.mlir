@@ -87,3 +87,23 @@ llvm.func @whole_wave(%x: i32) -> i32 {
   %y = llvm.call_intrinsic "llvm.amdgcn.strict.wwm"(%x) : (i32) -> i32
   llvm.return %y : i32
 }
+
+// -----
+
+// CHECK-LABEL: @assembly
+// CHECK-NOT: inline_asm
+// CHECK: spvk.inst ControlBarrier
+// CHECK-NEXT: llvm.return %arg0
+llvm.func @assembly(%x: i32) -> i32 {
+  %same = llvm.inline_asm has_side_effects "", "=v,0" %x : (i32) -> i32
+  llvm.inline_asm has_side_effects "s_waitcnt lgkmcnt(0) \n\ts_barrier ; all", "~{memory}" : () -> ()
+  llvm.return %same : i32
+}
+
+// -----
+
+llvm.func @computes(%x: i32) -> i32 {
+  // expected-error @below {{the inline assembly 'v_not_b32' has no SPIR-V form}}
+  %y = llvm.inline_asm "v_not_b32 $0, $1", "=v,0" %x : (i32) -> i32
+  llvm.return %y : i32
+}

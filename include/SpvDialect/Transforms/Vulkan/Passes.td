@@ -111,8 +111,9 @@ def UnifyAtomicsPass : KernelPass<"spv-unify-atomics",
   let details = [{
     Later passes then have one form to split by memory and to emulate. A scope
     or an ordering that is not constant becomes the strongest. In the other
-    direction, a relaxed `atomicrmw fadd` of f32 in a buffer becomes
-    `AtomicFAddEXT`, if the target asks for its capability.
+    direction, an `atomicrmw fadd` of f32 or f64 in a buffer becomes
+    `AtomicFAddEXT`, if the target asks for its capability and the order is not
+    `seq_cst`.
   }];
   let options = [TargetOption];
 }

@@ -444,6 +444,9 @@ FailureOr<Value> Place::instruction(ArrayRef<Value> given) {
   copy->setOperands(operands);
   copy.removePointeesAttr();
   copy.removeAlignmentAttr();
+  // A device address has no type of its own.
+  if (inst == Inst::AtomicFAddEXT && variable.memory == Memory::Device)
+    copy.setPointee(0, type);
   return copy.getResult();
 }
 
