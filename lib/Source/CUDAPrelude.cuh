@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// This is included before each CUDA source. The functions are templates, so an
+// This is included before each CUDA source. Most functions are templates, so an
 // overload of clang, of CUDA's headers or of the source itself is preferred.
 //
 //===----------------------------------------------------------------------===//
@@ -32,6 +32,10 @@ SPV_STORE(__stcs)
 SPV_STORE(__stwb)
 #undef SPV_LOAD
 #undef SPV_STORE
+
+// clang declares these two, but does not define them.
+static inline __device__ double nan(const char *) { return __builtin_nan(""); }
+static inline __device__ float nanf(const char *) { return __builtin_nanf(""); }
 
 // Host code must pass clang's checks, though it is never compiled.
 template <typename A, typename B>

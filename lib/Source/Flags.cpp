@@ -224,13 +224,14 @@ static Expected<Arguments> getHIPFlags(const SourceOptions &options,
   // dropped. From gfx10 on, that size is 32.
   std::string wave = StringRef(architecture).starts_with("gfx1") ? "32" : "64";
   return getDeviceFlags(clang, *headers, architecture) +
-         Arguments{"-x",
-                   "hip",
-                   "-D__HIP_PLATFORM_AMD__",
-                   "-D__AMDGCN_WAVEFRONT_SIZE=" + wave,
-                   "-D__AMDGCN_WAVEFRONT_SIZE__=" + wave,
-                   "-include",
-                   "__clang_hip_runtime_wrapper.h"};
+         Arguments{
+             "-x", "hip", "-D__HIP_PLATFORM_AMD__",
+             "-D__AMDGCN_WAVEFRONT_SIZE=" + wave,
+             "-D__AMDGCN_WAVEFRONT_SIZE__=" + wave,
+             // HIP 5's halves use two functions that clang has dropped.
+             "-D__llvm_amdgcn_rcp_f16(x)=((_Float16)1 / (x))",
+             "-D__llvm_amdgcn_rcp_2f16(x)=((_Float16)1 / __half2_raw(x).data)",
+             "-include", "__clang_hip_runtime_wrapper.h"};
 }
 
 Expected<std::vector<Arguments>>

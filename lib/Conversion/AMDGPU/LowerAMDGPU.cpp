@@ -25,11 +25,20 @@ static Rewrite lowerSplitBarrier(Call &call) {
   return call.has("wait") ? lowerBarrier(call) : Rewrite::erase();
 }
 
+/// The whole device counts as one compute unit, whose id is 0.
+static Rewrite lowerHardwareRegister(Call &call) {
+  constexpr uint64_t kRegisterBits = 63, kHardwareId = 4;
+  if ((call.getImmediate(0) & kRegisterBits) != kHardwareId)
+    return call.refuse() << "can read only HW_ID";
+  return call.emit.word(0);
+}
+
 static constexpr Rule kControlRules[] = {
     {"s.barrier", lowerBarrier},
     {"s.barrier.signal", lowerSplitBarrier},
     {"s.barrier.wait", lowerSplitBarrier},
     {"endpgm", lowerExit},
+    {"s.getreg", lowerHardwareRegister},
     {"s.memtime", lowerClock},
     {"is.shared",
      [](Call &call) -> Rewrite {

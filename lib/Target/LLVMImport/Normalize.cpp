@@ -12,6 +12,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -212,6 +213,18 @@ LogicalResult Normalizer::normalizeIntrinsic(llvm::IntrinsicInst &call) {
   case llvm::Intrinsic::expect:
     return call.getType()->isVectorTy() ? replace(call.getOperand(0))
                                         : success();
+  case llvm::Intrinsic::read_register: {
+    // LLVM turns a comparison that holds in each lane into a read of this mask.
+    auto *named = dyn_cast<llvm::MDNode>(
+        cast<llvm::MetadataAsValue>(call.getOperand(0))->getMetadata());
+    auto *name = named && named->getNumOperands()
+                     ? dyn_cast_or_null<llvm::MDString>(named->getOperand(0))
+                     : nullptr;
+    if (name && llvm::is_contained({"exec", "exec_lo"}, name->getString()))
+      return replace(builder.CreateIntrinsic(
+          call.getType(), llvm::Intrinsic::amdgcn_ballot, {builder.getTrue()}));
+    break;
+  }
   case llvm::Intrinsic::fptrunc_round: {
     auto *mode = cast<llvm::MetadataAsValue>(call.getOperand(1));
     StringRef suffix =
