@@ -1,5 +1,5 @@
 // A pre-norm transformer block on 12 tokens of 32 features: causal attention
-// with 4 heads, then a feed-forward layer. run.py compiles and checks it, and
+// with 4 heads, then a feed-forward layer. run_block.py compiles and checks it, and
 // docs/guides/ml-kernels.md walks through that.
 
 !tokens = tensor<12x32xf32>   // token, feature

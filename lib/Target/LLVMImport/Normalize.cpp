@@ -213,6 +213,10 @@ LogicalResult Normalizer::normalizeIntrinsic(llvm::IntrinsicInst &call) {
   case llvm::Intrinsic::expect:
     return call.getType()->isVectorTy() ? replace(call.getOperand(0))
                                         : success();
+  // LLVM allows null where the address is unknown. Zig's panics ask for it.
+  case llvm::Intrinsic::returnaddress:
+  case llvm::Intrinsic::frameaddress:
+    return replace(llvm::Constant::getNullValue(call.getType()));
   case llvm::Intrinsic::read_register: {
     // LLVM turns a comparison that holds in each lane into a read of this mask.
     auto *named = dyn_cast<llvm::MDNode>(

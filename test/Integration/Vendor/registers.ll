@@ -11,7 +11,10 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) {
 read:
   %active = call i64 @llvm.read_register.i64(metadata !0)
   %unit = call i32 @llvm.amdgcn.s.getreg(i32 6660)
-  %index = add i32 %lane, %unit
+  %caller = call ptr @llvm.returnaddress(i32 0)
+  %zero = ptrtoint ptr %caller to i32
+  %offset = or i32 %unit, %zero
+  %index = add i32 %lane, %offset
   %place = getelementptr i64, ptr addrspace(1) %out, i32 %index
   store i64 %active, ptr addrspace(1) %place
   br label %end

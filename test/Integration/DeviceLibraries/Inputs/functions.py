@@ -213,7 +213,9 @@ def round_toward(mode: str, exceeds: Callable[[Fraction], int], near: Any) -> An
     step = 1 if mode == "ru" or (mode == "rz" and is_negative) else -1
 
     def falls_short(x: Any) -> bool:
-        return bool(x * step < 0 if np.isinf(x) else exceeds(Fraction(float(x))) * step > 0)
+        return bool(
+            x * step < 0 if np.isinf(x) else exceeds(Fraction(float(x))) * step > 0
+        )
 
     while falls_short(value):
         value = np.nextafter(value, kind(step * np.inf))
@@ -225,7 +227,7 @@ def round_toward(mode: str, exceeds: Callable[[Fraction], int], near: Any) -> An
 def directed(mode: str, formula: Callable[..., Any], *arguments: Array) -> Array:
     kind = arguments[0].dtype.type
     results = formula(*(each.astype(LONG) for each in arguments)).astype(kind)
-    for index, values in enumerate(zip(*arguments)):
+    for index, values in enumerate(zip(*arguments, strict=False)):
         if not np.isfinite(values).all() or not all(values):
             continue
         exact = [Fraction(float(value)) for value in values]
@@ -280,7 +282,10 @@ def plain_cases(count: int) -> Iterator[Case]:
     wide_i, wide_j = i.astype("i8"), j.astype("i8")
 
     def each(function: Callable[..., Any], dtype: str, *arguments: Array) -> Array:
-        results = [function(*row) for row in zip(*(x.tolist() for x in arguments))]
+        results = [
+            function(*row)
+            for row in zip(*(x.tolist() for x in arguments), strict=False)
+        ]
         return np.array(results, "i8" if dtype == "i4" else dtype).astype(dtype)
 
     def permute(x: int, y: int, selector: int) -> int:

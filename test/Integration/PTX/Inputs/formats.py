@@ -117,7 +117,9 @@ def pick_at_random(lane: str, width: int, source: random.Random) -> int:
     # Short significands give ties, and equal exponents cancellation.
     digits = source.choice([3, 5, 9, 12, 25, 53])
     reach = source.choice([2, 2, 10, 17, 66, 130])
-    value = math.ldexp(source.getrandbits(digits) | 1, source.randint(-reach, reach) - digits)
+    value = math.ldexp(
+        source.getrandbits(digits) | 1, source.randint(-reach, reach) - digits
+    )
     return encode(source.choice([value, -value]), lane)
 
 
@@ -128,10 +130,15 @@ def make_inputs(name: str, position: int, count: int) -> list[int]:
     source = random.Random(f"{name} {position}")
     edges = find_edges(lane, width)
     first = [
-        edges[(index, index // 16)[position]% 16] if position < 2 else source.choice(edges)
+        edges[(index, index // 16)[position] % 16]
+        if position < 2
+        else source.choice(edges)
         for index in range(256)
     ]
     inputs = first + [pick_at_random(lane, width, source) for _ in range(count - 256)]
     if lanes == 2:
-        return [low | high << width for low, high in zip(inputs, reversed(inputs))]
+        return [
+            low | high << width
+            for low, high in zip(inputs, reversed(inputs), strict=False)
+        ]
     return inputs

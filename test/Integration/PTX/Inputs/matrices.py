@@ -51,23 +51,40 @@ def emit(text: str) -> str:
 
 def make_matrices(shape: str, *types: str) -> list[np.ndarray]:
     m, n, k = map(int, re.findall(r"\d+", shape))
-    ranges = [(0, 2) if each == "b1" else (0, 8) if each[0] == "u" else (-4, 5) for each in types]
+    ranges = [
+        (0, 2) if each == "b1" else (0, 8) if each[0] == "u" else (-4, 5)
+        for each in types
+    ]
     sizes = [(m, k), (k, n), (m, n)]
-    return [source.integers(*reach, (WARPS, *size)) for reach, size in zip(ranges, sizes)]
+    return [
+        source.integers(*reach, (WARPS, *size))
+        for reach, size in zip(ranges, sizes, strict=False)
+    ]
 
 
-def add_slot(slots: list[np.ndarray], base: str, elements: np.ndarray, kind: str) -> str:
+def add_slot(
+    slots: list[np.ndarray], base: str, elements: np.ndarray, kind: str
+) -> str:
     """Packs each warp's elements into a new slot, and gives its address."""
     width = split_type(kind)[1]
     codes = {
-        value: encode(float(value), kind) << 13 * (kind == "tf32") if kind in FLOATS else value % 2**width
+        value: encode(float(value), kind) << 13 * (kind == "tf32")
+        if kind in FLOATS
+        else value % 2**width
         for value in np.unique(elements).tolist()
     }
     bits = np.array([codes[value] for value in elements.ravel().tolist()], np.uint64)
     bits = (bits[:, None] >> np.arange(width, dtype=np.uint64) & 1).astype(np.uint8)
-    words = np.packbits(bits.reshape(WARPS, -1), axis=1, bitorder="little").copy().view(np.uint32)
+    words = (
+        np.packbits(bits.reshape(WARPS, -1), axis=1, bitorder="little")
+        .copy()
+        .view(np.uint32)
+    )
     slots.append(np.pad(words, [(0, 0), (0, SLOT - words.shape[1])]))
-    return emit(f"getelementptr inbounds [{WARPS} x [{SLOT} x i32]], ptr {base}, i32 {len(slots) - 1}, i32 %warp")
+    return emit(
+        f"getelementptr inbounds [{WARPS} x [{SLOT} x i32]], ptr {base}, "
+        f"i32 {len(slots) - 1}, i32 %warp"
+    )
 
 
 def distribute(matrix: np.ndarray, letter: str, kind: str) -> np.ndarray:
@@ -80,7 +97,9 @@ def distribute(matrix: np.ndarray, letter: str, kind: str) -> np.ndarray:
     if letter == "b":
         return matrix[:, place + 4 * run * register, group]
     halves = rows // 8
-    return matrix[:, group + 8 * (register % halves), place + 4 * run * (register // halves)]
+    return matrix[
+        :, group + 8 * (register % halves), place + 4 * run * (register // halves)
+    ]
 
 
 def add_mma(shape: str, *types: str) -> None:
@@ -88,29 +107,60 @@ def add_mma(shape: str, *types: str) -> None:
     d = c + ((a[..., None] ^ b[:, None]).sum(2) if "b1" in types else a @ b)
     kind, letter, width = ("i64", "l", 64) if "f64" in types else ("i32", "r", 32)
     addresses = []
-    for matrix, name, element in zip([d, a, b, c], "dabc", types):
+    for matrix, name, element in zip([d, a, b, c], "dabc", types, strict=False):
         fragments = distribute(matrix, name, element)
-        start = add_slot(*((outputs, "%out") if name == "d" else (inputs, "%in")), fragments, element)
+        start = add_slot(
+            *((outputs, "%out") if name == "d" else (inputs, "%in")), fragments, element
+        )
         count = fragments.shape[2] * split_type(element)[1] // width
         addresses.append(
-            [emit(f"getelementptr inbounds [{count} x {kind}], ptr {start}, i32 %lane, i32 {at}") for at in range(count)]
+            [
+                emit(
+                    f"getelementptr inbounds [{count} x {kind}], ptr "
+                    f"{start}, i32 %lane, i32 {at}"
+                )
+                for at in range(count)
+            ]
         )
     numbers = iter(range(100))
-    operands = ", ".join("{" + ", ".join(f"${next(numbers)}" for _ in each) + "}" for each in addresses)
-    arguments = [f"{kind} " + emit(f"load {kind}, ptr {at}") for each in addresses[1:] for at in each]
+    operands = ", ".join(
+        "{" + ", ".join(f"${next(numbers)}" for _ in each) + "}" for each in addresses
+    )
+    arguments = [
+        f"{kind} " + emit(f"load {kind}, ptr {at}")
+        for each in addresses[1:]
+        for at in each
+    ]
     results = "{" + ", ".join([kind] * len(addresses[0])) + "}"
-    constraints = ",".join([f"={letter}"] * len(addresses[0]) + [letter] * len(arguments))
-    name = f"mma.sync.aligned.{shape}.row.col.{'.'.join(types)}{'.xor.popc' * ('b1' in types)}"
-    product = emit(f'call {results} asm "{name} {operands};", "{constraints}"({", ".join(arguments)})')
+    constraints = ",".join(
+        [f"={letter}"] * len(addresses[0]) + [letter] * len(arguments)
+    )
+    name = (
+        f"mma.sync.aligned.{shape}.row.col."
+        f"{'.'.join(types)}{'.xor.popc' * ('b1' in types)}"
+    )
+    product = emit(
+        f'call {results} asm "{name} {operands};", '
+        f'"{constraints}"({", ".join(arguments)})'
+    )
     for index, address in enumerate(addresses[0]):
-        lines.append(f"store {kind} {emit(f'extractvalue {results} {product}, {index}')}, ptr {address}")
+        lines.append(
+            f"store {kind} "
+            f"{emit(f'extractvalue {results} {product}, {index}')}, ptr {address}"
+        )
 
 
 def add_wmma(shape: str, factor: str, total: str, *layouts: str) -> None:
     a, b, c = make_matrices(shape, factor, factor, total)
     prefix = f"@llvm.nvvm.wmma.{shape}"
 
-    def place(slots: list[np.ndarray], base: str, matrix: np.ndarray, layout: str, element: str) -> tuple[str, str]:
+    def place(
+        slots: list[np.ndarray],
+        base: str,
+        matrix: np.ndarray,
+        layout: str,
+        element: str,
+    ) -> tuple[str, str]:
         stored = matrix if layout == "row" else matrix.transpose(0, 2, 1)
         padded = np.pad(stored, [(0, 0), (0, 0), (0, 16)])
         return f"ptr {add_slot(slots, base, padded, element)}", f"i32 {padded.shape[2]}"
@@ -120,19 +170,33 @@ def add_wmma(shape: str, factor: str, total: str, *layouts: str) -> None:
         value = emit(f"call {result} {prefix}.{name}({', '.join(arguments)})")
         if not types[1:]:
             return [f"{result} {value}"]
-        return [f"{each} " + emit(f"extractvalue {result} {value}, {at}") for at, each in enumerate(types)]
+        return [
+            f"{each} " + emit(f"extractvalue {result} {value}, {at}")
+            for at, each in enumerate(types)
+        ]
 
     registers = []
-    for matrix, name, element, layout in zip([a, b, c], "abc", [factor, factor, total], layouts):
-        kind = {"f16": "<2 x half>", "f32": "float", "f64": "double"}.get(element, "i32")
+    for matrix, name, element, layout in zip(
+        [a, b, c], "abc", [factor, factor, total], layouts, strict=False
+    ):
+        kind = {"f16": "<2 x half>", "f32": "float", "f64": "double"}.get(
+            element, "i32"
+        )
         width = min(split_type(element)[1], 32)
-        count = 8 if element == "f16" and name != "c" else matrix[0].size * width // 1024
+        count = (
+            8 if element == "f16" and name != "c" else matrix[0].size * width // 1024
+        )
         address = place(inputs, "%in", matrix, layout, element)
-        registers += call(f"load.{name}.{layout}.stride.{element}.p0", [kind] * count, [*address])
+        registers += call(
+            f"load.{name}.{layout}.stride.{element}.p0", [kind] * count, [*address]
+        )
     types = f"{total}.{total}" if factor == "f16" else factor
     d = call(f"mma.{layouts[0]}.{layouts[1]}.{types}", [kind] * count, registers)
     address, stride = place(outputs, "%out", a @ b + c, layouts[3], total)
-    lines.append(f"call void {prefix}.store.d.{layouts[3]}.stride.{total}.p0({', '.join([address, *d, stride])})")
+    lines.append(
+        f"call void {prefix}.store.d.{layouts[3]}.stride.{total}."
+        f"p0({', '.join([address, *d, stride])})"
+    )
 
 
 def main() -> None:
@@ -151,10 +215,21 @@ def main() -> None:
     Path(f"{prefix}.ll").write_text("\n".join([*header, *lines, "ret void", "}", ""]))
     want = np.array(outputs)
     for target in ("opencl", "vulkan"):
-        command = ["spv-compile", f"{prefix}.ll", f"--target-env={target}", "--validate"]
+        command = [
+            "spv-compile",
+            f"{prefix}.ll",
+            f"--target-env={target}",
+            "--validate",
+        ]
         subprocess.run([*command, "-o", f"{prefix}.spv"], check=True)
-        _, got = launch(f"{prefix}.spv", "products", np.array(inputs), 0 * want, group_size=32 * WARPS)
-        for case, ours, theirs in zip(MMA + WMMA, got, want):
+        _, got = launch(
+            f"{prefix}.spv",
+            "products",
+            np.array(inputs),
+            0 * want,
+            group_size=32 * WARPS,
+        )
+        for case, ours, theirs in zip(MMA + WMMA, got, want, strict=False):
             print(target, case)
             expect(ours, theirs)
 

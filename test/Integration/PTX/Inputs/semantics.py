@@ -11,7 +11,9 @@ from fractions import Fraction
 from formats import FLOATS, Number, decode, encode, is_subnormal, signed, split_type
 
 Words = list[str]
-ORDERS = {name: getattr(operator, name) for name in ["eq", "ne", "lt", "le", "gt", "ge"]}
+ORDERS = {
+    name: getattr(operator, name) for name in ["eq", "ne", "lt", "le", "gt", "ge"]
+}
 
 
 def width_of(name: str) -> int:
@@ -58,13 +60,17 @@ def extract(words: Words, a: int, start: int, length: int) -> int:
     top, start, length = width_of(words[-1]) - 1, start & 255, length & 255
     fill = words[-1][0] == "s" and length and bit(a, min(start + length - 1, top))
     inside = min(length, top + 1 - start)
-    return from_bits([bit(a, start + i) if i < inside else fill for i in range(top + 1)])
+    return from_bits(
+        [bit(a, start + i) if i < inside else fill for i in range(top + 1)]
+    )
 
 
 def insert(words: Words, a: int, b: int, start: int, length: int) -> int:
     start, length = start & 255, length & 255
     bits = range(width_of(words[-1]))
-    return from_bits([bit(a, i - start) if 0 <= i - start < length else bit(b, i) for i in bits])
+    return from_bits(
+        [bit(a, i - start) if 0 <= i - start < length else bit(b, i) for i in bits]
+    )
 
 
 def limit(words: Words, amount: int) -> int:
@@ -78,14 +84,18 @@ def funnel(words: Words, a: int, b: int, amount: int) -> int:
 
 def find_highest(words: Words, a: int) -> int:
     place = (~a if a < 0 else a).bit_length() - 1
-    return width_of(words[-1]) - 1 - place if "shiftamt" in words and place >= 0 else place
+    return (
+        width_of(words[-1]) - 1 - place if "shiftamt" in words and place >= 0 else place
+    )
 
 
 def find_nth(_: Words, mask: int, base: int, offset: int) -> int | None:
     if base > 31:
         return None
     offset = signed(offset, 32)
-    places = range(base, 32) if offset > 0 else range(base, -1, -1) if offset else [base]
+    places = (
+        range(base, 32) if offset > 0 else range(base, -1, -1) if offset else [base]
+    )
     found = [place for place in places if bit(mask, place)][max(abs(offset), 1) - 1 :]
     return found[0] if found else -1
 
@@ -209,7 +219,11 @@ def fuse(words: Words, a: float, b: float, c: float) -> Number:
 def quotient(a: float, b: float) -> Number:
     if b == 0:
         return a * math.copysign(math.inf, b)
-    return Fraction(a) / Fraction(b) if a and math.isfinite(a) and math.isfinite(b) else a / b
+    return (
+        Fraction(a) / Fraction(b)
+        if a and math.isfinite(a) and math.isfinite(b)
+        else a / b
+    )
 
 
 def root(a: float) -> Number:

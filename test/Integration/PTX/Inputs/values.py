@@ -17,7 +17,15 @@ from pathlib import Path
 import numpy as np
 import semantics
 from check_kernel import launch
-from formats import FLOATS, decode, encode, is_subnormal, make_inputs, signed, split_type
+from formats import (
+    FLOATS,
+    decode,
+    encode,
+    is_subnormal,
+    make_inputs,
+    signed,
+    split_type,
+)
 
 
 @dataclass
@@ -39,11 +47,17 @@ def expand(patterns: str) -> Iterator[str]:
         yield from map("".join, product(*parts))
 
 
-def instructions(patterns: str, operands: str, compute: Callable, **more) -> Iterator[Case]:
+def instructions(
+    patterns: str, operands: str, compute: Callable, **more
+) -> Iterator[Case]:
     """In `operands`, T and U are the last type and the one before, W is twice T."""
     for mnemonic in expand(patterns):
         words = mnemonic.split(".")
-        types = [word for word in words if re.fullmatch(r"(b?f|tf|[bsue])\d+(m\d)?(x2)?", word)]
+        types = [
+            word
+            for word in words
+            if re.fullmatch(r"(b?f|tf|[bsue])\d+(m\d)?(x2)?", word)
+        ]
         twice = f"{types[-1][0]}{2 * split_type(types[-1])[1]}"
         names = {"T": types[-1], "U": types[max(len(types) - 2, 0)], "W": twice}
         output, *inputs = [names.get(name, name) for name in operands.split()]
@@ -61,7 +75,10 @@ def instructions(patterns: str, operands: str, compute: Callable, **more) -> Ite
 def integer_cases() -> Iterator[Case]:
     for patterns, operands in [
         ("{add,sub}{.sat.s32,.u64} add.s16x2 {min,max}.{s16,u32,s64,u16x2}", "T T T"),
-        ("{min,max}.relu.{s32,s16x2} mul.{lo.s32,hi.s16,hi.u32,hi.s64,hi.u64}", "T T T"),
+        (
+            "{min,max}.relu.{s32,s16x2} mul.{lo.s32,hi.s16,hi.u32,hi.s64,hi.u64}",
+            "T T T",
+        ),
         ("mul24.{lo,hi}.{s32,u32} {div,rem}.{s16,s32,u32}", "T T T"),
         ("mul.wide.{s16,u32}", "W T T"),
         ("mad.wide.s32", "W T T W"),
@@ -88,10 +105,16 @@ def integer_cases() -> Iterator[Case]:
             "u32",
             ["u32"] * 3,
             lambda a, b, c, table=table: semantics.from_bits(
-                [table >> (a >> i & 1) * 4 + (b >> i & 1) * 2 + (c >> i & 1) & 1 for i in range(32)]
+                [
+                    table >> (a >> i & 1) * 4 + (b >> i & 1) * 2 + (c >> i & 1) & 1
+                    for i in range(32)
+                ]
             ),
         )
-    halves = "{ .reg .u32 r<6>; mov.b64 {r0, r1}, $1; mov.b64 {r2, r3}, $2; %s mov.b64 $0, {r4, r5}; }"
+    halves = (
+        "{ .reg .u32 r<6>; mov.b64 {r0, r1}, $1; mov.b64 {r2, r3}, $2; "
+        "%s mov.b64 $0, {r4, r5}; }"
+    )
     for text, compute in [
         ("add.cc.u32 r4, r0, r2; addc.u32 r5, r1, r3;", lambda a, b: a + b),
         ("sub.cc.u32 r4, r0, r2; subc.u32 r5, r1, r3;", lambda a, b: a - b),
@@ -134,9 +157,14 @@ def float_cases() -> Iterator[Case]:
     ]:
         yield from instructions(patterns, "T T", compute, **bound)
     yield from instructions("div.{approx.ftz,full}.f32", "T T T", compute, ulps=2)
-    for constant, one, addend in [("0x3f80", "c", "$2"), ("0xbf80", "c", "$2"), ("0x8000", "$2", "c")]:
+    for constant, one, addend in [
+        ("0x3f80", "c", "$2"),
+        ("0xbf80", "c", "$2"),
+        ("0x8000", "$2", "c"),
+    ]:
         yield Case(
-            f"{{.reg .b16 c; mov.b16 c, {constant}U; fma.rn.bf16 $0, $1, {one}, {addend};}}",
+            f"{{.reg .b16 c; mov.b16 c, {constant}U; "
+            f"fma.rn.bf16 $0, $1, {one}, {addend};}}",
             "bf16",
             ["bf16"] * 2,
             lambda a, b, c=int(constant, 0), order=1 if one == "c" else -1: compute(
@@ -152,15 +180,18 @@ def conversion_cases() -> Iterator[Case]:
         cvt.{rni,rzi,rmi,rpi}.{s32.f32,f32.f32} cvt.rzi.{u8,s16,u32,s64}.{f16,f32,f64}
         cvt.rmi.ftz.s32.f32 cvt.rni.{u64.bf16,f16.f16,bf16.bf16,f64.f64}
         cvt.{rn,rz,rm,rp}.{f32.s32,f16.f32,bf16.f32,f32.f64} cvt.rn.{f16,bf16}.{u32,f64}
-        cvt.rp.{f16.s16,bf16.s64,f64.u64} cvt.{f32,f64}.{f16,bf16} cvt.{f16.bf16,bf16.f16}
+        cvt.rp.{f16.s16,bf16.s64,f64.u64} cvt.{f32,f64}.{f16,bf16}
+        cvt.{f16.bf16,bf16.f16}
         cvt{.sat,.ftz}.f32.f32 cvt.ftz.f64.f32 cvt.rn.{ftz.f32.f64,sat.f16.f32}
         cvt.rn.{relu,satfinite}.{f16,bf16}.f32 cvt.{rna,rn,rz,rna.satfinite}.tf32.f32
-        cvt.rn.satfinite.{e4m3x2,e5m2x2}.f16x2 cvt.rn.f16x2.{e4m3,e5m2,e3m2,e2m3,e2m1}x2""",
+        cvt.rn.satfinite.{e4m3x2,e5m2x2}.f16x2
+        cvt.rn.f16x2.{e4m3,e5m2,e3m2,e2m3,e2m1}x2""",
         "U T",
         convert,
     )
     for case in instructions(
-        "cvt.{rn,rz.relu}.{f16,bf16}x2.f32 cvt.rn.satfinite.{e4m3,e5m2,e3m2,e2m3,e2m1}x2.f32",
+        "cvt.{rn,rz.relu}.{f16,bf16}x2.f32 cvt.rn.satfinite."
+        "{e4m3,e5m2,e3m2,e2m3,e2m1}x2.f32",
         "U T T",
         convert,
         lanewise=False,
@@ -194,11 +225,33 @@ def comparison_cases() -> Iterator[Case]:
         truth = encode(1.0, words[-2]) if words[-2] in FLOATS else -1
         return compare(words, a, b) * truth
 
-    yield from instructions("set.ltu.{u32.f32,f32.f64,f16.f16,f16x2.f16x2,bf16x2.bf16x2}", "U T T", mark)
-    yield Case("set.le.u32.f16x2 $0, $1, $2;", "u16x2", ["f16x2"] * 2, lambda a, b: -(decode(a, "f16") <= decode(b, "f16")))
-    yield Case("setp.lt.or.s32 _|$0, $1, $2, !$3;", "pred", ["s32", "s32", "pred"], lambda a, b, c: a >= b or not c)
-    yield Case("slct.ftz.u32.f32 $0, $1, $2, $3;", "u32", ["u32", "u32", "f32"], lambda a, b, c: a if decode(c, "f32") > -(2.0**-126) else b)
-    yield Case("testp.normal.f32 $0, $1;", "pred", ["f32"], lambda a: math.isfinite(decode(a, "f32")) and not is_subnormal(a, "f32"))
+    yield from instructions(
+        "set.ltu.{u32.f32,f32.f64,f16.f16,f16x2.f16x2,bf16x2.bf16x2}", "U T T", mark
+    )
+    yield Case(
+        "set.le.u32.f16x2 $0, $1, $2;",
+        "u16x2",
+        ["f16x2"] * 2,
+        lambda a, b: -(decode(a, "f16") <= decode(b, "f16")),
+    )
+    yield Case(
+        "setp.lt.or.s32 _|$0, $1, $2, !$3;",
+        "pred",
+        ["s32", "s32", "pred"],
+        lambda a, b, c: a >= b or not c,
+    )
+    yield Case(
+        "slct.ftz.u32.f32 $0, $1, $2, $3;",
+        "u32",
+        ["u32", "u32", "f32"],
+        lambda a, b, c: a if decode(c, "f32") > -(2.0**-126) else b,
+    )
+    yield Case(
+        "testp.normal.f32 $0, $1;",
+        "pred",
+        ["f32"],
+        lambda a: math.isfinite(decode(a, "f32")) and not is_subnormal(a, "f32"),
+    )
 
 
 def program_cases() -> Iterator[Case]:
@@ -208,7 +261,8 @@ def program_cases() -> Iterator[Case]:
     yield Case(euclid, "u32", ["u32"] * 2, math.gcd)
     # A false guard keeps the bits beyond the type, and an inner name hides an outer.
     yield Case(
-        "{ .reg .b32 x; mov.b32 x, $1; @!$3 cvt.s8.s32 x, $2; { .reg .b32 x; mov.b32 x, 7; } add.s32 $0, x, (1 << 4) - 2 * 3; }",
+        "{ .reg .b32 x; mov.b32 x, $1; @!$3 cvt.s8.s32 x, $2; { .reg .b32 "
+        "x; mov.b32 x, 7; } add.s32 $0, x, (1 << 4) - 2 * 3; }",
         "s32",
         ["s32", "s32", "pred"],
         lambda a, b, keeps: (a if keeps else signed(b, 8)) + 10,
@@ -235,15 +289,23 @@ def write_kernel(cases: list[Case], columns: list[tuple[str, int]]) -> str:
         lines += [
             f"%from{index} = getelementptr inbounds i64, ptr %row, i32 {index}",
             f"%wide{index} = load i64, ptr %from{index}",
-            f"%{name}.{position} = {'bitcast' if kind == 'i64' else 'trunc'} i64 %wide{index} to {kind}",
+            f"%{name}.{position} = "
+            f"{'bitcast' if kind == 'i64' else 'trunc'} i64 %wide{index} to {kind}",
         ]
     for index, case in enumerate(cases):
         kind = get_register(case.output)[0]
-        constraints = ",".join(get_register(name)[1] for name in [case.output, *case.inputs])
-        arguments = ", ".join(f"{get_register(name)[0]} %{name}.{at}" for at, name in enumerate(case.inputs))
+        constraints = ",".join(
+            get_register(name)[1] for name in [case.output, *case.inputs]
+        )
+        arguments = ", ".join(
+            f"{get_register(name)[0]} %{name}.{at}"
+            for at, name in enumerate(case.inputs)
+        )
         lines += [
-            f'%got{index} = call {kind} asm "{case.text}", "={constraints}"({arguments})',
-            f"%all{index} = {'bitcast' if kind == 'i64' else 'zext'} {kind} %got{index} to i64",
+            f'%got{index} = call {kind} asm "{case.text}", '
+            f'"={constraints}"({arguments})',
+            f"%all{index} = {'bitcast' if kind == 'i64' else 'zext'} {kind} "
+            f"%got{index} to i64",
             f"%to{index} = getelementptr inbounds i64, ptr %results, i32 {index}",
             f"store i64 %all{index}, ptr %to{index}",
         ]
@@ -259,13 +321,15 @@ def get_lanes(bits: int, name: str) -> list[int]:
 
 def may_flush(bits: int, name: str) -> bool:
     lane = split_type(name)[0]
-    return lane in ("bf16", "f32", "f64") and any(is_subnormal(each, lane) for each in get_lanes(bits, name))
+    return lane in ("bf16", "f32", "f64") and any(
+        is_subnormal(each, lane) for each in get_lanes(bits, name)
+    )
 
 
 def predict(case: Case, operands: tuple[int, ...]) -> int | None:
     _, width, lanes = split_type(case.output)
     columns = map(get_lanes, operands, case.inputs)
-    results = [case.compute(*values) for values in zip(*columns)]
+    results = [case.compute(*values) for values in zip(*columns, strict=False)]
     if None in results:
         return None
     width *= 1 if case.lanewise else lanes
@@ -273,12 +337,16 @@ def predict(case: Case, operands: tuple[int, ...]) -> int | None:
 
 
 def agrees(case: Case, got: int, want: int) -> bool:
-    lane, width, lanes = split_type(case.output)
+    lane, width, _ = split_type(case.output)
     if lane not in FLOATS:
         # A signed result fills its register with its sign.
         register = int(get_register(case.output)[0][1:])
-        return got == (signed(want, width) if case.output == "s8" else want) % 2**register
-    for ours, theirs in zip(get_lanes(got, case.output), get_lanes(want, case.output)):
+        return (
+            got == (signed(want, width) if case.output == "s8" else want) % 2**register
+        )
+    for ours, theirs in zip(
+        get_lanes(got, case.output), get_lanes(want, case.output), strict=False
+    ):
         x, y = (decode(each >> 13 * (lane == "tf32"), lane) for each in (ours, theirs))
         close = abs(ours - theirs) <= case.ulps or abs(x - y) < case.error
         if not (ours == theirs or (x != x and y != y) or (close and x == x and y == y)):
@@ -288,36 +356,69 @@ def agrees(case: Case, got: int, want: int) -> bool:
 
 def main() -> None:
     prefix, threads = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 384
-    cases = [*integer_cases(), *float_cases(), *conversion_cases(), *comparison_cases(), *program_cases()]
-    columns = sorted({(name, at) for case in cases for at, name in enumerate(case.inputs)})
+    cases = [
+        *integer_cases(),
+        *float_cases(),
+        *conversion_cases(),
+        *comparison_cases(),
+        *program_cases(),
+    ]
+    columns = sorted(
+        {(name, at) for case in cases for at, name in enumerate(case.inputs)}
+    )
     inputs = np.array([make_inputs(*column, threads) for column in columns], np.uint64)
     Path(f"{prefix}.ll").write_text(write_kernel(cases, columns))
     outputs = {}
     for target in ("opencl", "vulkan"):
         binary = f"{prefix}.{target}.spv"
-        command = ["spv-compile", f"{prefix}.ll", f"--target-env={target}", "--validate"]
+        command = [
+            "spv-compile",
+            f"{prefix}.ll",
+            f"--target-env={target}",
+            "--validate",
+        ]
         subprocess.run([*command, "-o", binary], check=True)
         blank = np.zeros((threads, len(cases)), np.uint64)
-        _, got = launch(binary, "values", inputs.T.copy(), blank, groups=threads, group_size=1)
+        _, got = launch(
+            binary, "values", inputs.T.copy(), blank, groups=threads, group_size=1
+        )
         outputs[target] = got.T.tolist()
 
     failures = 0
     for index, case in enumerate(cases):
-        rows = list(zip(*(make_inputs(name, at, threads) for at, name in enumerate(case.inputs))))
+        rows = list(
+            zip(
+                *(
+                    make_inputs(name, at, threads)
+                    for at, name in enumerate(case.inputs)
+                ),
+                strict=False,
+            )
+        )
         wanted = [predict(case, operands) for operands in rows]
         for target, results in outputs.items():
             # Only `.ftz` says what a Vulkan device does with subnormals.
             is_exact = target == "opencl" or ".ftz" in case.text
             wrong = [
                 f"({', '.join(map(hex, operands))}) gives {got:#x}, not {want:#x}"
-                for operands, got, want in zip(rows, results[index], wanted)
+                for operands, got, want in zip(
+                    rows, results[index], wanted, strict=False
+                )
                 if want is not None
                 and not agrees(case, got, want)
-                and (is_exact or not any(map(may_flush, [want, *operands], [case.output, *case.inputs])))
+                and (
+                    is_exact
+                    or not any(
+                        map(may_flush, [want, *operands], [case.output, *case.inputs])
+                    )
+                )
             ]
             if wrong:
                 failures += 1
-                print(f"{target}: {case.text} fails {len(wrong)} times:", "; ".join(wrong[:3]))
+                print(
+                    f"{target}: {case.text} fails {len(wrong)} times:",
+                    "; ".join(wrong[:3]),
+                )
     print(f"{len(cases)} cases, {failures} failures")
     sys.exit(failures != 0)
 

@@ -92,7 +92,9 @@ class Program:
 
     def at(self, base: str, index: str, space: str = "") -> str:
         kind = f"!llvm.ptr{space}"
-        return self.emit(f"llvm.getelementptr {base}[{index}] : ({kind}, i32) -> {kind}, i32")
+        return self.emit(
+            f"llvm.getelementptr {base}[{index}] : ({kind}, i32) -> {kind}, i32"
+        )
 
     def load(self, address: str, space: str = "") -> str:
         return self.emit(f"llvm.load {address} : !llvm.ptr{space} -> i32")
@@ -106,7 +108,8 @@ class Program:
     def barrier(self) -> None:
         scope, semantics = self.constant(2), self.constant(0x108)
         self.lines.append(
-            f"spvk.inst ControlBarrier({scope}, {scope}, {semantics}) : (i32, i32, i32) -> ()"
+            f"spvk.inst ControlBarrier({scope}, {scope}, {semantics}) : "
+            f"(i32, i32, i32) -> ()"
         )
 
     def warp(self, name: str, text: str, types: str, result: str, mask: str) -> str:
@@ -127,13 +130,18 @@ class Program:
         if kind == "i32":
             return value
         high = self.binary("mul", self.binary("lshr", value, 32, kind), 3, kind)
-        return self.emit(f"llvm.trunc {self.binary('add', value, high, kind)} : i64 to i32")
+        return self.emit(
+            f"llvm.trunc {self.binary('add', value, high, kind)} : i64 to i32"
+        )
 
     def prologue(self) -> None:
         def read(variable: str) -> list[str]:
             ids = self.emit(f"spvk.builtin {variable} : vector<3xi64>")
             axes = [
-                self.emit(f"llvm.extractelement {ids}[{self.constant(axis)} : i32] : vector<3xi64>")
+                self.emit(
+                    f"llvm.extractelement {ids}[{self.constant(axis)} : "
+                    f"i32] : vector<3xi64>"
+                )
                 for axis in range(3)
             ]
             return [self.emit(f"llvm.trunc {axis} : i64 to i32") for axis in axes]
@@ -171,9 +179,13 @@ class Program:
         value, get = self.bits(count, by_warp)
         return self.compare("eq", value, 0), lambda: get() == 0
 
-    def update(self, number: int, value: str) -> Callable[[np.ndarray, np.ndarray], None]:
+    def update(
+        self, number: int, value: str
+    ) -> Callable[[np.ndarray, np.ndarray], None]:
         address = self.register(number)
-        mixed = self.binary("xor", self.binary("mul", self.load(address), 747796405), value)
+        mixed = self.binary(
+            "xor", self.binary("mul", self.load(address), 747796405), value
+        )
         self.store(self.binary("add", mixed, self.binary("lshr", mixed, 13)), address)
 
         def run(active: np.ndarray, numbers: np.ndarray) -> None:
@@ -197,7 +209,9 @@ class Program:
         is_low = self.compare("ult", "%lane", half)
         low = self.constant(2**half - 1, self.lanes)
         high = self.binary("shl", low, half, self.lanes)
-        return self.emit(f"llvm.select {is_low}, {low}, {high} : i1, {self.lanes}"), half
+        return self.emit(
+            f"llvm.select {is_low}, {low}, {high} : i1, {self.lanes}"
+        ), half
 
     def meet(self, kind: str, value: str, mask: str, tile: int) -> tuple[str, Callable]:
         """Emits a warp op. Its model takes the participants and their values."""
@@ -226,12 +240,16 @@ class Program:
             key = self.binary("and", value, 3)
             same = self.warp("match", f"({key})", "i32", self.lanes, mask)
             return self.fold(same, self.lanes), for_each_lane(
-                lambda own, peers, values: as_set(peers[(values[peers] ^ values[own]) & 3 == 0])
+                lambda own, peers, values: as_set(
+                    peers[(values[peers] ^ values[own]) & 3 == 0]
+                )
             )
         if kind in REDUCTIONS:
             text = f"GroupNonUniform{kind}({value})"
             return self.warp("reduce", text, "i32", "i32", mask), for_each_lane(
-                lambda _, peers, values: REDUCTIONS[kind].reduce(values[peers], dtype="u4")
+                lambda _, peers, values: REDUCTIONS[kind].reduce(
+                    values[peers], dtype="u4"
+                )
             )
 
         # Lanes that are not there give arbitrary values, which are dropped.
@@ -250,12 +268,16 @@ class Program:
             other = own - own % size + (int(values[own]) >> 7) % size
             return int(values[other]) * 1000003 if other in peers else 5
 
-        result = self.emit(f"llvm.select {is_there}, {moved}, {self.constant(5)} : i1, i32")
+        result = self.emit(
+            f"llvm.select {is_there}, {moved}, {self.constant(5)} : i1, i32"
+        )
         return result, for_each_lane(shuffle)
 
     def choose_kind(self) -> str:
         reduction = self.random.choice(list(REDUCTIONS))
-        return self.random.choice(["ballot", "ballot", "shuffle", "shuffle", "match", reduction])
+        return self.random.choice(
+            ["ballot", "ballot", "shuffle", "shuffle", "match", reduction]
+        )
 
     # Statements
 
@@ -288,7 +310,9 @@ class Program:
 
         def side() -> tuple:
             value, get = self.operand()
-            result, compute = self.meet(kind, value, self.constant(-1, self.lanes), self.size)
+            result, compute = self.meet(
+                kind, value, self.constant(-1, self.lanes), self.size
+            )
             return get, compute, self.update(target, result)
 
         (first, compute, update), (second, *_) = self.split(condition, side, side)
@@ -309,7 +333,10 @@ class Program:
             others = (self.index + 5) % self.count
         else:
             other, others = self.binary("xor", "%index", 1), self.index ^ 1
-            other = self.emit(f"llvm.intr.umin({other}, {self.constant(self.count - 1)}) : (i32, i32) -> i32")
+            other = self.emit(
+                f"llvm.intr.umin({other}, {self.constant(self.count - 1)}) "
+                f": (i32, i32) -> i32"
+            )
             others = np.minimum(others, self.count - 1)
 
         def wait() -> None:
@@ -321,7 +348,9 @@ class Program:
         def side() -> Callable:
             self.store(value, self.at("%shared", "%index", "<3>"), "<3>")
             wait()
-            update = self.update(target, self.load(self.at("%shared", other, "<3>"), "<3>"))
+            update = self.update(
+                target, self.load(self.at("%shared", other, "<3>"), "<3>")
+            )
             wait()
             return update
 
@@ -359,7 +388,9 @@ class Program:
 
     def jump(self, place: Place) -> Statement:
         label = self.random.choice(list(place.jumps))
-        condition, test = self.condition(self.random.choice([2, 3]), self.random.random() < 0.3)
+        condition, test = self.condition(
+            self.random.choice([2, 3]), self.random.random() < 0.3
+        )
         rest = self.fresh("^b")
         self.lines += [f"llvm.cond_br {condition}, {label}, {rest}", f"{rest}:"]
 
@@ -382,11 +413,20 @@ class Program:
             inner.whole_warp = False
             inner.jumps = place.jumps | {end: left, latch: skipped}
         counter = self.fresh("%v")
-        self.lines += [f"llvm.br {header}({self.constant(0)} : i32)", f"{header}({counter}: i32):"]
-        self.lines += [f"llvm.cond_br {self.compare('ult', counter, turns)}, {body}, {end}", f"{body}:"]
+        self.lines += [
+            f"llvm.br {header}({self.constant(0)} : i32)",
+            f"{header}({counter}: i32):",
+        ]
+        self.lines += [
+            f"llvm.cond_br {self.compare('ult', counter, turns)}, {body}, {end}",
+            f"{body}:",
+        ]
         step = self.block(inner, 2)
         self.lines += [f"llvm.br {latch}", f"{latch}:"]
-        self.lines += [f"llvm.br {header}({self.binary('add', counter, 1)} : i32)", f"{end}:"]
+        self.lines += [
+            f"llvm.br {header}({self.binary('add', counter, 1)} : i32)",
+            f"{end}:",
+        ]
 
         def run(active: np.ndarray) -> np.ndarray:
             limit, left[:] = get(), False
@@ -403,7 +443,10 @@ class Program:
         inner = replace(place, depth=place.depth + 1, jumps={})
         if self.diverges:
             inner = Place(inner.depth, False, False, {"^done": left})
-        outer, self.lines = self.lines, [f"llvm.func internal {name}(%registers: !llvm.ptr) {{"]
+        outer, self.lines = (
+            self.lines,
+            [f"llvm.func internal {name}(%registers: !llvm.ptr) {{"],
+        )
         self.prologue()
         body = self.block(inner, 2)
         self.callees += [*self.lines, "llvm.br ^done", "^done:", "llvm.return", "}"]
@@ -423,7 +466,9 @@ class Program:
         if self.diverges and place.jumps:
             kinds += [self.jump] * 2
         if place.depth < 2:
-            kinds += [self.loop, self.loop, self.call] + [self.branch] * 2 * self.diverges
+            kinds += [self.loop, self.loop, self.call] + [
+                self.branch
+            ] * 2 * self.diverges
         statements = [self.random.choice(kinds)(place) for _ in range(length)]
 
         def run(active: np.ndarray) -> np.ndarray:
@@ -437,7 +482,8 @@ class Program:
         """Gives the kernel's text, and leaves its results in `registers`."""
         self.prologue()
         self.lines.append(
-            f"%registers = llvm.alloca {self.constant(REGISTERS)} x i32 : (i32) -> !llvm.ptr"
+            f"%registers = llvm.alloca {self.constant(REGISTERS)} x i32 : "
+            f"(i32) -> !llvm.ptr"
         )
         homes = [
             self.at("%data", self.binary("add", "%index", number * self.count), "<1>")
@@ -456,10 +502,13 @@ class Program:
 
         attributes = "spvk.early_returns"
         if self.random.random() < 0.4:
-            attributes += f", reqd_work_group_size = array<i32: {str(self.shape)[1:-1]}>"
+            attributes += (
+                f", reqd_work_group_size = array<i32: {str(self.shape)[1:-1]}>"
+            )
         return "\n".join(
             [
-                f"llvm.mlir.global internal @{self.name}.shared() {{addr_space = 3 : i32}}"
+                f"llvm.mlir.global internal @{self.name}.shared() "
+                f"{{addr_space = 3 : i32}}"
                 f" : !llvm.array<{self.count} x i32>",
                 *self.callees,
                 f"llvm.func spir_kernelcc @{self.name}(%data: !llvm.ptr<1>)"
@@ -485,8 +534,16 @@ def main() -> None:
             command = ["spv-compile", source, "--validate", "-o", binary]
             subprocess.run([*command, f"--target-env={target}"], check=True)
             for program in programs:
-                print(f"{target}: {program.name}, {program.size} lanes in {program.shape}")
-                [got] = launch(binary, program.name, program.start, groups=(1, 1, 1), group_size=program.shape)
+                print(
+                    f"{target}: {program.name}, {program.size} lanes in {program.shape}"
+                )
+                [got] = launch(
+                    binary,
+                    program.name,
+                    program.start,
+                    groups=(1, 1, 1),
+                    group_size=program.shape,
+                )
                 expect(got, program.registers)
 
 
