@@ -9,6 +9,7 @@ CHECKS ?= clang-format ruff mypy clang-tidy
 FILES ?=
 BENCH_GPU_FLAGS ?=
 PYTHON ?= /usr/bin/python3
+FUZZER ?= reader
 FUZZ_SECONDS ?= 1200
 FUZZ_CORPUS ?=
 PROGRAMS ?= 2000
@@ -159,8 +160,8 @@ sanitize-runtime: all driver
 fuzz:
 	@utils/install-deps.sh sanitize
 	@$(MAKE) --no-print-directory configure $(sanitized)
-	@cmake --build "$(BUILD)-sanitize" --target spv-reader-fuzzer
-	@utils/fuzz.sh "$(BUILD)-sanitize" $(FUZZ_SECONDS) $(FUZZ_CORPUS)
+	@cmake --build "$(BUILD)-sanitize" --target spv-$(FUZZER)-fuzzer
+	@utils/fuzz.sh "$(BUILD)-sanitize" $(FUZZER) $(FUZZ_SECONDS) $(FUZZ_CORPUS)
 
 # PoCL's environment has the translator, but also an older spirv-opt.
 bench: all driver
@@ -225,7 +226,7 @@ help:
 	@echo "make test-wheel  run the README's example from the wheel, and from pip install git+... [INSTALLS=wheel or pip-git]"
 	@echo 'make sanitize  run the tests under ASan and UBSan'
 	@echo "make sanitize-runtime  run the runtime's tests under ASan and TSan"
-	@echo 'make fuzz   fuzz the binary reader [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
+	@echo 'make fuzz   fuzz a parser [FUZZER=reader or ptx] [FUZZ_SECONDS=$(FUZZ_SECONDS)] [FUZZ_CORPUS=folder]'
 	@echo 'make bench  time spv-compile beside llc, the Khronos translator and spirv-opt'
 	@echo 'make scaling  measure what ten times the input costs'
 	@echo 'make bench-gpu  time kernels and launches on a GPU, beside GLSL, PyTorch, OpenCL C and CuPy [PYTHON=$(PYTHON)] [BENCH_GPU_FLAGS=...]'

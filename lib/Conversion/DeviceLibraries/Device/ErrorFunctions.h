@@ -82,7 +82,8 @@ T normcdf(T x) {
   T large = -upper * kUpper, small = (upper - x) * kUpper - x * kLower;
   T z = large + small, lost = (large - z) + small;
   T result = T(0.5) * erfc(z);
-  return z > T(0.5) ? result - result * lost * (2 * z + 1 / (z + 1)) : result;
+  // As a term, the correction could be a denormal, which Vulkan may flush.
+  return z > T(0.5) ? result * (1 - lost * (2 * z + 1 / (z + 1))) : result;
 }
 
 template <typename T>
