@@ -25,8 +25,8 @@ for api in OpenCL Vulkan; do
   module=row_norms.${api,,}.spv
   show spv-compile row_norms.bc --target-env="${api,,}" --validate -o "$module"
   if ! grep -q "($api.*SPIR-V up to" <<<"$devices"; then
-    echo "The module is valid, but was not run: no $api driver here takes SPIR-V."
-    echo "With micromamba, mamba or conda on PATH, \`make demo\` installs one."
+    echo "The module is valid, but was not run: that needs spv-run and a driver for $api."
+    echo "With micromamba, mamba or conda on PATH, \`make demo\` provides both."
     continue
   fi
   rm -f norms.npy

@@ -1,7 +1,10 @@
 # Both loaders are opened at run time, so only headers are needed.
 find_path(SPV_OPENCL_HEADERS CL/cl_ext.h)
-find_path(SPV_VMA_HEADERS vk_mem_alloc.h PATH_SUFFIXES vma)
-find_path(SPV_VULKAN_HEADERS vulkan/vulkan_core.h)
+# Debian 12 lacks these two, so pip and plain CMake take what `make` has installed.
+set(from_make spv-dialect/vulkan/include)
+set(from_make "$ENV{XDG_CACHE_HOME}/${from_make}" "$ENV{HOME}/.cache/${from_make}")
+find_path(SPV_VMA_HEADERS vk_mem_alloc.h HINTS ${from_make} PATH_SUFFIXES vma)
+find_path(SPV_VULKAN_HEADERS vulkan/vulkan_core.h HINTS ${from_make})
 if(SPV_VULKAN_HEADERS)
   file(STRINGS "${SPV_VULKAN_HEADERS}/vulkan/vulkan_core.h" has_matrices
     REGEX "#define VK_KHR_cooperative_matrix ")

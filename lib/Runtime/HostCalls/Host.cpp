@@ -85,8 +85,9 @@ Fault Host::locate(uint64_t address, Extent &extent) const {
     return std::nullopt;
   auto found = allocations.upper_bound(address);
   if (found == allocations.begin() ||
-      address - (--found)->first > found->second.size)
+      address - std::prev(found)->first > std::prev(found)->second.size)
     return "this device memory has been deallocated";
+  --found;
   extent.allocation = &found->second;
   extent.base = address - found->first;
   return std::nullopt;

@@ -36,6 +36,7 @@ namespace mlir::spv::rt::opencl {
 // clang-format on
 
 struct Loader {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define SPV_MEMBER(name) decltype(&::name) name = nullptr;
   SPV_OPENCL_1_2_FUNCTIONS(SPV_MEMBER)
   SPV_OPENCL_2_1_FUNCTIONS(SPV_MEMBER)

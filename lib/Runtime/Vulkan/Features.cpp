@@ -140,8 +140,9 @@ static void queryFeatureBlocks(const Instance &vk, PhysicalDevice &device) {
 
 static void queryLimits(const Instance &vk, PhysicalDevice &device) {
 #define SPV_QUERY(name, Struct, TYPE, source)                                  \
-  auto name = make<VkPhysicalDevice##Struct>(                                  \
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE);                               \
+  auto name /* NOLINT(bugprone-macro-parentheses) */ =                         \
+      make<VkPhysicalDevice##Struct>(                                          \
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE);                           \
   if (device.has(source))                                                      \
     queryProperties(vk, device, &(name));
   SPV_QUERY(subgroups, SubgroupProperties, SUBGROUP_PROPERTIES,

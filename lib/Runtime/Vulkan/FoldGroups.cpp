@@ -84,7 +84,8 @@ uint32_t Folder::emit(SmallVectorImpl<uint32_t> &section, Inst inst,
 }
 
 void Folder::declare(const Grid &grid) {
-  scalar = getType(Inst::TypeInt, 32, /*isSigned=*/0);
+  constexpr uint32_t kUnsigned = 0;
+  scalar = getType(Inst::TypeInt, 32, kUnsigned);
   vector = getType(Inst::TypeVector, scalar, 3);
   auto number = [&](uint32_t value) {
     return emit(globals, Inst::Constant, scalar, value);

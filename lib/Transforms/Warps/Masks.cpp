@@ -95,10 +95,13 @@ bool mayMeetAcrossBranches(const BlockOrder &order, Divergence &divergence) {
   Classes classes;
   DenseMap<Block *, BlockClasses> byBlock;
   SmallVector<Block *> pending;
-  for (BlockOrder::Step step : order.getSteps())
-    if (step.block &&
-        (byBlock[step.block] = findClasses(*step.block, classes)).inside)
+  for (BlockOrder::Step step : order.getSteps()) {
+    if (!step.block)
+      continue;
+    byBlock[step.block] = findClasses(*step.block, classes);
+    if (byBlock[step.block].inside)
       pending.push_back(step.block);
+  }
   if (pending.empty())
     return false;
   while (!pending.empty()) {

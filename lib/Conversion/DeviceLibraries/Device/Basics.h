@@ -83,6 +83,11 @@ T fromBits(Bits<T> bits) {
   return __builtin_bit_cast(T, bits);
 }
 
+template <typename T>
+bool isNaN(T x) {
+  return __builtin_isnan(x);
+}
+
 /// The upper half of the digits of `x`. The product of two such is exact.
 template <typename T>
 T keepUpperHalf(T x) {

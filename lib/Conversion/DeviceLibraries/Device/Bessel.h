@@ -145,7 +145,7 @@ T y1(T x) {
 
 template <typename T>
 T jn(int order, T x) {
-  if (order < 0 || x != x)
+  if (order < 0 || isNaN(x))
     return kNaN<T>;
   T size = fabs(x), result;
   // Going up is stable only as far as the order that equals the argument.

@@ -21,14 +21,14 @@ template <typename T>
 int findQuotient(T x, T y) {
   T divisor = fabs(y), rest = fmod(fabs(x), 128 * divisor);
   T count = rint(rest / divisor - remainder(rest, divisor) / divisor);
-  int bits = count == count ? int(count) & 127 : 0;
+  int bits = isNaN(count) ? 0 : int(count) & 127;
   return (toBits(x) ^ toBits(y)) & kSignBit<T> ? -bits : bits;
 }
 
 template <typename T>
 int findSignOfGamma(T x) {
   bool isPole = x == floor(x);
-  return x != x || (x <= 0 && isPole)         ? 0
+  return isNaN(x) || (x <= 0 && isPole)       ? 0
          : x < 0 && fmod(floor(x), T(2)) != 0 ? -1
                                               : 1;
 }
@@ -47,7 +47,7 @@ T scaleByPower(T x, T exponent) {
 #define SPV_EXPORT_FOR(Float, suffix, name, parameters, body)                  \
   namespace suffix {                                                           \
   using T = Float;                                                             \
-  extern "C" auto name##_##suffix parameters { return body; }                  \
+  extern "C" auto name##_##suffix parameters->decltype(body) { return body; }  \
   }
 #define SPV_EXPORT(name, parameters, body)                                     \
   SPV_EXPORT_FOR(float, f32, name, parameters, body)                           \

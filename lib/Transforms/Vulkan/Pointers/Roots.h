@@ -163,8 +163,9 @@ inline auto withFunctions(ArrayRef<SmallVector<Block *>> bodies) {
   auto getFunction = [](ArrayRef<Block *> blocks) {
     return blocks.front()->getParentOp();
   };
+  // The result keeps a temporary, but would only refer to the parameter.
   return llvm::zip_equal(prefetched(llvm::map_range(bodies, getFunction)),
-                         std::move(bodies));
+                         ArrayRef(bodies));
 }
 
 } // namespace mlir::spv::pointers
