@@ -34,8 +34,10 @@ template <typename T>
 Kinds<T> sumHankel(int order, T x, bool waves) {
   T inverse = T(0.125) / x, square = 4 * order * order;
   T even = 0, odd = 0, term = 1;
-  for (T k = 1; k < 2 * kLargeArgument<T> && fabs(term) > kEpsilon<T> / 8;
-       k += 2) {
+  for (int step = 1;
+       step < 2 * kLargeArgument<T> && fabs(term) > kEpsilon<T> / 8;
+       step += 2) {
+    T k = step;
     term *= (square - (2 * k - 1) * (2 * k - 1)) * inverse / k;
     odd += term;
     term *= (square - (2 * k + 1) * (2 * k + 1)) * inverse / (k + 1);

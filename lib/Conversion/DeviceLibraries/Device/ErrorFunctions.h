@@ -17,8 +17,8 @@ T erfcx(T x) {
   // From here erfc would underflow, and the asymptotic series is exact enough.
   if (x >= (kIsFloat<T> ? 9 : 25)) {
     T ratio = T(0.5) / x / x, sum = 1;
-    for (T odd = 15; odd > 0; odd -= 2)
-      sum = 1 - odd * ratio * sum;
+    for (int odd = 15; odd > 0; odd -= 2)
+      sum = 1 - T(odd) * ratio * sum;
     return sum * (1 / kRootOfPi<T>) / x;
   }
   if (x < (kIsFloat<T> ? T(-9.4) : T(-26.7)))
