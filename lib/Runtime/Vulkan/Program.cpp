@@ -230,6 +230,10 @@ VulkanProgram::getPipeline(const Launch &launch, const Bindings &bindings) {
     list.splice(list.begin(), list, found);
     return list.front();
   }
+  // Compiling takes long. Meanwhile the device can do the queued work, which
+  // lets go of the pipelines and buffers that were released.
+  if (Error error = queue.flush())
+    return error;
   Pipeline pipeline;
   pipeline.key = bindings.key;
   if (Error error = compile(launch, bindings, pipeline)) {

@@ -396,6 +396,7 @@ static void testGrowth(const Device &device) {
   double before = run(2000, 20), growth = run(numbers[0], numbers[1]) - before;
   std::printf("%.2f us for each launch, %.1f MB more\n",
               time.count() / static_cast<double>(numbers[0]), growth);
+  std::fflush(stdout);
   expect(growth < static_cast<double>(numbers[2]));
   expect(download<int>(x)[0] == static_cast<int>(2000 + numbers[0]));
 }
