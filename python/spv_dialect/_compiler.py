@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 import warnings
 from collections.abc import Mapping, Sequence
@@ -79,6 +80,22 @@ def read(path: Path) -> bytes:
         raise Error(f"cannot read '{path}': {error.strerror}") from None
 
 
+# The first that matches tells the language. IR may quote its source in comments.
+_MARKS = {
+    "": rb"^[ \t]*(define |module\b|gpu\.|llvm\.|spv\.)|\0",
+    "hip": rb"#\s*include\s*[<\"]hip/",
+    "cu": rb"\b__global__\b",
+    "cl": rb"\b(__)?kernel\b[^;{]{0,200}\bvoid\b",
+    "hlsl": rb"\[numthreads\b",
+}
+
+
+def _guess_language(content: bytes) -> str:
+    """The extension for source code that has no name, or else an empty string."""
+    found = (name for name, mark in _MARKS.items() if re.search(mark, content, re.M))
+    return next(found, "")
+
+
 def _read_input(source: Source, default_name: str, language: str | None) -> _Input:
     name = default_name
     if isinstance(source, os.PathLike):
@@ -91,7 +108,7 @@ def _read_input(source: Source, default_name: str, language: str | None) -> _Inp
         content = bytes(source)
     else:
         raise Error(f"a source is a Path, str or bytes, not {type(source).__name__}")
-    extension = language or Path(name).suffix[1:].lower()
+    extension = language or Path(name).suffix[1:].lower() or _guess_language(content)
     return _Input(name, content, ClangLanguage.__members__.get(extension))
 
 

@@ -199,6 +199,14 @@ static Value dispatch(Instruction &in) {
   return callByInstructionName(in);
 }
 
+/// Whether the instruction's bound on its error is no tighter than OpenCL's.
+/// The Khronos translator writes one for each `!fpmath`.
+static bool allowsUsualError(const Instruction &in) {
+  DecorateAttr bound = in.find(Decoration::FPMaxErrorDecorationINTEL);
+  float usual = in.inst == Inst::FDiv ? 2.5 : in.inst == Inst::CL_sqrt ? 3 : 16;
+  return bound && llvm::bit_cast<float>(uint32_t(bound.getLiteral(0))) >= usual;
+}
+
 Value FunctionConverter::convertInstruction(Operation *op, Block *block) {
   Instruction in(*this, op, block);
   if (in.inst == Inst::Load)
@@ -216,6 +224,8 @@ Value FunctionConverter::convertInstruction(Operation *op, Block *block) {
   if (Conversion::get(in))
     handled.append({Decoration::FPRoundingMode, Decoration::SaturatedConversion,
                     Decoration::SaturatedToLargestFloat8NormalConversionEXT});
+  if (allowsUsualError(in))
+    handled.push_back(Decoration::FPMaxErrorDecorationINTEL);
   if (failed(
           module.checkDecorations(getAnnotations(op), handled, op->getLoc())))
     return nullptr;

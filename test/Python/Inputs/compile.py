@@ -32,6 +32,10 @@ class Case(unittest.TestCase):
 
 
 class Compiling(Case):
+    def test_language_of_nameless_source(self):
+        named = spv.compile(STORE, name="a.cl", defines={"VALUE": 1})
+        self.assertEqual(spv.compile(STORE, defines={"VALUE": 1}).binary, named.binary)
+
     def test_as_the_tool_does(self):
         for source, flags, options in [
             (DIVIDE, [], {}),
