@@ -6,6 +6,7 @@ spv_add_library(SpvCompiler
   ConvertToSpv.cpp
   DiagnosticPrinter.cpp
   KernelBinaries.cpp
+  MatrixFallback.cpp
   Offloading.cpp
   ParseInputs.cpp
   Pipeline.cpp

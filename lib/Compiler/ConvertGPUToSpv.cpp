@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "MatrixFallback.h"
 #include "Pipeline.h"
 #include "SelectKernels.h"
 #include "SpvDialect/Conversion/GPUToSpv/Inputs.h"
@@ -89,8 +90,11 @@ spv::detail::prepareGPUModules(OpPassManager &manager,
   auto rest = copyLoweringOptions<LLVMToSpvOptions>(options);
   rest.targetEnv.clear();
   rest.entries.clear();
-  if (!options.stopAtLLVM && failed(addKernelLowering(manager, *kernels, rest)))
+  if (options.stopAtLLVM)
+    return kernels;
+  if (failed(addKernelLowering(manager, *kernels, rest)))
     return nullptr;
+  addMatrixFallback(manager, *kernels, target, gpuModules, options);
   return kernels;
 }
 

@@ -332,8 +332,9 @@ SpvRtError spvRtModuleGetKernelInfo(SpvRtModule module, const char *name,
 SpvRtError spvRtModuleCheckDevice(SpvRtModule module, const char *name,
                                   SpvRtDevice device) {
   REQUIRE(module && name && device);
-  return runOnEntry(module, name, [&](const EntryPoint &entry) {
-    return device->device->checkSupport(*module->module, entry);
+  SpvRtModuleImpl chosen = {device->device->chooseVersion(module->module)};
+  return runOnEntry(&chosen, name, [&](const EntryPoint &entry) {
+    return device->device->checkSupport(*chosen.module, entry);
   });
 }
 

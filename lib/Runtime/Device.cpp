@@ -30,6 +30,21 @@ Error Device::checkSupport(const Module &module,
                          "; compile it for this device's target");
 }
 
+std::shared_ptr<const Module>
+Device::chooseVersion(const std::shared_ptr<const Module> &module) const {
+  auto countSupported = [&](const Module &version) {
+    return count_if(module->entryPoints, [&](const EntryPoint &declared) {
+      Expected<const EntryPoint &> entry = version.getEntryPoint(declared.name);
+      return !errorToBool(entry ? checkSupport(version, *entry)
+                                : entry.takeError());
+    });
+  };
+  return module->fallback &&
+                 countSupported(*module->fallback) > countSupported(*module)
+             ? module->fallback
+             : module;
+}
+
 Error Device::run(function_ref<Error()> work) {
   static constexpr StringLiteral advice =
       "the device is lost; check that the kernels stay within their buffers "

@@ -54,6 +54,10 @@ public:
 
   /// Fails with the reason if `entry` cannot run here. This needs no lock.
   llvm::Error checkSupport(const Module &module, const EntryPoint &entry) const;
+  /// `module` itself, or its fallback if the device runs more of that one's
+  /// kernels.
+  std::shared_ptr<const Module>
+  chooseVersion(const std::shared_ptr<const Module> &module) const;
 
   /// Calls `work` with the device open and locked, unless the device is lost.
   llvm::Error run(llvm::function_ref<llvm::Error()> work);

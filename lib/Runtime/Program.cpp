@@ -91,8 +91,9 @@ Error Program::createResources() {
 }
 
 Expected<std::shared_ptr<Program>>
-Program::load(Device &device, const std::shared_ptr<const Module> &module,
+Program::load(Device &device, const std::shared_ptr<const Module> &given,
               ArrayRef<SpvRtConstant> constants) {
+  std::shared_ptr<const Module> module = device.chooseVersion(given);
   if (module->entryPoints.empty())
     return makeError("the module has no entry points");
   if (Error error = device.checkSupport(*module, module->entryPoints.front()))

@@ -21,7 +21,7 @@ public:
   /// Makes a program and runs its constructors. The last owner runs the
   /// destructors.
   static llvm::Expected<std::shared_ptr<Program>>
-  load(Device &device, const std::shared_ptr<const Module> &module,
+  load(Device &device, const std::shared_ptr<const Module> &given,
        llvm::ArrayRef<SpvRtConstant> constants);
 
   /// Finds an entry point that the device can run.

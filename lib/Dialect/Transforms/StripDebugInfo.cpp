@@ -9,6 +9,7 @@
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Dialect/Transforms/Passes.h"
+#include "SpvDialect/Target/Reflection/Fallback.h"
 #include "SpvDialect/Target/Reflection/Reflection.h"
 #include "TypeRewriter.h"
 
@@ -31,13 +32,14 @@ static bool isDebugInstruction(Operation *op) {
   if (isa<ExtInstOp, GlobalExtInstOp>(op))
     return isShaderDebugInfoImport(op->getAttrOfType<StringAttr>("set"));
   const InstInfo *info = getInfo(op);
-  // A host needs the reflection.
+  // A host needs the reflection and the fallback.
   SmallVector<Operand, 1> operands;
   if (isInst(op, Inst::SourceExtension) &&
-      succeeded(getOperands(op, *info, operands)))
-    return !cast<StringAttr>(operands[0].attribute)
-                .getValue()
-                .starts_with(abi::kReflectionPrefix);
+      succeeded(getOperands(op, *info, operands))) {
+    StringRef text = cast<StringAttr>(operands[0].attribute);
+    return !text.starts_with(abi::kReflectionPrefix) &&
+           !text.starts_with(abi::kFallbackPrefix);
+  }
   return info &&
          (isDebugInfoSet(info->set) || info->section == Section::Sources ||
           info->section == Section::Processes);

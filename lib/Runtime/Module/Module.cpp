@@ -13,6 +13,7 @@
 #include "Module/Module.h"
 #include "Errors.h"
 #include "Module/Instruction.h"
+#include "SpvDialect/Target/Reflection/Fallback.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
@@ -363,5 +364,11 @@ Expected<std::shared_ptr<Module>> Module::read(StringRef binary) {
   if (reflection)
     module->reflection = std::move(*reflection);
   module->summarize();
+  std::vector<char> fallback;
+  Error error = abi::readFallback(words).moveInto(fallback);
+  if (!error && !fallback.empty())
+    error = read({fallback.data(), fallback.size()}).moveInto(module->fallback);
+  if (error)
+    return locateError("the module's fallback", std::move(error));
   return module;
 }

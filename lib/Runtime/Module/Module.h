@@ -151,6 +151,9 @@ public:
   /// Where the OpExecutionMode instructions lie that ask a driver to run those.
   std::vector<size_t> lifetimeModes;
 
+  /// The same kernels for a device that lacks their matrix shapes, or null.
+  std::shared_ptr<const Module> fallback;
+
   SpvRtModuleInfo info = {};
 
 private:

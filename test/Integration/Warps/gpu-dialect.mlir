@@ -1,6 +1,13 @@
 // RUN: %if opencl %{ spv-compile %s --validate -o %t.spv && %check-kernel %t.spv %s %}
 // RUN: %if vulkan %{ spv-compile %s --validate -o %t.spv --target-env=vulkan-CooperativeMatrixKHR-GroupNonUniformClustered \
 // RUN:   && %check-kernel %t.spv %s %}
+// A default binary has a fallback, which lavapipe needs for these shapes.
+// RUN: %if vulkan %{ spv-compile %s --validate -o %t.spv --target-env=vulkan --entry tiles \
+// RUN:   && %check-kernel %t.spv %s --prefix DEFAULT %}
+// DEFAULT: a, b = np.ones((32, 32), np.float16), np.ones((16, 32), np.float16)
+// DEFAULT: *_, y = launch("tiles", a, b, np.zeros((32, 16), np.float32), group_size=64)
+// DEFAULT: expect(y, np.full((32, 16), 32.5))
+// RUN: spv-compile %s --target-env=vulkan+CooperativeMatrixKHR --entry tiles -S | not grep fallback
 
 // PY: rng = np.random.default_rng(3)
 gpu.module @kernels {
