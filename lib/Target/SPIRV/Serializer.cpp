@@ -509,8 +509,9 @@ LogicalResult Serializer::run(SmallVectorImpl<uint32_t> &binary) {
   setLine((*this)[Section::Globals], {});
 
   current = module;
-  if (nextId > maxIdBound)
-    fail("needs more ids than the limit of " + Twine(maxIdBound));
+  if (nextId > maxWrittenIdBound)
+    fail("needs " + Twine(nextId) + " ids, but SPIR-V's limit is " +
+         Twine(maxWrittenIdBound) + "; split the module, or unroll less");
   if (hasFailed)
     return failure();
   binary.clear();

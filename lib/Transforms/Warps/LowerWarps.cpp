@@ -39,6 +39,9 @@ constexpr int64_t kMaxOpenCLGroup = 1024;
 /// work if subgroups pass different numbers of them. Wider warps than this are
 /// never native there.
 constexpr unsigned kMaxLavapipeLanes = 16;
+/// On Vulkan each result of a warp op takes up to about 30 ids, so a module
+/// with more of them would near SPIR-V's limit, after minutes of work.
+constexpr size_t kMaxVulkanResults = 1 << 17;
 
 namespace {
 /// What the control flow of a kernel asks of its paths.
@@ -78,6 +81,8 @@ private:
   Helpers helpers;
   LLVMLayout layout;
   std::optional<VariationRules> rules;
+  /// Of the warp ops in the kernels so far.
+  size_t resultCount = 0;
 };
 } // namespace
 
@@ -249,6 +254,14 @@ LogicalResult Lowering::lower(LLVM::LLVMFuncOp function, bool mayBeNative) {
     splitIntoWords(exchange, layout.getPointerWidth());
 
   SmallVector<Meeting> meetings = findMeetings(function);
+  for (const Meeting &meeting : meetings) {
+    resultCount += meeting.op->getNumResults();
+    if (target.isVulkan() && resultCount > kMaxVulkanResults)
+      return emitError(
+                 meeting.op->getLoc(),
+                 "the module's warp and matrix operations read more than ")
+             << kMaxVulkanResults << " words from other lanes; unroll less";
+  }
   unsigned size = meetings.empty() ? 0 : meetings.front().size;
   for (Operation &op : function.getOps()) {
     auto lane = dyn_cast<spvk::WarpLaneOp>(op);

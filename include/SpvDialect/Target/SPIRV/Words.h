@@ -25,7 +25,9 @@ constexpr uint32_t magicNumber = 0x07230203;
 constexpr unsigned headerWords = 5;
 constexpr unsigned maxInstructionWords = 0xffff;
 
-/// Four times the bound that every consumer must take.
+/// The largest id bound that every consumer must take, and so that we write.
+constexpr uint32_t maxWrittenIdBound = (1 << 22) - 1;
+/// The largest that we read. Other producers leave gaps between their ids.
 constexpr uint32_t maxIdBound = 1 << 24;
 /// How many types and constants one of them may unfold into.
 constexpr uint32_t maxUnfoldedSize = 1 << 22;
