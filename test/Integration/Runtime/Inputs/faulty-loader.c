@@ -58,6 +58,9 @@ static VkResult lose(VkDevice device, uint32_t count, const VkFence *fences,
   return VK_ERROR_DEVICE_LOST;
 }
 
+/// Polling shows nothing, so that the first wait is what meets the loss.
+static VkResult hang(VkDevice device, VkFence fence) { return VK_NOT_READY; }
+
 #define REPLACE(function, real, replacement)                                   \
   if (strcmp(name, #function) == 0) {                                          \
     (real) = (PFN_##function)found;                                            \
@@ -69,6 +72,8 @@ static PFN_vkVoidFunction getDeviceFunction(VkDevice device, const char *name) {
   REPLACE(vkAllocateMemory, allocateRealMemory, allocateMemory)
   if (strcmp(name, "vkWaitForFences") == 0 && getenv("LOSE_DEVICE"))
     return (PFN_vkVoidFunction)lose;
+  if (strcmp(name, "vkGetFenceStatus") == 0 && getenv("LOSE_DEVICE"))
+    return (PFN_vkVoidFunction)hang;
   return found;
 }
 
