@@ -349,8 +349,8 @@ void PipelineBuilder::addVulkanValues() {
   // Every pass above may emit the patterns that these three hide from drivers.
   if (!llvm::is_contained(missing, 64))
     add(createLowerLongDivisionPass());
+  add(createHideOperandsPass({missing}));
   add(createHideMisfoldedIntegersPass({missing}));
-  add(createHideOperandsPass());
   // Every pass before the emulation may emit integers of any legal width.
   if (!missing.empty())
     add(createEmulateIntegersPass({missing}));

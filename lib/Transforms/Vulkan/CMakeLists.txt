@@ -17,6 +17,7 @@ spv_add_library(SpvVulkanTransforms
   DriverFaults/HideMisfoldedIntegers.cpp
   DriverFaults/HideOperands.cpp
   DriverFaults/HoistLoopFences.cpp
+  DriverFaults/Idioms.cpp
   DriverFaults/LowerLongDivision.cpp
   DriverFaults/RespellConstantSums.cpp
   EmulateIntegers.cpp

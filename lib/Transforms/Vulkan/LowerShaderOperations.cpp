@@ -49,9 +49,6 @@ static Inst getCounterpart(const Intrinsic &call) {
 static Value countBits(Emitter &emit, const Intrinsic &call) {
   int64_t width = getWidth(call[0]);
   Value low = emit.resize(call[0], 32);
-  // NVIDIA's driver may extend a byte with its sign here. The shift drops that.
-  if (call.name == "ctpop" && width < 32)
-    low = emit.shl(low, 32 - width);
   auto ofWord = [&](Value word) {
     Type type = word.getType();
     if (call.name == "ctpop")
@@ -151,29 +148,6 @@ static Value convertToHalf(Emitter &emit, Operation *op) {
   return emit.create<LLVM::FPTruncOp>(type, emit.recreate(op, single, source));
 }
 
-/// The bits that a shift or a mask by a constant leaves clear.
-static APInt getClearBits(Value value) {
-  Operation *op = value.getDefiningOp();
-  APInt all = APInt::getAllOnes(getWidth(value));
-  std::optional<APInt> known =
-      isa_and_present<LLVM::ShlOp, LLVM::LShrOp, LLVM::AndOp>(op)
-          ? getConstant(op->getOperand(1))
-          : std::nullopt;
-  if (!known)
-    return ~all;
-  return ~(isa<LLVM::AndOp>(op)   ? *known
-           : isa<LLVM::ShlOp>(op) ? all.shl(*known)
-                                  : all.lshr(*known));
-}
-
-/// NVIDIA's driver gives zero for an `or` that swaps the bytes of an i16. A sum
-/// of the two bytes is the same number, and comes out right.
-static bool joinsTwoBytes(Operation *op) {
-  return isa<LLVM::OrOp, LLVM::XOrOp>(op) && getWidth(op->getResult(0)) == 16 &&
-         (getClearBits(op->getOperand(0)) | getClearBits(op->getOperand(1)))
-             .isAllOnes();
-}
-
 /// NVIDIA's driver may take the wrong lane of 64 bits at a run-time index.
 /// Selects come out right.
 static bool indexesWideLanes(Operation *op) {
@@ -201,7 +175,7 @@ static bool needsLowering(Operation *op) {
     return comparison.getPredicate() == FloatPredicate::ord ||
            comparison.getPredicate() == FloatPredicate::uno;
   if (isa<LLVM::SRemOp>(op) || isIndirectHalfConversion(op) ||
-      joinsTwoBytes(op) || indexesWideLanes(op) || mayLieBelowLowest(op))
+      indexesWideLanes(op) || mayLieBelowLowest(op))
     return true;
   std::optional<Intrinsic> call = Intrinsic::get(op);
   return call && !call->isCall() &&
@@ -220,8 +194,6 @@ Outcome lowerShaderOperations(ModuleOp module, IntegerWidths widths) {
       Value lhs = remainder.getLhs(), rhs = remainder.getRhs();
       return emit.sub(lhs, emit.mul(emit.create<LLVM::SDivOp>(lhs, rhs), rhs));
     }
-    if (joinsTwoBytes(op))
-      return emit.add(op->getOperand(0), op->getOperand(1));
     if (auto conversion = dyn_cast<LLVM::FPToSIOp>(op)) {
       Value source = conversion.getArg();
       return emit.recreate(

@@ -15,9 +15,9 @@ define spir_kernel void @reads(ptr addrspace(1) noalias %a, ptr addrspace(1) noa
 }
 
 ; CHECK-LABEL: spv.Function {{.*}}@swaps
-; CHECK-NOT: BitwiseOr
-; CHECK: spv.IAdd {{.*}} i16
-; CHECK-NOT: BitwiseOr
+; CHECK: spv.ShiftRightLogical {{.*}} i16
+; CHECK: spv.BitFieldUExtract
+; CHECK: spv.BitwiseOr
 ; CHECK: spv.Return
 define spir_kernel void @swaps(ptr addrspace(1) %a) {
   %x = load i16, ptr addrspace(1) %a

@@ -130,3 +130,56 @@ define spir_kernel void @add_zero(ptr addrspace(1) %out, float %a, float %b) {
   store float %either, ptr addrspace(1) %second
   ret void
 }
+
+; The division makes NVIDIA's driver look for more idioms.
+; PY: def sign(x): return (x > 0) - (x < 0)
+; PY: def signed(x, bits): return (x + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
+; PY: for x, y in [(x, y) for x in [*edges, 2**31, 0x7F01] for y in (1, 127, -2)]:
+; PY:     (out,) = launch("idioms", longs(*[0] * 8), np.int64(x), np.int64(y))
+; PY:     a, b = x % 2**64, y % 2**64
+; PY:     total = signed(x, 8) + signed(y, 8)
+; PY:     expect(out, longs(a % b, sign(x - y), max(a - b, 0), (a % 2**32) * (b % 2**32) >= 2**32,
+; PY:                       total != signed(total, 8), (a % 256).bit_count(),
+; PY:                       a % 256 * 256 + a // 256 % 256, int(np.float32(abs(signed(x, 32))))))
+define spir_kernel void @idioms(ptr addrspace(1) %out, i64 %x, i64 %y) {
+  %rest = urem i64 %x, %y
+  %order = call i64 @llvm.scmp.i64.i64(i64 %x, i64 %y)
+  %monus = call i64 @llvm.usub.sat.i64(i64 %x, i64 %y)
+
+  %x.word = trunc i64 %x to i32
+  %y.word = trunc i64 %y to i32
+  %x.wide = zext i32 %x.word to i64
+  %y.wide = zext i32 %y.word to i64
+  %product = mul i64 %x.wide, %y.wide
+  %is.large = icmp ugt i64 %product, 4294967295
+  %large = zext i1 %is.large to i64
+
+  %x.byte = trunc i64 %x to i8
+  %y.byte = trunc i64 %y to i8
+  %x.signed = sext i8 %x.byte to i32
+  %y.signed = sext i8 %y.byte to i32
+  %sum = add i32 %x.signed, %y.signed
+  %biased = add i32 %sum, 128
+  %is.outside = icmp ugt i32 %biased, 255
+  %outside = zext i1 %is.outside to i64
+
+  %x.unsigned = zext i8 %x.byte to i64
+  %ones = call i64 @llvm.ctpop.i64(i64 %x.unsigned)
+  %swapped = call i64 @llvm.bswap.i64(i64 %x)
+  %two.bytes = lshr i64 %swapped, 48
+
+  %magnitude = call i32 @llvm.abs.i32(i32 %x.word, i1 false)
+  %real = uitofp i32 %magnitude to float
+  %whole = fptosi float %real to i64
+
+  %v0 = insertelement <8 x i64> poison, i64 %rest, i32 0
+  %v1 = insertelement <8 x i64> %v0, i64 %order, i32 1
+  %v2 = insertelement <8 x i64> %v1, i64 %monus, i32 2
+  %v3 = insertelement <8 x i64> %v2, i64 %large, i32 3
+  %v4 = insertelement <8 x i64> %v3, i64 %outside, i32 4
+  %v5 = insertelement <8 x i64> %v4, i64 %ones, i32 5
+  %v6 = insertelement <8 x i64> %v5, i64 %two.bytes, i32 6
+  %v7 = insertelement <8 x i64> %v6, i64 %whole, i32 7
+  store <8 x i64> %v7, ptr addrspace(1) %out, align 8
+  ret void
+}

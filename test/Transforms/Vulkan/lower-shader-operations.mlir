@@ -20,7 +20,6 @@ llvm.func @floats(%x: f32, %y: f32) -> i1 {
 // CHECK-NEXT: llvm.mul
 // CHECK-NEXT: llvm.sub
 // CHECK-NEXT: llvm.zext
-// CHECK: llvm.shl
 // CHECK-NEXT: spvk.inst BitCount({{.*}}) : (i32) -> i32
 llvm.func @integers(%x: i16, %y: i16) -> i16 {
   %0 = llvm.intr.smin(%x, %y) : (i16, i16) -> i16

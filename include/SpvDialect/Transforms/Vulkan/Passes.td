@@ -289,8 +289,9 @@ def HideOperandsPass : KernelPass<"spv-hide-operands",
     needs = Legal> {
   let summary = "Hides the operands that NVIDIA's driver mishandles";
   let details = [{
-    HideOperands.cpp lists them. No result changes.
+    HideOperands.cpp and Idioms.cpp list them. No result changes.
   }];
+  let options = [MissingWidths];
 }
 
 // The ABI

@@ -20,6 +20,22 @@ inline Value extractBits(Emitter &emit, Value value, int64_t first,
                           {word, emit.word(first), emit.word(count)});
 }
 
+/// Gives the same integer, or vector of them, by way of `extractBits`.
+inline Value hideInteger(Emitter &emit, Value value) {
+  Type type = value.getType();
+  if (unsigned width = getWidth(type); width < 64)
+    return emit.resize(extractBits(emit, value, 0, width), width);
+  if (isa<VectorType>(type))
+    return emit.compose(
+        type, llvm::map_to_vector(emit.members(value), [&](Value lane) {
+          return hideInteger(emit, lane);
+        }));
+  Value low = extractBits(emit, value, 0, 32);
+  Value high = emit.resize(emit.lshr(value, 32), 32);
+  return emit.bitcast(
+      emit.compose(VectorType::get(2, low.getType()), {low, high}), type);
+}
+
 } // namespace mlir::spv
 
 #endif // SPVDIALECT_LIB_TRANSFORMS_VULKAN_DRIVERFAULTS_EXTRACTBITS_H

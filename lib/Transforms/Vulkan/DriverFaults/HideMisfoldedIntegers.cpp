@@ -7,7 +7,7 @@
 // NVIDIA's driver folds these patterns wrongly:
 //
 //   (x << k) < C, signed, on i64    It masks x instead, and loses the sign.
-//   x & 1 on i8, i16 and i64        It uses a wrong mask.
+//   x & 1, x % 2 on all but i32     It uses a wrong mask.
 //   sext(x) << 31, from i32         It multiplies by -2^31.
 //   trunc(fptoui x to i64)          It converts to 32 bits, which saturates.
 //   sext(-x) on i8 and i16          It negates after extending.
@@ -121,25 +121,35 @@ static Value getNegated(Operation *op) {
              : Value();
 }
 
+/// Whether a driver may make a negation of `op`, as of `~x + 1`, `-a - b` and
+/// `a - (a + x)`.
+static bool mayBecomeNegation(Operation *op) {
+  if (getNegated(op))
+    return true;
+  return isa<LLVM::AddOp, LLVM::SubOp>(op) &&
+         llvm::any_of(op->getOperands(), [&](Value term) {
+           Operation *inner = term.getDefiningOp();
+           if (isa_and_present<LLVM::XOrOp>(inner))
+             return bool(getOperandBeside(inner, -1));
+           return isa_and_present<LLVM::SubOp>(inner) ||
+                  (inner && getNegated(inner)) ||
+                  (isa<LLVM::SubOp>(op) && isa_and_present<LLVM::AddOp>(inner));
+         });
+}
+
 static bool isMisfoldedNegation(Operation *op, IntegerWidths widths) {
-  if (!isa<LLVM::SubOp, LLVM::MulOp>(op) ||
-      widths.lacks(op->getResultTypes()[0]))
+  if (!isa<LLVM::AddOp, LLVM::SubOp, LLVM::MulOp>(op) ||
+      widths.lacks(op->getResultTypes()[0]) || !mayBecomeNegation(op))
     return false;
-  Value negated = getNegated(op);
-  // A driver also makes a negation of `a - (a + x)` and the like.
-  auto mayCancel = [](Value term) {
-    return isa_and_present<LLVM::AddOp, LLVM::SubOp>(term.getDefiningOp());
-  };
-  if (getWidth(op->getResult(0)) < 32)
-    return negated ||
-           (isa<LLVM::SubOp>(op) && llvm::any_of(op->getOperands(), mayCancel));
-  if (!negated || !hasWidth(negated, 32))
-    return false;
+  if (!hasWidth(op->getResult(0), 32))
+    return getWidth(op->getResult(0)) < 32;
   // Minima and maxima are intrinsics, or selects. An absolute value is safe.
   return llvm::any_of(op->getUsers(), [&](Operation *user) {
-    return isa<spvk::InstOp>(user) ||
+    return llvm::is_contained(
+               {Inst::GL_SMin, Inst::GL_SMax, Inst::GL_UMin, Inst::GL_UMax},
+               getInst(user)) ||
            (isa<LLVM::SelectOp>(user) &&
-            !llvm::is_contained(user->getOperands(), negated));
+            !llvm::is_contained(user->getOperands(), getNegated(op)));
   });
 }
 
@@ -167,6 +177,8 @@ static bool mayComeFromOtherWidth(Value value, IntegerWidths widths,
 static Value getSourceOfLowestBit(Operation *op) {
   if (isa<LLVM::AndOp>(op))
     return getOperandBeside(op, 1);
+  if (isa<LLVM::URemOp>(op) && getConstant(op->getOperand(1)) == 2)
+    return op->getOperand(0);
   if (isa<LLVM::TruncOp>(op) && hasWidth(op->getResult(0), 1))
     return op->getOperand(0);
   if (isa<LLVM::ExtractElementOp, LLVM::InsertElementOp>(op) &&
@@ -241,20 +253,6 @@ static DenseSet<Operation *> findMisfolded(ModuleOp module,
   return found;
 }
 
-/// Gives the same i64, or vector of them, put together from words.
-static Value rebuildFromWords(Emitter &emit, Value value) {
-  Type type = value.getType();
-  if (isa<VectorType>(type))
-    return emit.compose(
-        type, llvm::map_to_vector(emit.members(value), [&](Value lane) {
-          return rebuildFromWords(emit, lane);
-        }));
-  Value low = extractBits(emit, value, 0, 32);
-  Value high = emit.resize(emit.lshr(value, 32), 32);
-  return emit.bitcast(
-      emit.compose(VectorType::get(2, low.getType()), {low, high}), type);
-}
-
 /// Does the work of an `fptoui` to i64 with an `fptosi`.
 static Value convertThroughSigned(Emitter &emit, Value number, Type type) {
   Value topBit = emit.floatConstant(number.getType(), 0x1p63);
@@ -270,7 +268,7 @@ static Rewrite respell(Emitter &emit, Operation *op) {
   Type type = op->getResult(0).getType();
   if (Value source = getSourceOfLowestBit(op)) {
     Value bit = extractBits(emit, source, 0, 1);
-    if (isa<LLVM::AndOp, LLVM::TruncOp>(op))
+    if (isa<LLVM::AndOp, LLVM::URemOp, LLVM::TruncOp>(op))
       return emit.resize(bit, getWidth(type));
     op->setOperand(op->getNumOperands() - 1, bit);
     return Rewrite::keep();
@@ -286,11 +284,9 @@ static Rewrite respell(Emitter &emit, Operation *op) {
     return convertThroughSigned(emit, op->getOperand(0), type);
 
   unsigned width = getWidth(type);
-  if (Value negated = getNegated(op); negated && width == 32)
-    return emit.bitNot(extractBits(emit, emit.sub(negated, 1), 0, 32));
   SmallVector<Value> operands(op->getOperands());
   if (Value scaled = getScaledBySignBit(op))
-    llvm::replace(operands, scaled, rebuildFromWords(emit, scaled));
+    llvm::replace(operands, scaled, hideInteger(emit, scaled));
   Value result = emit.recreate(op, type, operands);
   if (isLargeStep(op)) {
     // No word has 64 bits set, but the driver does not know that this is zero.
@@ -299,9 +295,11 @@ static Rewrite respell(Emitter &emit, Operation *op) {
     return emit.bitXor(result,
                        emit.resize(extractBits(emit, count, 6, 1), width));
   }
-  if (width == 64)
-    return rebuildFromWords(emit, result);
-  return emit.resize(extractBits(emit, result, 0, width), width);
+  // The code generator would find the negation, but the optimizer turns its
+  // complement into a decrement first.
+  if (width == 32)
+    return emit.bitNot(hideInteger(emit, emit.bitNot(result)));
+  return hideInteger(emit, result);
 }
 
 namespace {

@@ -10,9 +10,13 @@
 //   A boolean that a loop passes back, but     The driver crashes.
 //   that the loop's body did not compute
 //
+// This pass also hides the operands by which the driver would recognize the
+// idioms of Idioms.cpp.
+//
 //===----------------------------------------------------------------------===//
 
 #include "ExtractBits.h"
+#include "Idioms.h"
 
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
@@ -42,52 +46,64 @@ static bool passesBackOldBoolean(Value value, Block *from, Block *to,
   return home == to ? isa<BlockArgument>(value) : dominance.dominates(home, to);
 }
 
-static SmallVector<OpOperand *> findMishandled(Operation *op,
-                                               DominanceInfo &dominance) {
-  SmallVector<OpOperand *> found;
-  if (auto branch =
-          op->hasSuccessors() ? dyn_cast<BranchOpInterface>(op) : nullptr) {
-    for (auto [index, successor] : llvm::enumerate(op->getSuccessors()))
+static void findMishandled(Block &block, legalize::IntegerWidths widths,
+                           DominanceInfo &dominance,
+                           SetVector<OpOperand *> &found) {
+  // The phis of a loop are no choices, and its counters must stay in sight.
+  SetVector<OpOperand *> ofPhis;
+  for (Value argument : block.getArguments())
+    findIdiomParts(argument, widths, ofPhis);
+  if (!ofPhis.empty() &&
+      llvm::none_of(block.getPredecessors(), [&](Block *from) {
+        return dominance.dominates(&block, from);
+      }))
+    found.insert_range(ofPhis);
+  for (Operation &op : block)
+    for (Value result : op.getResults())
+      findIdiomParts(result, widths, found);
+  if (auto branch = dyn_cast<BranchOpInterface>(block.getTerminator()))
+    for (auto [index, successor] : llvm::enumerate(block.getSuccessors()))
       for (OpOperand &operand :
            branch.getSuccessorOperands(index).getMutableForwardedOperands())
         if (isNegativeZero(operand.get()) ||
-            passesBackOldBoolean(operand.get(), op->getBlock(), successor,
-                                 dominance))
-          found.push_back(&operand);
-  }
-  return found;
+            passesBackOldBoolean(operand.get(), &block, successor, dominance))
+          found.insert(&operand);
+}
+
+static Value hide(Emitter &emit, Value value) {
+  if (getWidth(value) == 1)
+    return emit.ne(extractBits(emit, value, 0, 1), 0);
+  return emit.bitcast(hideInteger(emit, emit.toBits(value)), value.getType());
 }
 
 namespace {
 struct HideOperands : RewritingPass<impl::HideOperandsPassBase<HideOperands>> {
+  using RewritingPass::RewritingPass;
+
   Outcome rewrite(ModuleOp module) override {
-    DenseMap<Operation *, SmallVector<OpOperand *>> found;
+    legalize::IntegerWidths widths(missingWidths);
+    DenseMap<Operation *, SmallVector<unsigned>> found;
     std::mutex foundLock;
     forEachShare(module, [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
       DominanceInfo dominance;
+      SetVector<OpOperand *> operands;
       for (LLVM::LLVMFuncOp function : functions)
-        for (Operation &op : function.getOps())
-          if (auto operands = findMishandled(&op, dominance);
-              !operands.empty()) {
-            std::scoped_lock lock(foundLock);
-            found[&op] = std::move(operands);
-          }
+        for (Block &block : function.getBody())
+          findMishandled(block, widths, dominance, operands);
+      std::scoped_lock lock(foundLock);
+      for (OpOperand *operand : operands)
+        if (!isa<LLVM::DbgValueOp>(operand->getOwner()))
+          found[operand->getOwner()].push_back(operand->getOperandNumber());
     });
     if (found.empty())
       return Outcome::Unchanged;
-    auto hide = [&](Emitter &emit, Operation *op) {
-      for (OpOperand *operand : found[op]) {
-        Value value = operand->get();
-        if (getWidth(value) == 1)
-          operand->set(emit.ne(extractBits(emit, value, 0, 1), 0));
-        else
-          operand->set(emit.bitcast(
-              extractBits(emit, emit.toBits(value), 0, 32), value.getType()));
-      }
-      return Rewrite::keep();
-    };
     return expandOps(
-        module, [&](Operation *op) { return found.contains(op); }, hide);
+        module, [&](Operation *op) { return found.contains(op); },
+        [&](Emitter &emit, Operation *op) {
+          for (unsigned number : found.at(op))
+            op->setOperand(number, hide(emit, op->getOperand(number)));
+          return Rewrite::keep();
+        });
   }
 };
 } // namespace

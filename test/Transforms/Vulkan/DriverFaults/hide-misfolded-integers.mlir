@@ -47,3 +47,26 @@ llvm.func @compared_maximum(%a: i16, %b: i16) -> i1 {
   %same = llvm.icmp "eq" %most, %b : i16
   llvm.return %same : i1
 }
+
+// CHECK-LABEL: @spelled_negation
+// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
+// CHECK: %[[BACK:.*]] = llvm.xor %[[HIDDEN]],
+// CHECK: SMin(%[[BACK]],
+llvm.func @spelled_negation(%a: i32, %b: i32) -> i32 {
+  %ones = llvm.mlir.constant(-1 : i32) : i32
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %0 = llvm.xor %a, %ones : i32
+  %1 = llvm.add %0, %one : i32
+  %2 = spvk.inst GL.SMin(%1, %b) : (i32, i32) -> i32
+  llvm.return %2 : i32
+}
+
+// CHECK-LABEL: @remainder_by_two
+// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
+// CHECK-NEXT: llvm.return %[[HIDDEN]]
+llvm.func @remainder_by_two(%a: i64) -> i32 {
+  %two = llvm.mlir.constant(2 : i32) : i32
+  %0 = llvm.trunc %a : i64 to i32
+  %1 = llvm.urem %0, %two : i32
+  llvm.return %1 : i32
+}

@@ -1,0 +1,21 @@
+//===- Idioms.h - Idioms that a driver must not recognize -------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_TRANSFORMS_VULKAN_DRIVERFAULTS_IDIOMS_H
+#define SPVDIALECT_LIB_TRANSFORMS_VULKAN_DRIVERFAULTS_IDIOMS_H
+
+#include "SpvDialect/Transforms/Legalize/Steps.h"
+
+namespace mlir::spv {
+
+/// If `value` may be a part of an idiom that NVIDIA's driver gets wrong, adds
+/// the integer operands whose hiding keeps the driver from recognizing it.
+void findIdiomParts(Value value, legalize::IntegerWidths widths,
+                    SetVector<OpOperand *> &parts);
+
+} // namespace mlir::spv
+
+#endif // SPVDIALECT_LIB_TRANSFORMS_VULKAN_DRIVERFAULTS_IDIOMS_H
