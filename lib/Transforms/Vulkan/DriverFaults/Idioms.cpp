@@ -229,10 +229,29 @@ static void findFunnelShift(Value value, Parts &parts) {
     parts.insert(&op->getOpOperand(0));
 }
 
+/// A test of an i16 for a range, unless it ends a loop that the i16 counts.
+static void findRangeTest(Value value, Parts &parts) {
+  Operation *op = getMaker<LLVM::AddOp, LLVM::SubOp>(value);
+  if (!op || getWidth(value) != 16 || isPhi(op->getOperand(0)))
+    return;
+  for (OpOperand &use : value.getUses())
+    if (isa<LLVM::ICmpOp>(use.getOwner()))
+      parts.insert(&use);
+}
+
 /// A count of the bits of a widened number.
 static void findBitCount(Value value, Parts &parts) {
   if (Operation *op = value.getDefiningOp(); getInst(op) == Inst::BitCount)
     parts.insert(&op->getOpOperand(0));
+}
+
+/// Whether `value` is an i16, or a wider number's lowest 16 bits, extended.
+static bool isShort(Value value) {
+  Operation *extension = getMaker<LLVM::ZExtOp>(value);
+  Operation *mask =
+      extension ? getMaker<LLVM::AndOp>(extension->getOperand(0)) : nullptr;
+  return getWidth(value) == 16 ||
+         (mask && isNumber(mask->getOperand(1), 0xFFFF));
 }
 
 /// Whether shifts and masks may have put `value` together from an i16.
@@ -242,10 +261,12 @@ static bool mayComeFromShort(Value value) {
   llvm::SmallSetVector<Value, kSearchBudget> values;
   values.insert(value);
   for (size_t next = 0; next < std::min(values.size(), kSearchBudget); ++next) {
-    if (getWidth(values[next]) == 16)
+    if (isShort(values[next]))
       return true;
-    if (Operation *join = getMaker<LLVM::OrOp>(values[next]))
-      values.insert_range(join->getOperands());
+    if (Operation *join =
+            getMaker<LLVM::OrOp, LLVM::InsertElementOp, LLVM::ShuffleVectorOp>(
+                values[next]))
+      values.insert_range(join->getOperands().take_front(2));
     else if (Operation *op =
                  getMaker<LLVM::AndOp, LLVM::ShlOp, LLVM::LShrOp, LLVM::ZExtOp,
                           LLVM::TruncOp>(values[next]))
@@ -337,8 +358,8 @@ void findIdiomParts(Value value, legalize::IntegerWidths widths, Parts &parts) {
     return;
   for (auto find : {findThreeWayComparison, findChosenLimit, findClampedTerm,
                     findWideProduct, findUndoneProduct, findExtendedSign,
-                    findLowestBit, findFunnelShift, findBitCount, findByteSwap,
-                    findLongByteSwap, findMagnitude})
+                    findLowestBit, findFunnelShift, findRangeTest, findBitCount,
+                    findByteSwap, findLongByteSwap, findMagnitude})
     find(value, parts);
 }
 

@@ -170,3 +170,26 @@ llvm.func @index(%i: i32) -> i32 {
   %2 = llvm.select %0, %zero, %1 : i1, i32
   llvm.return %2 : i32
 }
+
+// CHECK-LABEL: @range_test
+// CHECK: spvk.inst BitFieldUExtract
+// CHECK: llvm.icmp
+llvm.func @range_test(%a: i16, %first: i16, %count: i16) -> i1 {
+  %0 = llvm.sub %a, %first : i16
+  %1 = llvm.icmp "ult" %0, %count : i16
+  llvm.return %1 : i1
+}
+
+// CHECK-LABEL: @masked_byte_swap
+// CHECK: llvm.lshr
+// CHECK: spvk.inst BitFieldUExtract
+llvm.func @masked_byte_swap(%a: i32, %lanes: vector<2xi64>) -> vector<2xi64> {
+  %mask = llvm.mlir.constant(0xFFFF : i32) : i32
+  %first = llvm.mlir.constant(0 : i32) : i32
+  %eight = llvm.mlir.constant(dense<8> : vector<2xi64>) : vector<2xi64>
+  %0 = llvm.and %a, %mask : i32
+  %1 = llvm.zext %0 : i32 to i64
+  %2 = llvm.insertelement %1, %lanes[%first : i32] : vector<2xi64>
+  %3 = llvm.lshr %2, %eight : vector<2xi64>
+  llvm.return %3 : vector<2xi64>
+}
