@@ -76,6 +76,26 @@ def run(*command, text=""):
     return result.stdout
 
 
+def expand_casts_to_bits(text):
+    """The x86 backend misplaces the lanes of `bitcast i17 to <17 x i1>`."""
+
+    def expand(cast):
+        name, number, count = cast["name"], cast["number"], int(cast["count"])
+        lines, vector = [], f"<{count} x i1> poison"
+        for lane in range(count):
+            part = f"{name}.{lane}"
+            lines += [
+                f"{part}.moved = lshr i{count} {number}, {lane}",
+                f"{part}.bit = trunc i{count} {part}.moved to i1",
+                f"{part} = insertelement {vector}, i1 {part}.bit, i32 {lane}",
+            ]
+            vector = f"<{count} x i1> {part}"
+        return "\n".join([*lines, f"{name} = freeze {vector}"])
+
+    cast = r"(?P<name>%\S+) = bitcast i(?P<count>\d\d+) (?P<number>\S+) to <\d+ x i1>"
+    return re.sub(cast, expand, text)
+
+
 class Batch:
     """Several programs in one module, with their outputs side by side."""
 
@@ -120,7 +140,7 @@ class Batch:
         return "\n".join(lines)
 
     def run_natively(self):
-        return run(*LLI, text=self.host_text() + BFLOAT_RUNTIME)
+        return run(*LLI, text=expand_casts_to_bits(self.host_text()) + BFLOAT_RUNTIME)
 
     def run_legalized(self, options):
         text = DEVICE_HEADER + self.host_text()
