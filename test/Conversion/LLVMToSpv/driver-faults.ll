@@ -25,3 +25,16 @@ define spir_kernel void @swaps(ptr addrspace(1) %a) {
   store i16 %y, ptr addrspace(1) %a
   ret void
 }
+
+; The negation is hidden as a complement, although another pass hides it too.
+; CHECK-LABEL: spv.Function {{.*}}@negated_minimum
+; CHECK: %[[HIDDEN:.*]] = spv.BitFieldUExtract
+; CHECK: %[[NEGATED:.*]] = spv.BitwiseXor %[[HIDDEN]],
+; CHECK: spv.SLessThan %{{.*}}, %[[NEGATED]]
+define spir_kernel void @negated_minimum(ptr addrspace(1) %out, i32 %a, i32 %x) {
+  %negated = sub i32 0, %x
+  %is.less = icmp slt i32 %a, %negated
+  %least = select i1 %is.less, i32 %a, i32 %negated
+  store i32 %least, ptr addrspace(1) %out
+  ret void
+}

@@ -143,13 +143,16 @@ static bool isMisfoldedNegation(Operation *op, IntegerWidths widths) {
     return false;
   if (!hasWidth(op->getResult(0), 32))
     return getWidth(op->getResult(0)) < 32;
-  // Minima and maxima are intrinsics, or selects. An absolute value is safe.
+  // Minima and maxima are instructions, or selects between unrelated values.
+  // HideOperands may have put another instruction between those and a negation.
+  Value negated = getNegated(op);
   return llvm::any_of(op->getUsers(), [&](Operation *user) {
-    return llvm::is_contained(
-               {Inst::GL_SMin, Inst::GL_SMax, Inst::GL_UMin, Inst::GL_UMax},
-               getInst(user)) ||
-           (isa<LLVM::SelectOp>(user) &&
-            !llvm::is_contained(user->getOperands(), getNegated(op)));
+    if (isa<LLVM::SelectOp>(user))
+      return !llvm::is_contained(user->getOperands(), negated);
+    return negated ? isa<spvk::InstOp>(user)
+                   : llvm::is_contained({Inst::GL_SMin, Inst::GL_SMax,
+                                         Inst::GL_UMin, Inst::GL_UMax},
+                                        getInst(user));
   });
 }
 
