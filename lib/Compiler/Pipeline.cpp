@@ -349,6 +349,7 @@ void PipelineBuilder::addVulkanValues() {
   // Every pass above may emit the patterns that these three hide from drivers.
   if (!llvm::is_contained(missing, 64))
     add(createLowerLongDivisionPass());
+  // This looks for idioms whose parts the next pass respells.
   add(createHideOperandsPass({missing}));
   add(createHideMisfoldedIntegersPass({missing}));
   // Every pass before the emulation may emit integers of any legal width.

@@ -23,6 +23,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ExtractBits.h"
+#include "Matchers.h"
 
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
@@ -38,15 +39,6 @@ using legalize::IntegerWidths;
 
 static bool hasWidth(Value value, unsigned width) {
   return getElementTypeOrSelf(value.getType()).isInteger(width);
-}
-
-/// The operand of a binary `op` whose partner is `number`, or null.
-static Value getOperandBeside(Operation *op, int64_t number) {
-  for (unsigned index : {0, 1})
-    if (std::optional<APInt> known = getConstant(op->getOperand(index));
-        known && known->trySExtValue() == number)
-      return op->getOperand(1 - index);
-  return {};
 }
 
 static bool onlyMovesValues(Operation *op) {
@@ -112,15 +104,6 @@ static bool isLargeStep(Operation *op) {
          step->getSignificantBits() > (step->getBitWidth() == 64 ? 32U : 24U);
 }
 
-/// The operand that `op` negates, or null.
-static Value getNegated(Operation *op) {
-  if (isa<LLVM::MulOp>(op))
-    return getOperandBeside(op, -1);
-  return isa<LLVM::SubOp>(op) && getOperandBeside(op, 0) == op->getOperand(1)
-             ? op->getOperand(1)
-             : Value();
-}
-
 /// Whether a driver may make a negation of `op`, as of `~x + 1`, `-a - b` and
 /// `a - (a + x)`.
 static bool mayBecomeNegation(Operation *op) {
@@ -131,8 +114,7 @@ static bool mayBecomeNegation(Operation *op) {
            Operation *inner = term.getDefiningOp();
            if (isa_and_present<LLVM::XOrOp>(inner))
              return bool(getOperandBeside(inner, -1));
-           return isa_and_present<LLVM::SubOp>(inner) ||
-                  (inner && getNegated(inner)) ||
+           return isa_and_present<LLVM::SubOp>(inner) || getNegated(inner) ||
                   (isa<LLVM::SubOp>(op) && isa_and_present<LLVM::AddOp>(inner));
          });
 }
@@ -298,8 +280,8 @@ static Rewrite respell(Emitter &emit, Operation *op) {
     return emit.bitXor(result,
                        emit.resize(extractBits(emit, count, 6, 1), width));
   }
-  // The code generator would find the negation, but the optimizer turns its
-  // complement into a decrement first.
+  // An i32 here is a negation, which the driver's code generator would find
+  // even when hidden. Its optimizer turns `~-x` into `x - 1` before that.
   if (width == 32)
     return emit.bitNot(hideInteger(emit, emit.bitNot(result)));
   return hideInteger(emit, result);

@@ -49,7 +49,8 @@ static bool passesBackOldBoolean(Value value, Block *from, Block *to,
 static void findMishandled(Block &block, legalize::IntegerWidths widths,
                            DominanceInfo &dominance,
                            SetVector<OpOperand *> &found) {
-  // The phis of a loop are no choices, and its counters must stay in sight.
+  // A loop's counter looks like a choice between zero and a sum, but hiding it
+  // would keep the loop from being unrolled.
   SetVector<OpOperand *> ofPhis;
   for (Value argument : block.getArguments())
     findIdiomParts(argument, widths, ofPhis);
@@ -82,7 +83,7 @@ struct HideOperands : RewritingPass<impl::HideOperandsPassBase<HideOperands>> {
 
   Outcome rewrite(ModuleOp module) override {
     legalize::IntegerWidths widths(missingWidths);
-    DenseMap<Operation *, SmallVector<unsigned>> found;
+    DenseMap<Operation *, SmallVector<OpOperand *>> found;
     std::mutex foundLock;
     forEachShare(module, [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
       DominanceInfo dominance;
@@ -93,15 +94,15 @@ struct HideOperands : RewritingPass<impl::HideOperandsPassBase<HideOperands>> {
       std::scoped_lock lock(foundLock);
       for (OpOperand *operand : operands)
         if (!isa<LLVM::DbgValueOp>(operand->getOwner()))
-          found[operand->getOwner()].push_back(operand->getOperandNumber());
+          found[operand->getOwner()].push_back(operand);
     });
     if (found.empty())
       return Outcome::Unchanged;
     return expandOps(
         module, [&](Operation *op) { return found.contains(op); },
         [&](Emitter &emit, Operation *op) {
-          for (unsigned number : found.at(op))
-            op->setOperand(number, hide(emit, op->getOperand(number)));
+          for (OpOperand *operand : found.at(op))
+            operand->set(hide(emit, operand->get()));
           return Rewrite::keep();
         });
   }

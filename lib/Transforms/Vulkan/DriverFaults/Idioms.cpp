@@ -18,6 +18,7 @@
 
 #include "Idioms.h"
 
+#include "Matchers.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 
 namespace mlir::spv {
@@ -27,6 +28,7 @@ using Parts = SetVector<OpOperand *>;
 /// No idiom chooses among more values than this.
 constexpr size_t kMostChoices = 4;
 
+/// The op that defines `value` if it is one of `Ops`, else null.
 template <typename... Ops>
 static Operation *getMaker(Value value) {
   Operation *op = value.getDefiningOp();
@@ -36,11 +38,6 @@ static Operation *getMaker(Value value) {
 /// The operands among which a select or a phi chooses.
 static SmallVector<OpOperand *> getChoices(Value value) {
   return getSources(value, Through::Choices, kMostChoices);
-}
-
-static bool isNumber(Value value, int64_t number) {
-  std::optional<APInt> known = getConstant(value);
-  return known && known->trySExtValue() == number;
 }
 
 /// Whether `value` is `source` combined with `number` by an `Op`.
@@ -112,8 +109,8 @@ static bool isLimit(Value value) {
   return isNumber(value, 0) || isNumber(value, -1);
 }
 
-/// Whether `op` adds a constant to an i32 that is not a widened number. Such a
-/// sum saturates rightly, and is often an index.
+/// Whether `op` adds a constant to an i32 that is not a widened number. The
+/// driver gets the saturation of such a sum right, and it is often an index.
 static bool stepsWord(Operation *op) {
   return getWidth(op->getResult(0)) == 32 &&
          llvm::any_of(op->getOperands(), getConstant) &&
@@ -229,7 +226,7 @@ static void findFunnelShift(Value value, Parts &parts) {
     parts.insert(&op->getOpOperand(0));
 }
 
-/// A test of an i16 for a range, unless it ends a loop that the i16 counts.
+/// `x - first < count` on i16. A phi is spared, as it may be a loop's counter.
 static void findRangeTest(Value value, Parts &parts) {
   Operation *op = getMaker<LLVM::AddOp, LLVM::SubOp>(value);
   if (!op || getWidth(value) != 16 || isPhi(op->getOperand(0)))
@@ -239,7 +236,7 @@ static void findRangeTest(Value value, Parts &parts) {
       parts.insert(&use);
 }
 
-/// A count of the bits of a widened number.
+/// Any count of bits, since its operand may be a widened number.
 static void findBitCount(Value value, Parts &parts) {
   if (Operation *op = value.getDefiningOp(); getInst(op) == Inst::BitCount)
     parts.insert(&op->getOpOperand(0));
@@ -319,12 +316,6 @@ static void findLongByteSwap(Value value, Parts &parts) {
 // Magnitudes, which the driver takes never to be the lowest integer
 //===----------------------------------------------------------------------===//
 
-static bool isNegation(Value value) {
-  Operation *op = getMaker<LLVM::SubOp, LLVM::MulOp>(value);
-  return op && (isa<LLVM::SubOp>(op) ? isNumber(op->getOperand(0), 0)
-                                     : isNumber(op->getOperand(1), -1));
-}
-
 static bool spreadsSign(Value value) {
   Operation *shift = getMaker<LLVM::AShrOp>(value);
   return shift && isNumber(shift->getOperand(1), getWidth(value) - 1);
@@ -340,7 +331,7 @@ static void findMagnitude(Value value, Parts &parts) {
     return getMaker<LLVM::SubOp>(choice->get());
   });
   for (OpOperand *choice : choices)
-    if (allSubtract || isNegation(choice->get()))
+    if (allSubtract || getNegated(choice->get().getDefiningOp()))
       parts.insert(choice);
   if (Operation *op = getMaker<LLVM::XOrOp>(value))
     for (OpOperand &operand : op->getOpOperands())

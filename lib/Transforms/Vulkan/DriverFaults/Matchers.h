@@ -1,0 +1,39 @@
+//===- Matchers.h - Integer ops with a constant operand ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SPVDIALECT_LIB_TRANSFORMS_VULKAN_DRIVERFAULTS_MATCHERS_H
+#define SPVDIALECT_LIB_TRANSFORMS_VULKAN_DRIVERFAULTS_MATCHERS_H
+
+#include "SpvDialect/Kernel/IR/Types.h"
+
+namespace mlir::spv {
+
+/// Whether `value` is the constant `number`, read as signed.
+inline bool isNumber(Value value, int64_t number) {
+  std::optional<APInt> known = getConstant(value);
+  return known && known->trySExtValue() == number;
+}
+
+/// The operand of a binary `op` whose partner is `number`, or null.
+inline Value getOperandBeside(Operation *op, int64_t number) {
+  for (unsigned index : {0, 1})
+    if (isNumber(op->getOperand(index), number))
+      return op->getOperand(1 - index);
+  return {};
+}
+
+/// The operand that `op` negates, or null. `op` may be null.
+inline Value getNegated(Operation *op) {
+  if (isa_and_present<LLVM::MulOp>(op))
+    return getOperandBeside(op, -1);
+  return isa_and_present<LLVM::SubOp>(op) && isNumber(op->getOperand(0), 0)
+             ? op->getOperand(1)
+             : Value();
+}
+
+} // namespace mlir::spv
+
+#endif // SPVDIALECT_LIB_TRANSFORMS_VULKAN_DRIVERFAULTS_MATCHERS_H
