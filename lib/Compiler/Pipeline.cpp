@@ -346,12 +346,10 @@ void PipelineBuilder::addVulkanValues() {
   add(createRespellConstantSumsPass());
   SmallVector<unsigned> missing = getMissingIntegerWidths();
   add(createLowerShaderOperationsPass({missing}));
-  // Every pass above may emit the patterns that these three hide from drivers.
+  // Every pass above may emit the operations that these two keep from drivers.
   if (!llvm::is_contained(missing, 64))
     add(createLowerLongDivisionPass());
-  // This looks for idioms whose parts the next pass respells.
-  add(createHideOperandsPass({missing}));
-  add(createHideMisfoldedIntegersPass({missing}));
+  add(createWidenShortOperationsPass({missing}));
   // Every pass before the emulation may emit integers of any legal width.
   if (!missing.empty())
     add(createEmulateIntegersPass({missing}));
@@ -360,6 +358,12 @@ void PipelineBuilder::addVulkanValues() {
 void PipelineBuilder::addTranslation() {
   if (options.optimize)
     add(createCleanUpPass());
+  // Folding uncovers patterns that drivers get wrong.
+  if (target.isVulkan()) {
+    // This looks for idioms whose parts the next pass respells.
+    add(createHideOperandsPass());
+    add(createHideMisfoldedIntegersPass());
+  }
   // Only now are the size of each loop and the number of writes known.
   if (options.optimize && target.isVulkan()) {
     add(createMarkReadOnlyBuffersPass());

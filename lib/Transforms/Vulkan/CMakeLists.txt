@@ -20,6 +20,7 @@ spv_add_library(SpvVulkanTransforms
   DriverFaults/Idioms.cpp
   DriverFaults/LowerLongDivision.cpp
   DriverFaults/RespellConstantSums.cpp
+  DriverFaults/WidenShortOperations.cpp
   EmulateIntegers.cpp
   ExpandSeqCst.cpp
   LowerShaderOperations.cpp

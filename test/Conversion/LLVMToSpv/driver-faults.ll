@@ -15,8 +15,8 @@ define spir_kernel void @reads(ptr addrspace(1) noalias %a, ptr addrspace(1) noa
 }
 
 ; CHECK-LABEL: spv.Function {{.*}}@swaps
-; CHECK: spv.ShiftRightLogical {{.*}} i16
 ; CHECK: spv.BitFieldUExtract
+; CHECK: spv.ShiftRightLogical {{.*}} i32
 ; CHECK: spv.BitwiseOr
 ; CHECK: spv.Return
 define spir_kernel void @swaps(ptr addrspace(1) %a) {

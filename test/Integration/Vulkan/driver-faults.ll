@@ -183,3 +183,38 @@ define spir_kernel void @idioms(ptr addrspace(1) %out, i64 %x, i64 %y) {
   store <8 x i64> %v7, ptr addrspace(1) %out, align 8
   ret void
 }
+
+; PY: for x in [0, 1, -1, 127, 128, -128, 200]:
+; PY:     (out,) = launch("short_numbers", longs(0, 0, 0, 0), np.int32(x))
+; PY:     byte = (128 - x) % 256 - 128
+; PY:     expect(out, longs(byte >> 1, max(byte, 1), byte % 256 // 3, byte < -127))
+define spir_kernel void @short_numbers(ptr addrspace(1) %out, i32 %x) {
+  %negated = sub i32 0, %x
+  %byte = trunc i32 %negated to i8
+  %half = ashr i8 %byte, 1
+  %most = call i8 @llvm.smax(i8 %byte, i8 1)
+  %third = udiv i8 %byte, 3
+  %is.lowest = icmp slt i8 %byte, -127
+  %a = sext i8 %half to i64
+  %b = sext i8 %most to i64
+  %c = zext i8 %third to i64
+  %d = zext i1 %is.lowest to i64
+  %out.b = getelementptr i64, ptr addrspace(1) %out, i32 1
+  %out.c = getelementptr i64, ptr addrspace(1) %out, i32 2
+  %out.d = getelementptr i64, ptr addrspace(1) %out, i32 3
+  store i64 %a, ptr addrspace(1) %out
+  store i64 %b, ptr addrspace(1) %out.b
+  store i64 %c, ptr addrspace(1) %out.c
+  store i64 %d, ptr addrspace(1) %out.d
+  ret void
+}
+
+; PY: for x in edges:
+; PY:     (out,) = launch("scale_by_sign_bit", longs(0), np.int64(x))
+; PY:     expect(out, longs(x % 2**32 << 31))
+define spir_kernel void @scale_by_sign_bit(ptr addrspace(1) %out, i64 %x) {
+  %high = shl i64 %x, 32
+  %scaled = lshr i64 %high, 1
+  store i64 %scaled, ptr addrspace(1) %out
+  ret void
+}

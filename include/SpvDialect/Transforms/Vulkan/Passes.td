@@ -282,6 +282,14 @@ def HideMisfoldedIntegersPass : KernelPass<"spv-hide-misfolded-integers",
   let details = [{
     HideMisfoldedIntegers.cpp lists the patterns. No result changes.
   }];
+}
+
+def WidenShortOperationsPass : KernelPass<"spv-widen-short-operations",
+    needs = Legal> {
+  let summary = "Compares, extends, divides and shifts i8 and i16 in words";
+  let details = [{
+    NVIDIA's driver gets many of these wrong on 8 and 16 bits. No result changes.
+  }];
   let options = [MissingWidths];
 }
 
@@ -291,7 +299,6 @@ def HideOperandsPass : KernelPass<"spv-hide-operands",
   let details = [{
     HideOperands.cpp and Idioms.cpp list them. No result changes.
   }];
-  let options = [MissingWidths];
 }
 
 // The ABI

@@ -14,10 +14,11 @@ namespace mlir::spv {
 /// Gives `count` bits from the low word of `value`, as an i32. The optimizer of
 /// NVIDIA's driver does not look through this, but its code generator does.
 inline Value extractBits(Emitter &emit, Value value, int64_t first,
-                         int64_t count) {
+                         int64_t count, bool isSigned = false) {
   Value word = emit.resize(value, 32);
-  return emit.instruction(Inst::BitFieldUExtract, word.getType(),
-                          {word, emit.word(first), emit.word(count)});
+  return emit.instruction(
+      isSigned ? Inst::BitFieldSExtract : Inst::BitFieldUExtract,
+      word.getType(), {word, emit.word(first), emit.word(count)});
 }
 
 /// Gives the same integer, or vector of them, by way of `extractBits`.
@@ -30,10 +31,8 @@ inline Value hideInteger(Emitter &emit, Value value) {
         type, llvm::map_to_vector(emit.members(value), [&](Value lane) {
           return hideInteger(emit, lane);
         }));
-  Value low = extractBits(emit, value, 0, 32);
-  Value high = emit.resize(emit.lshr(value, 32), 32);
-  return emit.bitcast(
-      emit.compose(VectorType::get(2, low.getType()), {low, high}), type);
+  Value words = emit.bitcast(value, VectorType::get(2, emit.getI32Type()));
+  return emit.bitcast(extractBits(emit, words, 0, 32), type);
 }
 
 } // namespace mlir::spv

@@ -10,9 +10,7 @@
 //   x & 1, x % 2 on all but i32     It uses a wrong mask.
 //   sext(x) << 31, from i32         It multiplies by -2^31.
 //   trunc(fptoui x to i64)          It converts to 32 bits, which saturates.
-//   sext(-x) on i8 and i16          It negates after extending.
 //   min(min(a, -x), b) on i32       It drops the negation.
-//   max(a, b) == a on i16           It gives a <= b.
 //   for (; i < C; i += LARGE)       It unrolls as if C - i could not overflow.
 //
 // The driver also finds them after inlining, and after moving operations past
@@ -27,15 +25,13 @@
 
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
-#include "SpvDialect/Transforms/Legalize/Steps.h"
+#include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_HIDEMISFOLDEDINTEGERSPASS
 #include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
-
-using legalize::IntegerWidths;
 
 static bool hasWidth(Value value, unsigned width) {
   return getElementTypeOrSelf(value.getType()).isInteger(width);
@@ -88,7 +84,7 @@ static bool isLongShift(Operation *op) {
   return isa<LLVM::ShlOp>(op) ||
          llvm::any_of(op->getOperands(), [](Value factor) {
            std::optional<APInt> known = getConstant(factor);
-           return known ? known->isPowerOf2()
+           return known ? known->abs().isPowerOf2()
                         : matchPattern(factor, m_Constant());
          });
 }
@@ -119,12 +115,10 @@ static bool mayBecomeNegation(Operation *op) {
          });
 }
 
-static bool isMisfoldedNegation(Operation *op, IntegerWidths widths) {
+static bool isMisfoldedNegation(Operation *op) {
   if (!isa<LLVM::AddOp, LLVM::SubOp, LLVM::MulOp>(op) ||
-      widths.lacks(op->getResultTypes()[0]) || !mayBecomeNegation(op))
+      !hasWidth(op->getResult(0), 32) || !mayBecomeNegation(op))
     return false;
-  if (!hasWidth(op->getResult(0), 32))
-    return getWidth(op->getResult(0)) < 32;
   // Minima and maxima are instructions, or selects between unrelated values.
   // HideOperands may have put another instruction between those and a negation.
   Value negated = getNegated(op);
@@ -138,14 +132,12 @@ static bool isMisfoldedNegation(Operation *op, IntegerWidths widths) {
   });
 }
 
-/// Whether the lowest bit of `value` may come from a native integer other than
+/// Whether the lowest bit of `value` may come from an integer other than
 /// i32. It may, if a search of `depth` ops does not tell.
-static bool mayComeFromOtherWidth(Value value, IntegerWidths widths,
-                                  unsigned depth = 5) {
+static bool mayComeFromOtherWidth(Value value, unsigned depth = 5) {
   Operation *op = value.getDefiningOp();
   if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())) ||
-      hasWidth(value, 1) || widths.lacks(value.getType()) ||
-      matchPattern(value, m_Constant()))
+      hasWidth(value, 1) || matchPattern(value, m_Constant()))
     return false;
   if (!hasWidth(value, 32) || !op || isa<LLVM::CallOp>(op) || depth == 0)
     return true;
@@ -154,7 +146,7 @@ static bool mayComeFromOtherWidth(Value value, IntegerWidths widths,
               LLVM::XOrOp, LLVM::TruncOp, LLVM::ZExtOp, LLVM::SExtOp,
               LLVM::BitcastOp>(op)) &&
          llvm::any_of(op->getOperands(), [&](Value operand) {
-           return mayComeFromOtherWidth(operand, widths, depth - 1);
+           return mayComeFromOtherWidth(operand, depth - 1);
          });
 }
 
@@ -172,11 +164,38 @@ static Value getSourceOfLowestBit(Operation *op) {
   return {};
 }
 
-/// The i64 that `op` multiplies by 2^31, or null.
-static Value getScaledBySignBit(Operation *op) {
-  if (!isa<LLVM::ShlOp, LLVM::MulOp>(op) || !hasWidth(op->getResult(0), 64))
-    return {};
-  return getOperandBeside(op, isa<LLVM::ShlOp>(op) ? 31 : INT64_C(1) << 31);
+/// What `op` shifts by a constant, and how far to the left. Else null.
+static std::pair<Value, int64_t> getShift(Operation *op) {
+  if (isa_and_present<LLVM::AddOp>(op) && llvm::all_equal(op->getOperands()))
+    return {op->getOperand(0), 1};
+  if (isa_and_present<LLVM::MulOp>(op))
+    for (unsigned side : {0, 1})
+      if (std::optional<APInt> factor = getConstant(op->getOperand(side));
+          factor && factor->isPowerOf2())
+        return {op->getOperand(1 - side), factor->logBase2()};
+  if (isa_and_present<LLVM::ShlOp, LLVM::LShrOp, LLVM::AShrOp>(op))
+    if (std::optional<APInt> known = getConstant(op->getOperand(1))) {
+      auto amount = static_cast<int64_t>(known->getLimitedValue(64));
+      return {op->getOperand(0), isa<LLVM::ShlOp>(op) ? amount : -amount};
+    }
+  return {};
+}
+
+/// Whether `op` ends a run of shifts that moves a word up by 31 bits in an i64.
+static bool scalesBySignBit(Operation *op) {
+  constexpr unsigned kLongestRun = 4;
+  int64_t missing = 31;
+  for (unsigned length = 0; length < kLongestRun && missing <= 32; ++length) {
+    auto [source, shift] = getShift(op);
+    if (!source || !hasWidth(source, 64))
+      return false;
+    // Any shift by 32 or more leaves a word in the upper half.
+    if (std::min<int64_t>(shift, 32) == missing)
+      return true;
+    missing -= shift;
+    op = source.getDefiningOp();
+  }
+  return false;
 }
 
 /// A half is too small to saturate 32 bits.
@@ -185,40 +204,29 @@ static bool convertsToUnsignedLong(Operation *op) {
          getWidth(op->getOperand(0)) > 16;
 }
 
-/// For a comparison of a narrow minimum or maximum with one of its operands,
-/// that instruction and the order in which it takes its first operand.
-static std::pair<spvk::InstOp, Predicate> getComparedExtremum(Operation *op) {
-  static constexpr std::pair<Inst, Predicate> kOrders[] = {
-      {Inst::GL_SMax, Predicate::sge},
-      {Inst::GL_SMin, Predicate::sle},
-      {Inst::GL_UMax, Predicate::uge},
-      {Inst::GL_UMin, Predicate::ule}};
-  auto test = dyn_cast<LLVM::ICmpOp>(op);
-  if (!test || (test.getPredicate() != Predicate::eq &&
-                test.getPredicate() != Predicate::ne))
-    return {};
-  for (unsigned side : {0, 1})
-    if (auto extremum = op->getOperand(side).getDefiningOp<spvk::InstOp>();
-        extremum &&
-        llvm::is_contained(extremum.getArgs(), op->getOperand(1 - side)))
-      for (auto [inst, order] : kOrders)
-        if (extremum.getInst() == inst && getWidth(extremum.getResult()) < 32)
-          return {extremum, order};
-  return {};
+/// Whether `op` is a right shift whose result depends on a sign. The usual way
+/// to extend an index from 32 bits comes out right.
+static bool shiftsSignDown(Operation *op) {
+  return isa<LLVM::AShrOp>(op) ? !isNumber(op->getOperand(1), 32)
+                               : shiftsAllButOneBit<LLVM::LShrOp>(op);
 }
 
-static DenseSet<Operation *> findMisfolded(ModuleOp module,
-                                           IntegerWidths widths) {
-  bool hasLongs = widths.getLimbWidth() == 64;
+/// Whether `op` compares a sum with one of its terms.
+static bool testsCarry(Operation *op) {
+  auto sum = op->getOperand(0).getDefiningOp<LLVM::AddOp>();
+  return sum && llvm::is_contained(sum->getOperands(), op->getOperand(1));
+}
+
+static DenseSet<Operation *> findMisfolded(ModuleOp module) {
   auto isMisfolded = [&](Operation *op) {
     Value source = getSourceOfLowestBit(op);
-    return (source && mayComeFromOtherWidth(source, widths)) ||
-           isMisfoldedNegation(op, widths) || getComparedExtremum(op).first ||
-           (hasLongs && (convertsToUnsignedLong(op) || getScaledBySignBit(op)));
+    return (source && mayComeFromOtherWidth(source)) ||
+           isMisfoldedNegation(op) || convertsToUnsignedLong(op) ||
+           scalesBySignBit(op);
   };
   auto isRelevant = [&](Operation *op) {
     return isa<LLVM::ICmpOp, LLVM::CallOp, LLVM::ReturnOp>(op) ||
-           isMisfolded(op);
+           shiftsSignDown(op) || isMisfolded(op);
   };
   DenseSet<Operation *> found;
   SetVector<Value> compared, comparedWithSign;
@@ -226,15 +234,14 @@ static DenseSet<Operation *> findMisfolded(ModuleOp module,
     if (isa<LLVM::ICmpOp>(op))
       compared.insert_range(op->getOperands());
     // Another function may compare what this one passes or returns.
-    if ((isa<LLVM::ICmpOp>(op) && readsSigned(op)) ||
-        isa<LLVM::CallOp, LLVM::ReturnOp>(op))
+    if ((isa<LLVM::ICmpOp>(op) && (readsSigned(op) || testsCarry(op))) ||
+        shiftsSignDown(op) || isa<LLVM::CallOp, LLVM::ReturnOp>(op))
       comparedWithSign.insert_range(op->getOperands());
     if (isMisfolded(op))
       found.insert(op);
   }
   findCompared(std::move(compared), isLargeStep, found);
-  if (hasLongs)
-    findCompared(std::move(comparedWithSign), isLongShift, found);
+  findCompared(std::move(comparedWithSign), isLongShift, found);
   return found;
 }
 
@@ -248,6 +255,17 @@ static Value convertThroughSigned(Emitter &emit, Value number, Type type) {
   return emit.select(isLarge, emit.bitOr(result, INT64_MIN), result);
 }
 
+/// Gives `value`, hidden even from the driver's code generator. No word has 64
+/// bits set, but the driver does not know that.
+static Value makeUnknown(Emitter &emit, Value value) {
+  Value word = emit.resize(value, 32);
+  if (hasWidth(value, 64))
+    word = emit.bitXor(word, emit.resize(emit.lshr(value, 32), 32));
+  Value count = emit.instruction(Inst::BitCount, word.getType(), word);
+  return emit.bitXor(
+      value, emit.resize(extractBits(emit, count, 6, 1), getWidth(value)));
+}
+
 /// Rewrites an op that `findMisfolded` has picked.
 static Rewrite respell(Emitter &emit, Operation *op) {
   Type type = op->getResult(0).getType();
@@ -258,28 +276,18 @@ static Rewrite respell(Emitter &emit, Operation *op) {
     op->setOperand(op->getNumOperands() - 1, bit);
     return Rewrite::keep();
   }
-  if (auto [extremum, order] = getComparedExtremum(op); extremum) {
-    Value first = extremum.getArgs()[0], second = extremum.getArgs()[1];
-    if (!llvm::is_contained(op->getOperands(), first))
-      std::swap(first, second);
-    return emit.bitXor(emit.compare(order, first, second),
-                       cast<LLVM::ICmpOp>(op).getPredicate() == Predicate::ne);
-  }
   if (isa<LLVM::FPToUIOp>(op))
     return convertThroughSigned(emit, op->getOperand(0), type);
 
   unsigned width = getWidth(type);
   SmallVector<Value> operands(op->getOperands());
-  if (Value scaled = getScaledBySignBit(op))
-    llvm::replace(operands, scaled, hideInteger(emit, scaled));
-  Value result = emit.recreate(op, type, operands);
-  if (isLargeStep(op)) {
-    // No word has 64 bits set, but the driver does not know that this is zero.
-    Value word = emit.resize(result, 32);
-    Value count = emit.instruction(Inst::BitCount, word.getType(), word);
-    return emit.bitXor(result,
-                       emit.resize(extractBits(emit, count, 6, 1), width));
+  if (scalesBySignBit(op)) {
+    Value source = getShift(op).first;
+    llvm::replace(operands, source, makeUnknown(emit, source));
   }
+  Value result = emit.recreate(op, type, operands);
+  if (isLargeStep(op))
+    return makeUnknown(emit, result);
   // An i32 here is a negation, which the driver's code generator would find
   // even when hidden. Its optimizer turns `~-x` into `x - 1` before that.
   if (width == 32)
@@ -291,11 +299,8 @@ namespace {
 struct HideMisfoldedIntegers
     : RewritingPass<
           impl::HideMisfoldedIntegersPassBase<HideMisfoldedIntegers>> {
-  using RewritingPass::RewritingPass;
-
   Outcome rewrite(ModuleOp module) override {
-    IntegerWidths widths(missingWidths);
-    DenseSet<Operation *> misfolded = findMisfolded(module, widths);
+    DenseSet<Operation *> misfolded = findMisfolded(module);
     if (misfolded.empty())
       return Outcome::Unchanged;
     return expandOps(

@@ -46,14 +46,13 @@ static bool passesBackOldBoolean(Value value, Block *from, Block *to,
   return home == to ? isa<BlockArgument>(value) : dominance.dominates(home, to);
 }
 
-static void findMishandled(Block &block, legalize::IntegerWidths widths,
-                           DominanceInfo &dominance,
+static void findMishandled(Block &block, DominanceInfo &dominance,
                            SetVector<OpOperand *> &found) {
   // A loop's counter looks like a choice between zero and a sum, but hiding it
   // would keep the loop from being unrolled.
   SetVector<OpOperand *> ofPhis;
   for (Value argument : block.getArguments())
-    findIdiomParts(argument, widths, ofPhis);
+    findIdiomParts(argument, ofPhis);
   if (!ofPhis.empty() &&
       llvm::none_of(block.getPredecessors(), [&](Block *from) {
         return dominance.dominates(&block, from);
@@ -61,7 +60,7 @@ static void findMishandled(Block &block, legalize::IntegerWidths widths,
     found.insert_range(ofPhis);
   for (Operation &op : block)
     for (Value result : op.getResults())
-      findIdiomParts(result, widths, found);
+      findIdiomParts(result, found);
   if (auto branch = dyn_cast<BranchOpInterface>(block.getTerminator()))
     for (auto [index, successor] : llvm::enumerate(block.getSuccessors()))
       for (OpOperand &operand :
@@ -79,10 +78,7 @@ static Value hide(Emitter &emit, Value value) {
 
 namespace {
 struct HideOperands : RewritingPass<impl::HideOperandsPassBase<HideOperands>> {
-  using RewritingPass::RewritingPass;
-
   Outcome rewrite(ModuleOp module) override {
-    legalize::IntegerWidths widths(missingWidths);
     DenseMap<Operation *, SmallVector<OpOperand *>> found;
     std::mutex foundLock;
     forEachShare(module, [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
@@ -90,7 +86,7 @@ struct HideOperands : RewritingPass<impl::HideOperandsPassBase<HideOperands>> {
       SetVector<OpOperand *> operands;
       for (LLVM::LLVMFuncOp function : functions)
         for (Block &block : function.getBody())
-          findMishandled(block, widths, dominance, operands);
+          findMishandled(block, dominance, operands);
       std::scoped_lock lock(foundLock);
       for (OpOperand *operand : operands)
         if (!isa<LLVM::DbgValueOp>(operand->getOwner()))

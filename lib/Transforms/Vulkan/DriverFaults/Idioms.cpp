@@ -69,6 +69,12 @@ static Signs findSigns(Value value, unsigned depth = 4) {
   };
   if (std::optional<APInt> known = getConstant(value))
     return add(known->trySExtValue().value_or(2)) ? signs : Signs();
+  if (Operation *op = value.getDefiningOp();
+      shiftsAllButOneBit<LLVM::LShrOp, LLVM::AShrOp>(op)) {
+    add(0);
+    add(isa<LLVM::LShrOp>(op) ? 1 : -1);
+    return signs;
+  }
   if (depth == 0)
     return {};
   if (Operation *cast =
@@ -113,7 +119,8 @@ static bool isLimit(Value value) {
 /// driver gets the saturation of such a sum right, and it is often an index.
 static bool stepsWord(Operation *op) {
   return getWidth(op->getResult(0)) == 32 &&
-         llvm::any_of(op->getOperands(), getConstant) &&
+         (getConstant(op->getOperand(1)) ||
+          (isa<LLVM::AddOp>(op) && getConstant(op->getOperand(0)))) &&
          llvm::none_of(op->getOperands(), getMaker<LLVM::ZExtOp>);
 }
 
@@ -162,7 +169,9 @@ static bool compares(Operation *user, unsigned depth = 2) {
   if (isa<LLVM::ICmpOp>(user))
     return true;
   return depth > 0 && isa<LLVM::LShrOp, LLVM::AndOp, LLVM::TruncOp>(user) &&
-         user->hasOneUse() && compares(*user->user_begin(), depth - 1);
+         llvm::any_of(user->getUsers(), [&](Operation *next) {
+           return compares(next, depth - 1);
+         });
 }
 
 /// A product of widened numbers that is compared.
@@ -187,78 +196,69 @@ static void findUndoneProduct(Value value, Parts &parts) {
 }
 
 //===----------------------------------------------------------------------===//
-// Operations that the driver narrows to 8 or 16 bits, and then gets wrong
+// Masks of one bit, which become a truncation that the driver gets wrong
 //===----------------------------------------------------------------------===//
 
-/// Magnitudes and tests of a sum for overflow start by extending the sign.
-static void findExtendedSign(Value value, Parts &parts) {
-  Operation *extension = getMaker<LLVM::SExtOp>(value);
-  if (!extension ||
-      !llvm::is_contained({8U, 16U}, getWidth(extension->getOperand(0))))
-    return;
-  for (OpOperand &use : value.getUses()) {
-    Operation *user = use.getOwner();
-    if (isa<LLVM::SubOp, spvk::InstOp>(user) ||
-        (isa<LLVM::AddOp>(user) &&
-         llvm::none_of(user->getOperands(), getConstant)))
-      parts.insert(&use);
-  }
+/// Whether the driver may find that `value` is 0 or 1, by `depth` ops.
+static bool mayBeBit(Value value, unsigned depth = 4) {
+  if (Signs signs = findSigns(value, 1); !signs.empty())
+    return !signs.contains(-1);
+  if (depth == 0)
+    return false;
+  auto mayBe = [&](Value source) { return mayBeBit(source, depth - 1); };
+  if (Operation *op = getMaker<LLVM::OrOp, LLVM::XOrOp>(value))
+    return llvm::all_of(op->getOperands(), mayBe);
+  if (Operation *op = getMaker<LLVM::AndOp>(value))
+    return llvm::any_of(op->getOperands(), mayBe);
+  if (Operation *op = getMaker<LLVM::ZExtOp, LLVM::SExtOp, LLVM::TruncOp,
+                               LLVM::SubOp, LLVM::UDivOp, LLVM::URemOp>(value))
+    return mayBe(op->getOperand(0));
+  return llvm::any_of(getChoices(value),
+                      [&](OpOperand *choice) { return mayBe(choice->get()); });
 }
 
-/// `x & (x - 1)` and `x ^ (x - 1)`, whose tests become counts of bits.
-static void findLowestBit(Value value, Parts &parts) {
-  Operation *op = getMaker<LLVM::AndOp, LLVM::XOrOp>(value);
-  if (!op)
+/// `x & bit`. HideMisfoldedIntegers.cpp deals with a constant bit.
+static void findMaskByBit(Value value, Parts &parts) {
+  Operation *op = getMaker<LLVM::AndOp>(value);
+  if (!op || llvm::any_of(op->getOperands(), getConstant))
     return;
-  for (OpOperand &operand : op->getOpOperands()) {
-    Value other = op->getOperand(1 - operand.getOperandNumber());
-    if (combines<LLVM::AddOp>(operand.get(), other, -1) ||
-        combines<LLVM::SubOp>(operand.get(), other, 1))
+  for (OpOperand &operand : op->getOpOperands())
+    if (mayBeBit(operand.get()))
       parts.insert(&operand);
-  }
 }
 
-/// A rotation, or another join of two shifts.
-static void findFunnelShift(Value value, Parts &parts) {
-  Operation *op = getMaker<LLVM::OrOp, LLVM::XOrOp, LLVM::AddOp>(value);
-  if (op && getWidth(value) < 32 &&
-      llvm::all_of(op->getOperands(), getMaker<LLVM::ShlOp, LLVM::LShrOp>))
+/// `x << (width - 1) >> k`, with a sign.
+static void findSpreadBit(Value value, Parts &parts) {
+  Operation *op = getMaker<LLVM::AShrOp>(value);
+  if (op && shiftsAllButOneBit<LLVM::ShlOp>(op->getOperand(0).getDefiningOp()))
     parts.insert(&op->getOpOperand(0));
 }
 
-/// `x - first < count` on i16. A phi is spared, as it may be a loop's counter.
-static void findRangeTest(Value value, Parts &parts) {
-  Operation *op = getMaker<LLVM::AddOp, LLVM::SubOp>(value);
-  if (!op || getWidth(value) != 16 || isPhi(op->getOperand(0)))
-    return;
-  for (OpOperand &use : value.getUses())
-    if (isa<LLVM::ICmpOp>(use.getOwner()))
-      parts.insert(&use);
+//===----------------------------------------------------------------------===//
+// Differences of shifts, which the driver takes for rotations of i64
+//===----------------------------------------------------------------------===//
+
+static void findShiftDifference(Value value, Parts &parts) {
+  Operation *op = getMaker<LLVM::SubOp>(value);
+  if (op && getWidth(value) == 64 &&
+      llvm::all_of(op->getOperands(),
+                   getMaker<LLVM::ShlOp, LLVM::LShrOp, LLVM::AShrOp>))
+    parts.insert(&op->getOpOperand(1));
 }
 
-/// Any count of bits, since its operand may be a widened number.
-static void findBitCount(Value value, Parts &parts) {
-  if (Operation *op = value.getDefiningOp(); getInst(op) == Inst::BitCount)
-    parts.insert(&op->getOpOperand(0));
-}
+//===----------------------------------------------------------------------===//
+// Swaps of two bytes, which the driver narrows to 16 bits and then gets wrong
+//===----------------------------------------------------------------------===//
 
-/// Whether `value` is an i16, or a wider number's lowest 16 bits, extended.
-static bool isShort(Value value) {
-  Operation *extension = getMaker<LLVM::ZExtOp>(value);
-  Operation *mask =
-      extension ? getMaker<LLVM::AndOp>(extension->getOperand(0)) : nullptr;
-  return getWidth(value) == 16 ||
-         (mask && isNumber(mask->getOperand(1), 0xFFFF));
-}
-
-/// Whether shifts and masks may have put `value` together from an i16.
+/// Whether shifts and masks may have put `value` together from 16 bits.
 static bool mayComeFromShort(Value value) {
   // A swap of eight bytes takes fewer values than this.
   constexpr size_t kSearchBudget = 24;
   llvm::SmallSetVector<Value, kSearchBudget> values;
   values.insert(value);
   for (size_t next = 0; next < std::min(values.size(), kSearchBudget); ++next) {
-    if (isShort(values[next]))
+    if (Operation *mask = getMaker<LLVM::AndOp>(values[next]);
+        mask && isNumber(mask->getOperand(1), 0xFFFF))
       return true;
     if (Operation *join =
             getMaker<LLVM::OrOp, LLVM::InsertElementOp, LLVM::ShuffleVectorOp>(
@@ -316,11 +316,6 @@ static void findLongByteSwap(Value value, Parts &parts) {
 // Magnitudes, which the driver takes never to be the lowest integer
 //===----------------------------------------------------------------------===//
 
-static bool spreadsSign(Value value) {
-  Operation *shift = getMaker<LLVM::AShrOp>(value);
-  return shift && isNumber(shift->getOperand(1), getWidth(value) - 1);
-}
-
 /// The instruction, `x < 0 ? -x : x`, `a < b ? b - a : a - b`, and
 /// `(x ^ sign) - sign`.
 static void findMagnitude(Value value, Parts &parts) {
@@ -335,7 +330,7 @@ static void findMagnitude(Value value, Parts &parts) {
       parts.insert(choice);
   if (Operation *op = getMaker<LLVM::XOrOp>(value))
     for (OpOperand &operand : op->getOpOperands())
-      if (spreadsSign(operand.get()))
+      if (shiftsAllButOneBit<LLVM::AShrOp>(operand.get().getDefiningOp()))
         parts.insert(&operand);
 }
 
@@ -343,14 +338,14 @@ static void findMagnitude(Value value, Parts &parts) {
 // All rules
 //===----------------------------------------------------------------------===//
 
-void findIdiomParts(Value value, legalize::IntegerWidths widths, Parts &parts) {
+void findIdiomParts(Value value, Parts &parts) {
   if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())) ||
-      getWidth(value) == 1 || widths.lacks(value.getType()))
+      getWidth(value) == 1)
     return;
-  for (auto find : {findThreeWayComparison, findChosenLimit, findClampedTerm,
-                    findWideProduct, findUndoneProduct, findExtendedSign,
-                    findLowestBit, findFunnelShift, findRangeTest, findBitCount,
-                    findByteSwap, findLongByteSwap, findMagnitude})
+  for (auto find :
+       {findThreeWayComparison, findChosenLimit, findClampedTerm,
+        findWideProduct, findUndoneProduct, findMaskByBit, findSpreadBit,
+        findShiftDifference, findByteSwap, findLongByteSwap, findMagnitude})
     find(value, parts);
 }
 

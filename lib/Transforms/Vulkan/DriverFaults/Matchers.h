@@ -25,6 +25,13 @@ inline Value getOperandBeside(Operation *op, int64_t number) {
   return {};
 }
 
+/// Whether `op` is one of the `Shifts`, by its width less one. It may be null.
+template <typename... Shifts>
+bool shiftsAllButOneBit(Operation *op) {
+  return isa_and_present<Shifts...>(op) &&
+         isNumber(op->getOperand(1), getWidth(op->getResult(0)) - 1);
+}
+
 /// The operand that `op` negates, or null. `op` may be null.
 inline Value getNegated(Operation *op) {
   if (isa_and_present<LLVM::MulOp>(op))

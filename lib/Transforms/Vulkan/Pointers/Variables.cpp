@@ -315,6 +315,11 @@ Operation *Variables::createView(Variable &variable, Type unit) {
   uint64_t unitSize = layout.getSize(unit);
   uint64_t count =
       llvm::divideCeil(std::max<uint64_t>(variable.size, 1), unitSize);
+  // NVIDIA's driver packs constant tables, and may read zeros from one that
+  // does not start at a multiple of 16 bytes.
+  if (count > 1 && variable.isUnshared() && !variable.initialBytes.empty())
+    count = std::min(llvm::alignTo(count, llvm::divideCeil(16, unitSize)),
+                     kMaxInitializedUnits);
   if (space == kStorageBufferSpace || variable.memory == Memory::SizedWorkgroup)
     count = 0;
   Type type = count == 1 && variable.isUnshared()

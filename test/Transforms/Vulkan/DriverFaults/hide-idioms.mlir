@@ -69,51 +69,13 @@ llvm.func @undone_product(%a: i32, %b: i32) -> i32 {
   llvm.return %1 : i32
 }
 
-// CHECK-LABEL: @extended_sign
-// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
-// CHECK-NEXT: llvm.add %[[HIDDEN]],
-llvm.func @extended_sign(%a: i8, %b: i32) -> i32 {
-  %0 = llvm.sext %a : i8 to i32
-  %1 = llvm.add %0, %b : i32
-  llvm.return %1 : i32
-}
-
-// CHECK-LABEL: @lowest_bit
-// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
-// CHECK-NEXT: llvm.and %arg0, %[[HIDDEN]]
-llvm.func @lowest_bit(%a: i32) -> i32 {
-  %one = llvm.mlir.constant(1 : i32) : i32
-  %0 = llvm.sub %a, %one : i32
-  %1 = llvm.and %a, %0 : i32
-  llvm.return %1 : i32
-}
-
-// CHECK-LABEL: @bit_count
-// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
-// CHECK-NEXT: spvk.inst BitCount(%[[HIDDEN]])
-llvm.func @bit_count(%a: i32) -> i32 {
-  %0 = spvk.inst BitCount(%a) : (i32) -> i32
-  llvm.return %0 : i32
-}
-
-// CHECK-LABEL: @rotation
-// CHECK: spvk.inst BitFieldUExtract
-// CHECK: llvm.or
-llvm.func @rotation(%a: i16) -> i16 {
-  %up = llvm.mlir.constant(11 : i16) : i16
-  %down = llvm.mlir.constant(5 : i16) : i16
-  %0 = llvm.shl %a, %up : i16
-  %1 = llvm.lshr %a, %down : i16
-  %2 = llvm.or %0, %1 : i16
-  llvm.return %2 : i16
-}
-
 // CHECK-LABEL: @byte_swap
 // CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
 // CHECK-NEXT: llvm.or %{{.*}}, %[[HIDDEN]]
-llvm.func @byte_swap(%a: i16) -> i32 {
+llvm.func @byte_swap(%a: i32) -> i32 {
   %eight = llvm.mlir.constant(8 : i32) : i32
-  %0 = llvm.zext %a : i16 to i32
+  %mask = llvm.mlir.constant(0xFFFF : i32) : i32
+  %0 = llvm.and %a, %mask : i32
   %1 = llvm.shl %0, %eight : i32
   %2 = llvm.lshr %0, %eight : i32
   %3 = llvm.or %1, %2 : i32
@@ -171,15 +133,6 @@ llvm.func @index(%i: i32) -> i32 {
   llvm.return %2 : i32
 }
 
-// CHECK-LABEL: @range_test
-// CHECK: spvk.inst BitFieldUExtract
-// CHECK: llvm.icmp
-llvm.func @range_test(%a: i16, %first: i16, %count: i16) -> i1 {
-  %0 = llvm.sub %a, %first : i16
-  %1 = llvm.icmp "ult" %0, %count : i16
-  llvm.return %1 : i1
-}
-
 // CHECK-LABEL: @masked_byte_swap
 // CHECK: llvm.lshr
 // CHECK: spvk.inst BitFieldUExtract
@@ -192,4 +145,47 @@ llvm.func @masked_byte_swap(%a: i32, %lanes: vector<2xi64>) -> vector<2xi64> {
   %2 = llvm.insertelement %1, %lanes[%first : i32] : vector<2xi64>
   %3 = llvm.lshr %2, %eight : vector<2xi64>
   llvm.return %3 : vector<2xi64>
+}
+
+// CHECK-LABEL: @three_way_by_sign
+// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
+// CHECK-NEXT: llvm.or %[[HIDDEN]],
+llvm.func @three_way_by_sign(%a: i32, %positive: i1) -> i32 {
+  %last = llvm.mlir.constant(31 : i32) : i32
+  %0 = llvm.ashr %a, %last : i32
+  %1 = llvm.zext %positive : i1 to i32
+  %2 = llvm.or %0, %1 : i32
+  llvm.return %2 : i32
+}
+
+// CHECK-LABEL: @mask_by_bit
+// CHECK: %[[WORDS:.*]] = spvk.inst BitFieldUExtract{{.*}} -> vector<2xi32>
+// CHECK-NEXT: %[[HIDDEN:.*]] = llvm.bitcast %[[WORDS]]
+// CHECK-NEXT: llvm.and %arg0, %[[HIDDEN]]
+llvm.func @mask_by_bit(%a: i64, %flag: i1) -> i64 {
+  %0 = llvm.zext %flag : i1 to i64
+  %1 = llvm.and %a, %0 : i64
+  llvm.return %1 : i64
+}
+
+// CHECK-LABEL: @spread_bit
+// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
+// CHECK-NEXT: llvm.ashr %[[HIDDEN]],
+llvm.func @spread_bit(%a: i32) -> i32 {
+  %last = llvm.mlir.constant(31 : i32) : i32
+  %0 = llvm.shl %a, %last : i32
+  %1 = llvm.ashr %0, %last : i32
+  llvm.return %1 : i32
+}
+
+// CHECK-LABEL: @shift_difference
+// CHECK: spvk.inst BitFieldUExtract
+// CHECK: llvm.sub
+llvm.func @shift_difference(%a: i64) -> i64 {
+  %up = llvm.mlir.constant(3 : i64) : i64
+  %down = llvm.mlir.constant(61 : i64) : i64
+  %0 = llvm.shl %a, %up : i64
+  %1 = llvm.lshr %a, %down : i64
+  %2 = llvm.sub %0, %1 : i64
+  llvm.return %2 : i64
 }

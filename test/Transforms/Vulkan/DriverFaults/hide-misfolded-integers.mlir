@@ -39,15 +39,6 @@ llvm.func @lowest_bit(%x: i64) -> i64 {
   llvm.return %0 : i64
 }
 
-// CHECK-LABEL: @compared_maximum
-// CHECK: %[[WINS:.*]] = llvm.icmp "sge" %arg1, %arg0
-// CHECK: llvm.return %[[WINS]]
-llvm.func @compared_maximum(%a: i16, %b: i16) -> i1 {
-  %most = spvk.inst GL.SMax(%a, %b) : (i16, i16) -> i16
-  %same = llvm.icmp "eq" %most, %b : i16
-  llvm.return %same : i1
-}
-
 // CHECK-LABEL: @spelled_negation
 // CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
 // CHECK: %[[BACK:.*]] = llvm.xor %[[HIDDEN]],
@@ -69,4 +60,39 @@ llvm.func @remainder_by_two(%a: i64) -> i32 {
   %0 = llvm.trunc %a : i64 to i32
   %1 = llvm.urem %0, %two : i32
   llvm.return %1 : i32
+}
+
+// CHECK-LABEL: @carry_of_shift
+// CHECK: spvk.inst BitFieldUExtract
+// CHECK: llvm.icmp
+llvm.func @carry_of_shift(%x: i64) -> i1 {
+  %step = llvm.mlir.constant(-2 : i64) : i64
+  %twice = llvm.add %x, %x : i64
+  %sum = llvm.add %twice, %step : i64
+  %carry = llvm.icmp "ult" %sum, %twice : i64
+  llvm.return %carry : i1
+}
+
+// CHECK-LABEL: @run_of_shifts
+// CHECK: spvk.inst BitCount
+// CHECK: %[[UNKNOWN:.*]] = llvm.xor {{.*}} : i64
+// CHECK-NEXT: llvm.lshr %[[UNKNOWN]],
+llvm.func @run_of_shifts(%x: i64, %out: !llvm.ptr) {
+  %up = llvm.mlir.constant(40 : i64) : i64
+  %down = llvm.mlir.constant(1 : i64) : i64
+  %0 = llvm.shl %x, %up : i64
+  %1 = llvm.lshr %0, %down : i64
+  llvm.store %1, %out : i64, !llvm.ptr
+  llvm.return
+}
+
+// CHECK-LABEL: @extended_index
+// CHECK-NOT: spvk.inst
+// CHECK: llvm.return
+llvm.func @extended_index(%x: i64, %out: !llvm.ptr) {
+  %half = llvm.mlir.constant(32 : i64) : i64
+  %0 = llvm.shl %x, %half : i64
+  %1 = llvm.ashr %0, %half : i64
+  llvm.store %1, %out : i64, !llvm.ptr
+  llvm.return
 }
