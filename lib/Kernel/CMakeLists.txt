@@ -2,6 +2,7 @@ spv_add_library(SpvKernel
   Analysis/Access.cpp
   Analysis/Alignments.cpp
   Analysis/Allocas.cpp
+  Analysis/FlowGraph.cpp
   Analysis/InitialBytes.cpp
   Analysis/Layout.cpp
   Analysis/Loops.cpp

@@ -251,8 +251,8 @@ LogicalResult ConstantLowering::redirectUses(LLVM::AddressOfOp address,
     }
     place->offset.constant += static_cast<int64_t>(variable.offset);
     Emitter emit(user);
-    Value moved = emitAddress(
-        emit, emit.create<LLVM::AddressOfOp>(variable.block), place->offset);
+    Value moved =
+        emitAddress(emit, emit.addressOf(variable.block), place->offset);
     use->set(castTo(emit, moved, type));
   }
   for (Operation *step : llvm::reverse(llvm::make_first_range(uses.steps)))
@@ -273,7 +273,7 @@ LogicalResult ConstantLowering::replace(const Variable &variable) {
     }
     Emitter emit(address);
     address.replaceAllUsesWith(
-        emitAddress(emit, emit.create<LLVM::AddressOfOp>(variable.block),
+        emitAddress(emit, emit.addressOf(variable.block),
                     {static_cast<int64_t>(variable.offset), {}}));
     address.erase();
   }

@@ -78,7 +78,7 @@ static void makePointersGeneric(LLVM::LLVMFuncOp function) {
 
 Value Lowering::getAddress(Emitter &emit, Resource &buffer,
                            const Reference &reference) {
-  Value base = emit.create<LLVM::AddressOfOp>(resources.getGlobal(buffer));
+  Value base = emit.addressOf(resources.getGlobal(buffer));
   if (buffer.count != 1)
     base =
         emit.create<spvk::PickBufferOp>(base.getType(), base, reference.slot);
@@ -154,7 +154,7 @@ FailureOr<Value> Lowering::lowerOnImage(Emitter &emit, OpOperand &use,
            << scalar << "; make '" << image.name << "' a structured buffer";
 
   LLVM::GlobalOp global = resources.getGlobal(image);
-  Value address = emit.create<LLVM::AddressOfOp>(global);
+  Value address = emit.addressOf(global);
   Type type = global.getType();
   if (image.count != 1) {
     address =

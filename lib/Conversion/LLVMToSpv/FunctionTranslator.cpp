@@ -8,11 +8,10 @@
 
 #include "DebugInfo.h"
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
+#include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 #include "SpvDialect/Kernel/IR/ABI.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
-#include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/PostOrderIterator.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -410,8 +409,7 @@ static void eraseDeadOperations(ArrayRef<Block *> order) {
 }
 
 LogicalResult FunctionTranslator::translate() {
-  auto order = llvm::to_vector(
-      llvm::ReversePostOrderTraversal<Block *>(&source.front()));
+  SmallVector<Block *> order = getReversePostOrder(source.getBody());
   eraseDeadOperations(order);
   if (failed(createBlocks(order)))
     return failure();

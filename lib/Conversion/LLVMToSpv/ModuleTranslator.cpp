@@ -19,7 +19,7 @@ using namespace mlir::spv::from_llvm;
 static constexpr uint64_t kMaxConstituents = 65532;
 
 ModuleTranslator::Shared::Shared(mlir::ModuleOp source, const TargetEnv &target)
-    : pointees(source), sourceSymbols(source) {
+    : sourceSymbols(source), pointees(source, sourceSymbols) {
   if (target.isVulkan())
     shader.emplace(source, target);
 }
@@ -223,9 +223,7 @@ OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
   if (!shader)
     inlineUsersOfWorkgroupVariables();
   if (failed(checkInitializersAreAcyclic()) ||
-      !forEach(
-          prefetched(all),
-          [&](auto op) { return checkAllocasInLoops(op, sourceSymbols); }) ||
+      failed(checkAllocasInLoops(all, sourceSymbols)) ||
       !forEach(globals, [&](auto op) { return declareVariable(op); }) ||
       !forEach(globals, [&](auto op) { return defineVariable(op); }) ||
       !forEach(all, [&](auto op) { return declareFunction(op); }))

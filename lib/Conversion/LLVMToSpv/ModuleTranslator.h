@@ -77,8 +77,8 @@ class ModuleTranslator {
     Shared(mlir::ModuleOp source, const TargetEnv &target);
 
     std::optional<ShaderTraits> shader;
-    Pointees pointees;
     SymbolTable sourceSymbols;
+    Pointees pointees;
     DenseMap<StringAttr, FunctionOp> functions;
     DenseMap<StringAttr, GlobalVariableOp> variables;
     /// Keyed by an array of whatever makes each unique.

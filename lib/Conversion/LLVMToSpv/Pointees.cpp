@@ -14,6 +14,7 @@
 #include "SpvDialect/Kernel/Analysis/PointerCopies.h"
 #include "SpvDialect/Kernel/IR/Ops.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Support/Prefetch.h"
 
 using namespace mlir;
@@ -43,68 +44,94 @@ static Type getTypeAttribute(DictionaryAttr attributes) {
   return nullptr;
 }
 
-/// Adds what `op` says of the pointer that it defines, or of those that it
-/// uses.
-static void collect(Operation *op, const SymbolTable &symbols,
-                    Seeds &definitions, Seeds &uses) {
+static void addParameters(LLVM::LLVMFuncOp function, Seeds &definitions) {
+  for (unsigned index = 0; index < function.getNumArguments(); ++index) {
+    Type type = getTypeAttribute(function.getArgAttrDict(index));
+    if (!type)
+      continue;
+    definitions.emplace_back(PointerSite::getParameter(function, index), type);
+    if (!function.isExternal())
+      definitions.emplace_back(function.getArgument(index), type);
+  }
+}
+
+/// Calls `use` on each pointer that `op` uses with a type.
+static void forEachUse(Operation *op, function_ref<void(Value, Type)> use) {
   llvm::TypeSwitch<Operation *>(op)
-      .Case([&](LLVM::AllocaOp slot) {
-        definitions.emplace_back(slot.getRes(), slot.getElemType());
-      })
-      .Case([&](LLVM::AddressOfOp address) {
-        if (auto global = symbols.lookup<LLVM::GlobalOp>(
-                address.getGlobalNameAttr().getAttr()))
-          definitions.emplace_back(address.getRes(), global.getType());
-      })
       .Case([&](LLVM::GEPOp gep) {
-        if (isByteOffset(gep))
-          return;
-        definitions.emplace_back(gep.getRes(), getIndexedType(gep));
-        uses.emplace_back(gep.getBase(), gep.getElemType());
+        if (!isByteOffset(gep))
+          use(gep.getBase(), gep.getElemType());
       })
-      .Case([&](LLVM::LoadOp load) {
-        uses.emplace_back(load.getAddr(), load.getType());
-      })
+      .Case([&](LLVM::LoadOp load) { use(load.getAddr(), load.getType()); })
       .Case([&](LLVM::StoreOp store) {
-        uses.emplace_back(store.getAddr(), store.getValue().getType());
+        use(store.getAddr(), store.getValue().getType());
       })
-      .Case<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>([&](auto atomic) {
-        uses.emplace_back(atomic.getPtr(), atomic.getVal().getType());
-      })
+      .Case<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(
+          [&](auto atomic) { use(atomic.getPtr(), atomic.getVal().getType()); })
       .Case([&](spvk::InstOp instruction) {
         for (auto [index, argument] : llvm::enumerate(instruction.getArgs()))
           if (Type type = instruction.getPointee(index))
-            uses.emplace_back(argument, type);
+            use(argument, type);
       });
 }
 
-Pointees::Pointees(mlir::ModuleOp module)
-    : byte(IntegerType::get(module.getContext(), 8)) {
-  SymbolTable symbols(module);
+Type Pointees::getDefinedType(Value pointer) const {
+  if (auto slot = pointer.getDefiningOp<LLVM::AllocaOp>())
+    return slot.getElemType();
+  if (auto address = pointer.getDefiningOp<LLVM::AddressOfOp>())
+    if (auto global = symbols.lookup<LLVM::GlobalOp>(
+            address.getGlobalNameAttr().getAttr()))
+      return global.getType();
+  auto gep = pointer.getDefiningOp<LLVM::GEPOp>();
+  return gep && !isByteOffset(gep) ? getIndexedType(gep) : Type();
+}
+
+Type Pointees::get(PointerSite site) const {
+  Value value = site.getValue();
+  Type defined = value ? getDefinedType(value) : Type();
+  return defined ? defined : types.lookup_or(site, byte);
+}
+
+Pointees::Pointees(mlir::ModuleOp module, const SymbolTable &symbols)
+    : symbols(symbols), byte(IntegerType::get(module.getContext(), 8)) {
+  PointerCopies copies(module);
+  auto getSpreadType = [&](Operation *op) {
+    return op->getNumResults() == 1 && isPointer(op->getResult(0)) &&
+                   copies.isCopied(op->getResult(0))
+               ? getDefinedType(op->getResult(0))
+               : Type();
+  };
+  auto getByteOffset = [](Operation *op) {
+    auto gep = dyn_cast<LLVM::GEPOp>(op);
+    return gep && isByteOffset(gep) ? gep : nullptr;
+  };
+  auto matters = [&](Operation *op) {
+    bool found =
+        isa<LLVM::LLVMFuncOp>(op) || getByteOffset(op) || getSpreadType(op);
+    forEachUse(op, [&](Value pointer, Type) {
+      found = found || !getDefinedType(pointer);
+    });
+    return found;
+  };
   Seeds definitions, uses;
   SmallVector<LLVM::GEPOp> offsets;
-  for (auto function : prefetched(module.getOps<LLVM::LLVMFuncOp>())) {
-    for (unsigned index = 0; index < function.getNumArguments(); ++index) {
-      Type type = getTypeAttribute(function.getArgAttrDict(index));
-      if (!type)
-        continue;
-      definitions.emplace_back(PointerSite::getParameter(function, index),
-                               type);
-      if (!function.isExternal())
-        definitions.emplace_back(function.getArgument(index), type);
-    }
-    for (Operation &op : function.getOps()) {
-      collect(&op, symbols, definitions, uses);
-      if (auto gep = dyn_cast<LLVM::GEPOp>(op); gep && isByteOffset(gep))
-        offsets.push_back(gep);
-    }
+  for (Operation *op : findOps(
+           llvm::to_vector_of<Operation *>(module.getOps<LLVM::LLVMFuncOp>()),
+           matters)) {
+    if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
+      addParameters(function, definitions);
+    if (Type type = getSpreadType(op))
+      definitions.emplace_back(op->getResult(0), type);
+    forEachUse(op, [&](Value pointer, Type type) {
+      uses.emplace_back(pointer, type);
+    });
+    if (LLVM::GEPOp gep = getByteOffset(op))
+      offsets.push_back(gep);
   }
-
   // Pointers inside memory are all to bytes, so that is a poor type to spread.
   llvm::erase_if(
       uses, [](auto &seed) { return isa<LLVM::LLVMPointerType>(seed.second); });
   llvm::append_range(definitions, uses);
-  PointerCopies copies(module);
   copies.spread(types, definitions);
 
   // A pointer that is only ever offset is likely an array of what lies there.

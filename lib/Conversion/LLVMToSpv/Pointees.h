@@ -16,13 +16,18 @@ namespace mlir::spv {
 /// signatures of their source.
 class Pointees {
 public:
-  explicit Pointees(mlir::ModuleOp module);
+  Pointees(mlir::ModuleOp module, const SymbolTable &symbols);
 
   /// An LLVM type; `i8` where nothing says more.
-  Type get(PointerSite site) const { return types.lookup_or(site, byte); }
+  Type get(PointerSite site) const;
 
 private:
+  /// The type with which an op defines `pointer`, or null.
+  Type getDefinedType(Value pointer) const;
+
+  const SymbolTable &symbols;
   Type byte;
+  /// Leaves out most pointers that are defined with a type.
   DenseMap<PointerSite, Type> types;
 };
 

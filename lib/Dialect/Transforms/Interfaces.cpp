@@ -66,19 +66,28 @@ void spv::detail::updateInterfaces(spv::ModuleOp module, Version version) {
             llvm::is_contained({StorageClass::Input, StorageClass::Output},
                                *getStorageClass(variable.getType())));
   };
-  Reachability used([&](Operation *symbol) { return getUses(symbol, symbols); },
-                    mustList);
   auto entryPoints = llvm::filter_to_vector(
       llvm::make_pointer_range(module.getOps()), [](Operation *op) {
         return isInst(op, Inst::EntryPoint) ||
                isInst(op, Inst::ConditionalEntryPointINTEL);
       });
-  auto functions = llvm::map_range(entryPoints, [&](Operation *op) {
+  auto functions = llvm::map_to_vector(entryPoints, [&](Operation *op) {
     return symbols.lookup(
         op->getAttrOfType<FlatSymbolRefAttr>("entry_point").getAttr());
   });
-  for (auto [op, function] :
-       llvm::zip_equal(entryPoints, prefetched(functions))) {
+  // Most of a module is its entry points, so threads share those.
+  auto findUses = [&](Operation *symbol) { return getUses(symbol, symbols); };
+  auto ownUses = mapInParallel(ArrayRef(functions), findUses);
+  DenseMap<Operation *, Reachability::Nodes> known;
+  for (auto [function, uses] : llvm::zip_equal(functions, ownUses))
+    known[function] = std::move(uses);
+  Reachability used(
+      [&](Operation *symbol) {
+        auto found = known.find(symbol);
+        return found == known.end() ? findUses(symbol) : found->second;
+      },
+      mustList);
+  for (auto [op, function] : llvm::zip_equal(entryPoints, functions)) {
     // A listed variable that is not used may still be matched by another stage.
     SetVector<Operation *> variables;
     for (auto name : op->getAttrOfType<ArrayAttr>("interface")

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/Analysis/Allocas.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -116,8 +117,8 @@ bool EscapeFinder::canOutliveIteration(Value address) {
   return false;
 }
 
-LogicalResult spv::checkAllocasInLoops(LLVM::LLVMFuncOp function,
-                                       const SymbolTable &symbols) {
+static LogicalResult checkFunction(LLVM::LLVMFuncOp function,
+                                   const SymbolTable &symbols) {
   EscapeFinder finder(function, symbols);
   std::optional<DenseSet<Block *>> cyclicBlocks;
   for (auto slot : function.getOps<LLVM::AllocaOp>()) {
@@ -137,4 +138,17 @@ LogicalResult spv::checkAllocasInLoops(LLVM::LLVMFuncOp function,
                        "loop; allocate all of it before the loop");
   }
   return success();
+}
+
+LogicalResult spv::checkAllocasInLoops(ArrayRef<LLVM::LLVMFuncOp> functions,
+                                       const SymbolTable &symbols) {
+  SetVector<Operation *> suspects;
+  for (Operation *slot :
+       findOps(llvm::to_vector_of<Operation *>(functions), [](Operation *op) {
+         return isa<LLVM::AllocaOp>(op) && !op->getBlock()->isEntryBlock();
+       }))
+    suspects.insert(slot->getParentOp());
+  return success(llvm::all_of(suspects, [&](Operation *function) {
+    return succeeded(checkFunction(cast<LLVM::LLVMFuncOp>(function), symbols));
+  }));
 }

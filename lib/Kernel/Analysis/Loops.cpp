@@ -6,10 +6,9 @@
 
 #include "SpvDialect/Kernel/Analysis/Loops.h"
 
+#include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/IR/Types.h"
-#include "mlir/IR/RegionGraphTraits.h"
-#include "llvm/ADT/PostOrderIterator.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -17,13 +16,11 @@ using namespace mlir::spv;
 static constexpr size_t kMaxBlocks = 128;
 
 OpOperand &Loop::getStart(BlockArgument phi) const {
-  return getEdgeOperands(*entry)
-      .getMutableForwardedOperands()[phi.getArgNumber()];
+  return getPassed(*entry)[phi.getArgNumber()];
 }
 
 OpOperand &Loop::getNext(BlockArgument phi) const {
-  return getEdgeOperands(*backEdge)
-      .getMutableForwardedOperands()[phi.getArgNumber()];
+  return getPassed(*backEdge)[phi.getArgNumber()];
 }
 
 LLVM::ICmpPredicate spv::invert(LLVM::ICmpPredicate predicate) {
@@ -118,8 +115,8 @@ static bool collectBlocks(Loop &loop, const Positions &positions) {
 SmallVector<Loop, 2> spv::findSmallLoops(LLVM::LLVMFuncOp function) {
   if (function.getBody().hasOneBlock())
     return {};
-  llvm::ReversePostOrderTraversal<Block *> order(&function.front());
-  Positions positions;
+  SmallVector<Block *> order = getReversePostOrder(function.getBody());
+  Positions positions(order.size());
   for (auto [position, block] : llvm::enumerate(order))
     positions[block] = position;
 

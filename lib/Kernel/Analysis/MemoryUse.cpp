@@ -7,13 +7,14 @@
 #include "SpvDialect/Kernel/Analysis/MemoryUse.h"
 
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 
 spv::MemoryMeter::MemoryMeter(CallGraph &graph, LLVMLayout &layout)
     : graph(graph), layout(layout),
-      reachability([this](Operation *symbol) { return getUses(symbol); },
+      reachability([this](Operation *symbol) { return uses.lookup(symbol); },
                    [this](Operation *symbol) {
                      return isa<LLVM::GlobalOp>(symbol) ||
                             frameSizes.contains(symbol);
@@ -29,12 +30,13 @@ spv::MemoryMeter::MemoryMeter(CallGraph &graph, LLVMLayout &layout)
           caller != function)
         caller = nullptr;
 
-  for (LLVM::LLVMFuncOp function : prefetched(functions)) {
+  for (Operation *op :
+       findOps(llvm::to_vector_of<Operation *>(functions),
+               llvm::IsaPred<LLVM::AllocaOp, LLVM::AddressOfOp, LLVM::CallOp>))
+    note(op);
+  for (LLVM::LLVMFuncOp function : functions) {
     uint64_t size = frameSizes.lookup(function);
     frameSizes.erase(function);
-    for (auto slot : function.getOps<LLVM::AllocaOp>())
-      if (APInt count; matchPattern(slot.getArraySize(), m_ConstantInt(&count)))
-        size += count.getLimitedValue() * layout.getSize(slot.getElemType());
     // Counting a function with its only caller leaves less for each kernel to
     // add.
     Operation *owner =
@@ -44,21 +46,18 @@ spv::MemoryMeter::MemoryMeter(CallGraph &graph, LLVMLayout &layout)
   }
 }
 
-/// The callees and the globals of a function.
-spv::Reachability::Nodes spv::MemoryMeter::getUses(Operation *symbol) {
-  Reachability::Nodes used;
-  auto function = dyn_cast<LLVM::LLVMFuncOp>(symbol);
-  if (!function)
-    return used;
-  for (Operation &op : function.getOps()) {
-    if (LLVM::LLVMFuncOp callee = graph.getCallee(&op))
-      used.push_back(callee);
-    if (auto address = dyn_cast<LLVM::AddressOfOp>(op))
-      if (auto global = graph.getSymbols().lookup<LLVM::GlobalOp>(
-              address.getGlobalNameAttr().getAttr()))
-        used.push_back(global);
-  }
-  return used;
+void spv::MemoryMeter::note(Operation *op) {
+  Operation *function = op->getParentOp();
+  if (LLVM::LLVMFuncOp callee = graph.getCallee(op))
+    uses[function].push_back(callee);
+  if (auto address = dyn_cast<LLVM::AddressOfOp>(op))
+    if (auto global = graph.getSymbols().lookup<LLVM::GlobalOp>(
+            address.getGlobalNameAttr().getAttr()))
+      uses[function].push_back(global);
+  if (auto slot = dyn_cast<LLVM::AllocaOp>(op))
+    if (APInt count; matchPattern(slot.getArraySize(), m_ConstantInt(&count)))
+      frameSizes[function] +=
+          count.getLimitedValue() * layout.getSize(slot.getElemType());
 }
 
 spv::MemoryUse spv::MemoryMeter::measure(LLVM::LLVMFuncOp kernel) {

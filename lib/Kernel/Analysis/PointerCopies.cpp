@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/Analysis/PointerCopies.h"
+#include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Support/Prefetch.h"
 
 using namespace mlir;
@@ -18,6 +20,10 @@ void PointerCopies::join(PointerSite site, Value value) {
 }
 
 void PointerCopies::visit(Operation *op, const SymbolTable &symbols) {
+  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
+    for (BlockArgument argument : function.getBody().getArguments())
+      join(PointerSite::getParameter(function, argument.getArgNumber()),
+           argument);
   if (auto load = dyn_cast<LLVM::LoadOp>(op))
     return join(PointerSite::getContents(load.getAddr()), load);
   if (auto store = dyn_cast<LLVM::StoreOp>(op))
@@ -58,17 +64,21 @@ void PointerCopies::visit(Operation *op, const SymbolTable &symbols) {
   }
 }
 
+static bool mayCopyPointer(Operation *op) {
+  if (auto load = dyn_cast<LLVM::LoadOp>(op))
+    return isPointer(load);
+  if (auto store = dyn_cast<LLVM::StoreOp>(op))
+    return isPointer(store.getValue());
+  return isa<LLVM::LLVMFuncOp, LLVM::CallOp>(op) ||
+         (!isa<LLVM::GEPOp>(op) && llvm::any_of(op->getOperands(), isPointer));
+}
+
 PointerCopies::PointerCopies(mlir::ModuleOp module) {
   SymbolTable symbols(module);
-  for (auto function : prefetched(module.getOps<LLVM::LLVMFuncOp>())) {
-    if (function.isExternal())
-      continue;
-    for (BlockArgument argument : function.getArguments())
-      join(PointerSite::getParameter(function, argument.getArgNumber()),
-           argument);
-    for (Operation &op : function.getOps())
-      visit(&op, symbols);
-  }
+  auto functions =
+      llvm::to_vector_of<Operation *>(module.getOps<LLVM::LLVMFuncOp>());
+  for (Operation *op : findOps(functions, mayCopyPointer))
+    visit(op, symbols);
 }
 
 void PointerCopies::spread(DenseMap<PointerSite, Type> &types,

@@ -12,14 +12,25 @@
 
 namespace mlir::spv {
 
+MutableArrayRef<OpOperand> getPassed(BlockOperand &edge) {
+  MutableArrayRef<OpOperand> all = edge.getOwner()->getOpOperands();
+  if (isa<LLVM::BrOp>(edge.getOwner()))
+    return all;
+  if (auto branch = dyn_cast<LLVM::CondBrOp>(edge.getOwner())) {
+    size_t whenTrue = branch.getTrueDestOperands().size();
+    return edge.getOperandNumber() == 0 ? all.slice(1, whenTrue)
+                                        : all.drop_front(1 + whenTrue);
+  }
+  return getEdgeOperands(edge).getMutableForwardedOperands();
+}
+
 SmallVector<OpOperand *> getIncoming(Value phi, size_t most) {
   unsigned index = cast<BlockArgument>(phi).getArgNumber();
   SmallVector<OpOperand *> incoming;
   for (BlockOperand &edge : phi.getParentBlock()->getUses()) {
     if (incoming.size() == most)
       break;
-    incoming.push_back(&edge.getOwner()->getOpOperand(
-        getEdgeOperands(edge).getOperandIndex(index)));
+    incoming.push_back(&getPassed(edge)[index]);
   }
   return incoming;
 }
@@ -28,13 +39,12 @@ Incoming getIncoming(ArrayRef<Block *> blocks,
                      function_ref<bool(Type)> isWanted) {
   Incoming incoming;
   for (Block *block : blocks) {
-    for (auto [edge, target] : llvm::enumerate(block->getSuccessors())) {
+    for (BlockOperand &edge : block->back().getBlockOperands()) {
+      Block *target = edge.get();
       if (llvm::none_of(target->getArgumentTypes(), isWanted))
         continue;
-      SuccessorOperands passed =
-          cast<BranchOpInterface>(block->back()).getSuccessorOperands(edge);
-      for (auto [operand, phi] : llvm::zip(passed.getMutableForwardedOperands(),
-                                           target->getArguments()))
+      for (auto [operand, phi] :
+           llvm::zip(getPassed(edge), target->getArguments()))
         if (isWanted(phi.getType()))
           incoming[phi].push_back(&operand);
     }
@@ -46,7 +56,7 @@ Value getOnlyIncoming(Value phi) {
   Value only;
   for (BlockOperand &edge : phi.getParentBlock()->getUses()) {
     Value incoming =
-        getEdgeOperands(edge)[cast<BlockArgument>(phi).getArgNumber()];
+        getPassed(edge)[cast<BlockArgument>(phi).getArgNumber()].get();
     if (incoming == phi)
       continue;
     if (only && only != incoming)

@@ -14,7 +14,6 @@
 #include "Names.h"
 #include "SpvDialect/Target/Reflection/Schema.h"
 #include "mlir/IR/DialectImplementation.h"
-#include "llvm/ADT/FoldingSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -168,7 +167,7 @@ struct FieldReader {
   std::optional<ParseResult> result = {};
 };
 
-/// Flattens a struct into words that are equal only for equal structs.
+/// Flattens a struct into bytes that are equal only for equal structs.
 struct Fingerprint {
   template <typename T>
   explicit Fingerprint(const T &record) {
@@ -178,17 +177,17 @@ struct Fingerprint {
   template <typename T>
   void add(T &value) {
     if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-      words.AddInteger(static_cast<uint64_t>(value));
+      addNumber(static_cast<uint64_t>(value));
     } else if constexpr (std::is_same_v<T, std::string>) {
-      words.AddString(value);
+      addText(value);
     } else if constexpr (std::is_same_v<T, std::vector<uint8_t>>) {
-      words.AddString(llvm::toStringRef(value));
+      addText(llvm::toStringRef(value));
     } else if constexpr (kIsOptional<T>) {
-      words.AddBoolean(value.has_value());
+      addNumber(value.has_value());
       if (value)
         add(*value);
     } else if constexpr (kIsList<T>) {
-      words.AddInteger(value.size());
+      addNumber(value.size());
       for (auto &element : value)
         add(element);
     } else {
@@ -205,7 +204,18 @@ struct Fingerprint {
     add(value);
   }
 
-  llvm::FoldingSetNodeID words;
+  /// Most numbers are small, and take one byte.
+  void addNumber(uint64_t number) {
+    for (; number >= 0x80; number >>= 7)
+      bytes.push_back(static_cast<char>(number | 0x80));
+    bytes.push_back(static_cast<char>(number));
+  }
+  void addText(StringRef text) {
+    addNumber(text.size());
+    bytes += text;
+  }
+
+  SmallString<512> bytes;
 };
 } // namespace
 
@@ -222,10 +232,10 @@ static llvm::hash_code hash_value(const TargetEnv &target) {
 #define ABI_ATTRIBUTE(Attr, Struct)                                            \
   namespace mlir::spv::abi {                                                   \
   static bool operator==(const Struct &lhs, const Struct &rhs) {               \
-    return Fingerprint(lhs).words == Fingerprint(rhs).words;                   \
+    return Fingerprint(lhs).bytes == Fingerprint(rhs).bytes;                   \
   }                                                                            \
   static llvm::hash_code hash_value(const Struct &value) {                     \
-    return Fingerprint(value).words.ComputeHash();                             \
+    return llvm::hash_value(Fingerprint(value).bytes.str());                   \
   }                                                                            \
   }                                                                            \
   void Attr::print(AsmPrinter &printer) const {                                \

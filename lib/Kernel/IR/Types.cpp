@@ -13,7 +13,7 @@ namespace mlir::spv {
 
 std::optional<unsigned> getAddressSpace(Value value) {
   if (auto pointer =
-          dyn_cast<LLVM::LLVMPointerType>(getElementTypeOrSelf(value)))
+          dyn_cast<LLVM::LLVMPointerType>(getLaneType(value.getType())))
     return pointer.getAddressSpace();
   return std::nullopt;
 }
@@ -83,7 +83,9 @@ Attribute getScalarAttribute(Value value) {
 }
 
 std::optional<APInt> getConstant(Value value) {
-  if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())))
+  if (!isa_and_present<LLVM::ConstantOp, LLVM::ZeroOp, LLVM::UndefOp,
+                       LLVM::PoisonOp>(value.getDefiningOp()) ||
+      !isa<IntegerType>(getLaneType(value.getType())))
     return std::nullopt;
   if (isBlank(value))
     return APInt::getZero(getWidth(value));

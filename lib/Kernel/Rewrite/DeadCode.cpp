@@ -4,10 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
-#include "mlir/IR/RegionGraphTraits.h"
-#include "llvm/ADT/PostOrderIterator.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -40,7 +39,8 @@ void Liveness::markRoots(Operation &op) {
     mark(op.getOperands().take_front(isa<LLVM::CondBrOp>(op)));
     for (BlockOperand &edge : op.getBlockOperands())
       if (!edge.get()->args_empty() && !blocksWithPhis.contains(edge.get()))
-        mark(getEdgeOperands(edge).getForwardedOperands());
+        for (OpOperand &passed : getPassed(edge))
+          mark(passed.get());
   } else if (op.getNumResults() == 1 && wouldOpBeTriviallyDead(&op)) {
     removable.push_back(&op);
   } else {
@@ -61,7 +61,7 @@ Liveness::Liveness(Region &body) {
     else if (auto phi = cast<BlockArgument>(value);
              blocksWithPhis.contains(phi.getOwner()))
       for (BlockOperand &edge : phi.getOwner()->getUses())
-        mark(getEdgeOperands(edge)[phi.getArgNumber()]);
+        mark(getPassed(edge)[phi.getArgNumber()].get());
   }
 }
 
@@ -131,8 +131,7 @@ void spv::eraseUnusedOps(Operation *root) {
 }
 
 SmallVector<Block *> spv::getLiveBlocks(LLVM::LLVMFuncOp function) {
-  auto order = llvm::to_vector_of<Block *>(
-      llvm::ReversePostOrderTraversal<Block *>(&function.front()));
+  SmallVector<Block *> order = getReversePostOrder(function.getBody());
   if (order.size() == function.getBlocks().size())
     return order;
   DenseSet<Block *> live(order.begin(), order.end());
@@ -149,9 +148,10 @@ SmallVector<Block *> spv::getLiveBlocks(LLVM::LLVMFuncOp function) {
 
 void spv::simplifyValues(ArrayRef<Block *> blocks) {
   for (Block *block : blocks)
-    for (auto extract : block->getOps<LLVM::ExtractValueOp>())
-      if (Value member = foldMembers(extract))
-        extract.replaceAllUsesWith(member);
+    for (Operation &op : *block)
+      if (auto extract = dyn_cast<LLVM::ExtractValueOp>(op))
+        if (Value member = foldMembers(extract))
+          extract.replaceAllUsesWith(member);
   for (Block *block : llvm::reverse(blocks))
     ::eraseUnusedOps(*block);
 }

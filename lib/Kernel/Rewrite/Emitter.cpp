@@ -33,6 +33,12 @@ Value Emitter::builtIn(BuiltIn variable, Type type) {
   return create<spvk::BuiltInOp>(type ? type : getI32Type(), variable);
 }
 
+Value Emitter::addressOf(LLVM::GlobalOp global) {
+  return create<LLVM::AddressOfOp>(
+      LLVM::LLVMPointerType::get(getContext(), global.getAddrSpace()),
+      FlatSymbolRefAttr::get(global.getSymNameAttr()));
+}
+
 Value Emitter::createNamed(const Twine &name, Type type, ValueRange operands) {
   return OpBuilder::create(getLoc(), getStringAttr("llvm." + name), operands,
                            type)

@@ -88,7 +88,7 @@ static int64_t getLength(Slots slots) {
 }
 
 static Value getAddress(Emitter &emit, Slots slots, Value index) {
-  return emit.elementAddress(emit.create<LLVM::AddressOfOp>(slots.array),
+  return emit.elementAddress(emit.addressOf(slots.array),
                              getArrayType(slots).getElementType(), index);
 }
 

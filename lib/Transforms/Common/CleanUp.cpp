@@ -11,13 +11,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mlir/IR/Dominance.h"
-
+#include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
-#include "llvm/ADT/DepthFirstIterator.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_CLEANUPPASS
@@ -42,7 +40,7 @@ private:
   void visit(Operation *op);
   void foldBranch(LLVM::CondBrOp branch);
   Value share(Operation *op);
-  bool dominates(Value value, Block *block) const;
+  bool dominates(Value value) const;
 
   /// The last operation with some hash, and its block's depth in the tree.
   struct Candidate {
@@ -50,11 +48,10 @@ private:
     size_t depth = 0;
   };
   DenseMap<uint64_t, Candidate> candidates;
-  /// Of the graph before any branch was folded.
-  DominanceInfo dominance;
-  /// From the entry to the current block.
+  /// From the entry to the current block, before any branch was folded.
   SmallVector<Block *> dominators;
-  size_t visitedCount = 0;
+  /// The depth of each block that has been visited.
+  DenseMap<Block *, unsigned> depths;
   bool hasLostEdges = false;
   /// Convergence markers say where a block must end.
   bool hasMarkers = false;
@@ -119,20 +116,23 @@ void Cleaner::visit(Operation *op) {
   }
 }
 
-/// Whether `value`, the only one that a phi of `block` gets, dominates that
-/// block. It does unless a folded branch has cut the block off.
-bool Cleaner::dominates(Value value, Block *block) const {
-  return !hasLostEdges ||
-         dominance.properlyDominates(value.getParentBlock(), block);
+/// Whether `value`, the only one that a phi of the current block gets,
+/// dominates that block. It does unless a folded branch has cut the block off.
+bool Cleaner::dominates(Value value) const {
+  if (!hasLostEdges)
+    return true;
+  Block *home = value.getParentBlock();
+  size_t depth = depths.lookup(home);
+  return depth + 1 < dominators.size() && dominators[depth] == home;
 }
 
 void Cleaner::visit(Block *block, unsigned depth) {
   dominators.truncate(depth);
   dominators.push_back(block);
-  ++visitedCount;
+  depths[block] = depth;
   if (depth > 0 && !block->args_empty() && hasPlainEdges(block))
     for (BlockArgument phi : block->getArguments())
-      if (Value only = getOnlyIncoming(phi); only && dominates(only, block))
+      if (Value only = getOnlyIncoming(phi); only && dominates(only))
         phi.replaceAllUsesWith(only);
   for (Operation &op : llvm::make_early_inc_range(*block))
     visit(&op);
@@ -144,11 +144,12 @@ bool Cleaner::run(Region &body) {
     eraseDeadValues(body);
     return false;
   }
-  for (DominanceInfoNode *node :
-       llvm::depth_first(dominance.getRootNode(&body)))
-    visit(node->getBlock(), node->getLevel());
+  auto order = getDominatorOrder(body);
+  depths.reserve(order.size());
+  for (auto [block, depth] : order)
+    visit(block, depth);
 
-  if (hasLostEdges || !llvm::hasNItems(body, visitedCount))
+  if (hasLostEdges || !llvm::hasNItems(body, order.size()))
     (void)getLiveBlocks(cast<LLVM::LLVMFuncOp>(body.getParentOp()));
   if (!hasMarkers)
     joinBlocks(body);

@@ -61,7 +61,7 @@ LLVM::LLVMFuncOp FaultReporter::addReportFunction() {
   helpers.getSymbols().insert(function);
   builder.setInsertionPointToStart(function.addEntryBlock(builder));
   Emitter emit(LLVM::ReturnOp::create(builder, module.getLoc(), ValueRange()));
-  Value address = emit.create<LLVM::AddressOfOp>(status);
+  Value address = emit.addressOf(status);
   Value exchange = emit.create<LLVM::AtomicCmpXchgOp>(
       address, emit.word(0), function.getArgument(0),
       LLVM::AtomicOrdering::monotonic, LLVM::AtomicOrdering::monotonic,

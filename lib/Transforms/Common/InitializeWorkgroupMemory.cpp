@@ -99,8 +99,7 @@ void Initializer::storeTogether(Emitter &emit, LLVM::GlobalOp variable,
   emit.ifThen(emit.ult(position.index, count), [&] {
     emit.repeatUntil(position.index, [&](MutableArrayRef<Value> index) {
       auto locate = [&](LLVM::GlobalOp global) {
-        return emit.elementAddress(emit.create<LLVM::AddressOfOp>(global), unit,
-                                   index[0]);
+        return emit.elementAddress(emit.addressOf(global), unit, index[0]);
       };
       Value value = isZero ? emit.zero(unit)
                            : emit.create<LLVM::LoadOp>(
@@ -124,7 +123,7 @@ static void storeAlone(Emitter &emit, LLVM::GlobalOp variable,
       emit.clone(op, copies);
     emit.create<LLVM::StoreOp>(
         copies.lookup(block->getTerminator()->getOperand(0)),
-        emit.create<LLVM::AddressOfOp>(variable),
+        emit.addressOf(variable),
         unsigned(variable.getAlignment().value_or(0)));
   });
 }

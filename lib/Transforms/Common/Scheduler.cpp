@@ -182,8 +182,7 @@ Value Scheduler::addPlace(Block *target) {
 }
 
 Value Scheduler::getMailbox(Value index) {
-  return emit.elementAddress(emit.create<LLVM::AddressOfOp>(mailboxes), word,
-                             index);
+  return emit.elementAddress(emit.addressOf(mailboxes), word, index);
 }
 
 void Scheduler::numberPlaces(ArrayRef<Block *> blocks, bool subgroupsMeet) {

@@ -37,8 +37,7 @@ static void emitCopies(LLVM::LLVMFuncOp kernel,
     });
   };
   for (auto [index, variable] : llvm::enumerate(variables)) {
-    Value inside = emit.elementAddress(emit.create<LLVM::AddressOfOp>(variable),
-                                       byte, offset);
+    Value inside = emit.elementAddress(emit.addressOf(variable), byte, offset);
     Value isChosen = emit.eq(chosen, static_cast<int64_t>(index));
     copyIf(emit.bitAnd(isChosen, isWriting), inside, outside);
     copyIf(emit.bitAnd(isChosen, isReading), outside, inside);

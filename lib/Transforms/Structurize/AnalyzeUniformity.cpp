@@ -133,19 +133,25 @@ static void analyze(spv::ModuleOp module, bool requestReconvergence) {
   SmallVector<Operation *> barriers, choices, subgroupOps;
   // The functions with such ops, and then all that calls connect with them.
   SetVector<Operation *> relevant;
-  for (auto function : prefetched(module.getOps<FunctionOp>())) {
-    for (Operation &op : function.getOps()) {
-      if (isWorkgroupBarrier(&op))
-        barriers.push_back(&op);
-      else if (indexesDescriptors(&op))
-        choices.push_back(&op);
-      else if (requestReconvergence && isSubgroupOperation(&op))
-        subgroupOps.push_back(&op);
-      else
-        continue;
-      relevant.insert(function);
+  auto findRelevant = [&](FunctionOp function) {
+    SmallVector<Operation *, 1> found;
+    for (Block &block : function)
+      for (Operation &op : block)
+        if (isWorkgroupBarrier(&op) || indexesDescriptors(&op) ||
+            (requestReconvergence && isSubgroupOperation(&op)))
+          found.push_back(&op);
+    return found;
+  };
+  auto functions = llvm::to_vector(module.getOps<FunctionOp>());
+  for (ArrayRef<Operation *> found :
+       mapInParallel(ArrayRef(functions), findRelevant))
+    for (Operation *op : found) {
+      (isWorkgroupBarrier(op)   ? barriers
+       : indexesDescriptors(op) ? choices
+                                : subgroupOps)
+          .push_back(op);
+      relevant.insert(op->getParentOp());
     }
-  }
   if (relevant.empty())
     return;
   SpvCallGraph graph(module);
@@ -158,10 +164,9 @@ static void analyze(spv::ModuleOp module, bool requestReconvergence) {
   }
 
   UniformityAnalysis uniformity(
-      module, llvm::filter_to_vector(module.getOps<FunctionOp>(),
-                                     [&](FunctionOp function) {
-                                       return relevant.contains(function);
-                                     }));
+      module, llvm::filter_to_vector(functions, [&](FunctionOp function) {
+        return relevant.contains(function);
+      }));
   for (Operation *choice : choices)
     if (uniformity.isDivergent(choice->getOperand(1)))
       decorateWithDerived(choice);

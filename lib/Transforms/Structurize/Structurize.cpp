@@ -20,14 +20,21 @@ using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::structurize;
 
-/// The strongest convergence that each function has, itself or in a callee.
+/// The strongest convergence that each callee has, itself or in its own.
 static CalleeConvergence summarizeFunctions(spv::ModuleOp module) {
   CallGraphOf<FunctionOp, FunctionCallOp> graph(module);
   CalleeConvergence summaries;
+  CallGraphOf<FunctionOp, FunctionCallOp>::Callers callers =
+      graph.findCallers();
+  auto called =
+      llvm::filter_to_vector(graph.getDefinitions(), [&](FunctionOp function) {
+        return callers.contains(function);
+      });
   for (Convergence level : {Convergence::Subgroup, Convergence::Barrier}) {
-    DenseSet<Operation *> running = graph.findRunning([&](Operation &op) {
-      return getConvergence(&op, CalleeConvergence()) >= level;
-    });
+    DenseSet<Operation *> running =
+        graph.findRunning(called, [&](Operation &op) {
+          return getConvergence(&op, CalleeConvergence()) >= level;
+        });
     if (running.empty())
       break;
     for (Operation *function : running)

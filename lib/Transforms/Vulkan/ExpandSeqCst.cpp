@@ -117,7 +117,7 @@ static void orderFences(mlir::ModuleOp module, ArrayRef<Operation *> fences,
     Emitter emit(op, helpers);
     // An addition cannot be mistaken for a load or a store.
     emit.create<LLVM::AtomicRMWOp>(LLVM::AtomicBinOp::add,
-                                   emit.create<LLVM::AddressOfOp>(variable),
+                                   emit.addressOf(variable),
                                    emit.constant(word, 1), Ordering::acq_rel,
                                    isInGroup ? "workgroup" : "device");
   }

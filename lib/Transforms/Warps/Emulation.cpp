@@ -79,7 +79,7 @@ Scratch::Scratch(const WarpKernel &kernel, unsigned words,
   existing =
       emit.lshr(emit.constant(type, -1), emit.resize(absent, type.getWidth()));
   if (words)
-    memory = emit.create<LLVM::AddressOfOp>(makeScratch(words));
+    memory = emit.addressOf(makeScratch(words));
 }
 
 Value Scratch::getAddress(Emitter &emit, Value lane, unsigned word) const {

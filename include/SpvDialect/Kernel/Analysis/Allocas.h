@@ -13,8 +13,8 @@ namespace mlir::spv {
 
 /// A SPIR-V variable is made once for each call. Reports an alloca in a loop
 /// whose memory of several iterations could be in use at once.
-/// The function's callees must still have their bodies.
-LogicalResult checkAllocasInLoops(LLVM::LLVMFuncOp function,
+/// The functions' callees must still have their bodies.
+LogicalResult checkAllocasInLoops(ArrayRef<LLVM::LLVMFuncOp> functions,
                                   const SymbolTable &symbols);
 
 } // namespace mlir::spv

@@ -81,7 +81,9 @@ public:
       if (seen.insert(function).second && !(skip && skip(function)))
         stack.emplace_back(function, 0);
     };
-    for (Function root : prefetched(roots)) {
+    if (!skip)
+      noteCallees(roots);
+    for (Function root : roots) {
       visit(root);
       while (!stack.empty()) {
         auto &[function, done] = stack.back();
@@ -97,6 +99,12 @@ public:
 
   /// The functions that run a matching op, themselves or in a callee.
   DenseSet<Operation *> findRunning(function_ref<bool(Operation &)> matches) {
+    return findRunning(getDefinitions(), matches);
+  }
+
+  /// The same among `functions`, which must include all that they call.
+  DenseSet<Operation *> findRunning(ArrayRef<Function> functions,
+                                    function_ref<bool(Operation &)> matches) {
     SetVector<Operation *> found;
     // The calls in a function that matches by itself add nothing.
     Callers callers;
@@ -105,7 +113,7 @@ public:
         callers[callee].push_back(cast<Call>(op));
       return WalkResult(failure(matches(*op)));
     };
-    for (Function function : prefetched(getDefinitions()))
+    for (Function function : prefetched(functions))
       if (function->walk(visit).wasInterrupted())
         found.insert(function);
     for (size_t next = 0; next < found.size(); ++next)
@@ -117,11 +125,6 @@ public:
   /// A call that closes a cycle, or null if there is none.
   Call findRecursion() {
     SmallVector<Function> definitions = getDefinitions();
-    auto calls = findCallsOfEach(definitions);
-    for (auto [function, own] : llvm::zip_equal(definitions, calls))
-      if (auto [entry, isNew] = callees.try_emplace(function); isNew)
-        for (Call call : own)
-          entry->second.push_back(getCallee(call));
     // Only such a call leads to a function that is not yet in the order.
     DenseSet<Operation *> earlier;
     for (Function function : getReachable(definitions)) {
@@ -151,6 +154,16 @@ private:
                          [&](Function each) { return findCalls(each); });
   }
 
+  /// Does the work of `getCallees` for many functions, in parallel.
+  void noteCallees(ArrayRef<Function> functions) {
+    auto unknown = llvm::filter_to_vector(
+        functions, [&](Function each) { return !callees.contains(each); });
+    auto calls = findCallsOfEach(unknown);
+    for (auto [function, own] : llvm::zip_equal(unknown, calls))
+      callees[function] = llvm::map_to_vector<2>(
+          own, [&](Call call) { return getCallee(call); });
+  }
+
   SymbolTable symbols;
   DenseMap<Operation *, SmallVector<Function, 2>> callees;
 };
@@ -163,6 +176,10 @@ public:
         kernels(llvm::filter_to_vector(getDefinitions(), isKernel)) {}
 
   ArrayRef<LLVM::LLVMFuncOp> getKernels() const { return kernels; }
+  /// The definitions that are not kernels.
+  SmallVector<LLVM::LLVMFuncOp> getOthers() const {
+    return llvm::filter_to_vector(getDefinitions(), std::not_fn(isKernel));
+  }
 
 private:
   SmallVector<LLVM::LLVMFuncOp> kernels;

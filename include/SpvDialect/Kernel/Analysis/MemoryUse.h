@@ -29,13 +29,15 @@ public:
   MemoryUse measure(LLVM::LLVMFuncOp kernel);
 
 private:
-  Reachability::Nodes getUses(Operation *symbol);
+  void note(Operation *op);
 
   CallGraph &graph;
   LLVMLayout &layout;
   /// The bytes of the variables of a function, and of the functions that only
   /// it calls. Has no entry for 0.
   DenseMap<Operation *, uint64_t> frameSizes;
+  /// The callees and the globals of each function.
+  DenseMap<Operation *, Reachability::Nodes> uses;
   Reachability reachability;
 };
 

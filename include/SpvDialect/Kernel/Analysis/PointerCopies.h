@@ -28,6 +28,12 @@ public:
     return PointerSite({address.getAsOpaquePointer(), kContents});
   }
 
+  /// The value that this is, or null.
+  Value getValue() const {
+    return key.second == kValue ? Value::getFromOpaquePointer(key.first)
+                                : Value();
+  }
+
 private:
   friend struct llvm::DenseMapInfo<PointerSite>;
   using Key = std::pair<const void *, unsigned>;
@@ -60,6 +66,8 @@ namespace mlir::spv {
 class PointerCopies {
 public:
   explicit PointerCopies(mlir::ModuleOp module);
+
+  bool isCopied(PointerSite site) const { return neighbours.contains(site); }
 
   /// Gives each seed its type, and each site that the seeds reach the type of
   /// the nearest. Sites that are in `types` already keep theirs, and are not

@@ -24,6 +24,9 @@ inline SuccessorOperands getEdgeOperands(BlockOperand &edge) {
       .getSuccessorOperands(edge.getOperandNumber());
 }
 
+/// The same, for changing no more than the values. It is much faster.
+MutableArrayRef<OpOperand> getPassed(BlockOperand &edge);
+
 /// The operands of branches that give `phi` its values, up to `most` of them.
 SmallVector<OpOperand *> getIncoming(Value phi, size_t most = SIZE_MAX);
 

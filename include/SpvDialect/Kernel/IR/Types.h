@@ -38,9 +38,18 @@ inline unsigned getSpace(Value pointer) {
 /// The address space of a pointer or a vector of them, or else nothing.
 std::optional<unsigned> getAddressSpace(Value value);
 
+/// Upstream's `getElementTypeOrSelf`, without its slow search on scalars.
+inline Type getLaneType(Type type) {
+  return isa<IntegerType, Float32Type, LLVM::LLVMPointerType>(type)
+             ? type
+             : getElementTypeOrSelf(type);
+}
+
 /// The bits of an integer or float, or of each lane of a vector of them.
 inline unsigned getWidth(Type type) {
-  return getElementTypeOrSelf(type).getIntOrFloatBitWidth();
+  auto integer = dyn_cast<IntegerType>(type);
+  return integer ? integer.getWidth()
+                 : getLaneType(type).getIntOrFloatBitWidth();
 }
 inline unsigned getWidth(Value value) { return getWidth(value.getType()); }
 

@@ -146,6 +146,7 @@ public:
 
   /// A private variable of `type`, at the start of the current function.
   Value allocate(Type type);
+  Value addressOf(LLVM::GlobalOp global);
   /// The address of `pointer[index]`, for elements of `type`.
   Value elementAddress(Value pointer, Type type, Value index);
 

@@ -59,7 +59,12 @@ class ArgumentLowering {
 public:
   explicit ArgumentLowering(mlir::ModuleOp module)
       : graph(module), module(module), layout(module),
-        firstSpecId(getFreeSpecId(module)) {}
+        firstSpecId(getFreeSpecId(module)) {
+    OpBuilder builder(module.getContext());
+    blankGlobal = LLVM::GlobalOp::create(
+        builder, module.getLoc(), getBytes(0), /*isConstant=*/false,
+        LLVM::Linkage::External, "", Attribute());
+  }
 
   void addResources();
   LogicalResult lower(LLVM::LLVMFuncOp function, bool usesAddresses);
@@ -87,6 +92,7 @@ private:
 
   Bindings resourceBindings;
   uint32_t firstSpecId;
+  OwningOpRef<LLVM::GlobalOp> blankGlobal;
 };
 
 } // namespace
@@ -118,11 +124,13 @@ LLVM::GlobalOp
 ArgumentLowering::addGlobal(LLVM::LLVMFuncOp function, const Twine &suffix,
                             Type type, unsigned space,
                             std::optional<abi::Binding> binding) {
-  OpBuilder builder(module.getContext());
-  auto global = LLVM::GlobalOp::create(
-      builder, module.getLoc(), type, /*isConstant=*/false,
-      LLVM::Linkage::External, (function.getSymName() + "." + suffix).str(),
-      Attribute(), /*alignment=*/0, space);
+  // Copying a global takes a fraction of the time that building one does.
+  Builder builder(module.getContext());
+  LLVM::GlobalOp global = blankGlobal->clone();
+  global.setSymNameAttr(
+      builder.getStringAttr(function.getSymName() + "." + suffix));
+  global.setGlobalType(type);
+  global.setAddrSpace(space);
   spvk::kArgumentOf.set(global, function.getSymName());
   if (binding)
     spvk::kBinding.set(global, *binding);
@@ -279,7 +287,7 @@ LLVM::GlobalOp ArgumentLowering::addOwnGlobal(LLVM::LLVMFuncOp function,
 }
 
 static Value emitAddress(Emitter &emit, LLVM::GlobalOp global, Type type) {
-  return castTo(emit, emit.create<LLVM::AddressOfOp>(global), type);
+  return castTo(emit, emit.addressOf(global), type);
 }
 
 LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
@@ -326,8 +334,7 @@ LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
       value = readValue(emit, function, index, argument,
                         locate(argument, own, type));
     } else if (isa<LLVM::LLVMTargetExtType>(type)) {
-      value =
-          emit.create<LLVM::LoadOp>(type, emit.create<LLVM::AddressOfOp>(own));
+      value = emit.create<LLVM::LoadOp>(type, emit.addressOf(own));
     } else {
       value = emitAddress(emit, own, type);
       if (getSpace(parameter) == kConstantSpace ||

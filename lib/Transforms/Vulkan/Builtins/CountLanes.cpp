@@ -76,8 +76,8 @@ static std::optional<Quantity> getReadQuantity(Operation &op) {
 
 static Value updateWord(Emitter &e, LLVM::AtomicBinOp operation,
                         LLVM::GlobalOp array, Value index, Value operand) {
-  Value address = e.elementAddress(e.create<LLVM::AddressOfOp>(array),
-                                   operand.getType(), index);
+  Value address =
+      e.elementAddress(e.addressOf(array), operand.getType(), index);
   return e.create<LLVM::AtomicRMWOp>(operation, address, operand,
                                      LLVM::AtomicOrdering::monotonic,
                                      "workgroup");
@@ -90,7 +90,7 @@ static SmallVector<Value> countSubgroups(Emitter &e, LLVM::GlobalOp census,
                                          Value volume) {
   Type word = statedId.getType();
   auto at = [&](Value slot) {
-    return e.elementAddress(e.create<LLVM::AddressOfOp>(census), word, slot);
+    return e.elementAddress(e.addressOf(census), word, slot);
   };
   Value zero = e.word(0), one = e.word(1);
   Value index = e.builtIn(BuiltIn::LocalInvocationIndex);
@@ -269,9 +269,8 @@ void Counter::run(ArrayRef<Operation *> reads) {
         e, isRead, mayHaveRaggedRows(kernel) && !matrixUsers.contains(kernel));
     for (Quantity quantity : kQuantities)
       if (isRead[quantity] && variables[quantity])
-        e.create<LLVM::StoreOp>(
-            quantities[quantity],
-            e.create<LLVM::AddressOfOp>(variables[quantity]));
+        e.create<LLVM::StoreOp>(quantities[quantity],
+                                e.addressOf(variables[quantity]));
   }
 
   for (Operation *read : reads) {
@@ -279,8 +278,7 @@ void Counter::run(ArrayRef<Operation *> reads) {
     Quantity quantity = *getReadQuantity(*read);
     Value value = quantitiesByKernel.lookup(read->getParentOp())[quantity];
     if (!value)
-      value = e.create<LLVM::LoadOp>(
-          word, e.create<LLVM::AddressOfOp>(variables[quantity]));
+      value = e.create<LLVM::LoadOp>(word, e.addressOf(variables[quantity]));
     Value old = read->getResult(0);
     old.replaceAllUsesWith(e.resize(value, getWidth(old.getType())));
     read->erase();

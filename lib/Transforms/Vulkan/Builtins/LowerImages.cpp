@@ -222,8 +222,7 @@ Value KernelLowering::loadLiteralSampler(Emitter &emit, uint32_t bits) {
     resource.value = bits;
     spvk::kResource.set(global, resource);
   }
-  return emit.create<LLVM::LoadOp>(global.getType(),
-                                   emit.create<LLVM::AddressOfOp>(global));
+  return emit.create<LLVM::LoadOp>(global.getType(), emit.addressOf(global));
 }
 
 /// Extends or truncates each lane to `scalar`, which is of the same kind.

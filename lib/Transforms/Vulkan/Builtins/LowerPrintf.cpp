@@ -157,7 +157,7 @@ LogicalResult PrintfLowering::appendValue(Emitter &e, Value value,
 }
 
 Value PrintfLowering::emitRecord(Emitter &e, ArrayRef<Value> record) {
-  Value base = e.create<LLVM::AddressOfOp>(buffer);
+  Value base = e.addressOf(buffer);
   auto update = [&](LLVM::AtomicBinOp operation, Value operand) -> Value {
     return e.create<LLVM::AtomicRMWOp>(
         operation, base, operand, LLVM::AtomicOrdering::monotonic, "device", 4);

@@ -10,8 +10,10 @@
 //   x & 1, x % 2 on all but i32     It uses a wrong mask.
 //   sext(x) << 31, from i32         It multiplies by -2^31.
 //   trunc(fptoui x to i64)          It converts to 32 bits, which saturates.
-//   min(min(a, -x), b) on i32       It drops the negation.
-//   for (; i < C; i += LARGE)       It unrolls as if C - i could not overflow.
+//   min(min(a, -x), b), not on i64  It drops the negation.
+//   (c ? -1 : 0) >= x, unsigned     It takes an i64 for signed, if it finds x =
+//   0. for (; i < C; i += LARGE)       It unrolls as if C - i could not
+//   overflow.
 //
 // The driver also finds them after inlining, and after moving operations past
 // each other. So the searches here follow a value back to where it may start.
@@ -34,7 +36,7 @@ namespace mlir::spv {
 #include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
 
 static bool hasWidth(Value value, unsigned width) {
-  return getElementTypeOrSelf(value.getType()).isInteger(width);
+  return getLaneType(value.getType()).isInteger(width);
 }
 
 static bool onlyMovesValues(Operation *op) {
@@ -47,9 +49,10 @@ static bool mergesIntoComparison(Operation *op) {
   if (!isa<LLVM::AddOp, LLVM::SubOp, LLVM::AndOp, LLVM::OrOp, LLVM::XOrOp,
            LLVM::AShrOp>(op))
     return onlyMovesValues(op);
-  return llvm::any_of(op->getOperands(), [](Value operand) {
-    return matchPattern(operand, m_Constant());
-  });
+  return llvm::all_equal(op->getOperands()) ||
+         llvm::any_of(op->getOperands(), [](Value operand) {
+           return matchPattern(operand, m_Constant());
+         });
 }
 
 /// Adds to `found` the ops that satisfy `isWanted` and whose results a driver
@@ -59,7 +62,7 @@ static void findCompared(SetVector<Value> values,
                          DenseSet<Operation *> &found) {
   for (size_t next = 0; next < values.size(); ++next) {
     Value value = values[next];
-    if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())))
+    if (!isa<IntegerType>(getLaneType(value.getType())))
       continue;
     if (isa<BlockArgument>(value)) {
       for (OpOperand *incoming : getIncoming(value))
@@ -117,15 +120,19 @@ static bool mayBecomeNegation(Operation *op) {
 
 static bool isMisfoldedNegation(Operation *op) {
   if (!isa<LLVM::AddOp, LLVM::SubOp, LLVM::MulOp>(op) ||
-      !hasWidth(op->getResult(0), 32) || !mayBecomeNegation(op))
+      getWidth(op->getResult(0)) < 16 || !mayBecomeNegation(op))
     return false;
   // Minima and maxima are instructions, or selects between unrelated values.
   // HideOperands may have put another instruction between those and a negation.
   Value negated = getNegated(op);
   return llvm::any_of(op->getUsers(), [&](Operation *user) {
+    if (isa<LLVM::TruncOp>(user))
+      return negated && hasWidth(user->getResult(0), 16);
+    if (hasWidth(op->getResult(0), 64))
+      return false;
     if (isa<LLVM::SelectOp>(user))
       return !llvm::is_contained(user->getOperands(), negated);
-    return negated ? isa<spvk::InstOp>(user)
+    return negated ? isa<spvk::InstOp>(user) || hasWidth(negated, 16)
                    : llvm::is_contained({Inst::GL_SMin, Inst::GL_SMax,
                                          Inst::GL_UMin, Inst::GL_UMax},
                                         getInst(user));
@@ -136,8 +143,8 @@ static bool isMisfoldedNegation(Operation *op) {
 /// i32. It may, if a search of `depth` ops does not tell.
 static bool mayComeFromOtherWidth(Value value, unsigned depth = 5) {
   Operation *op = value.getDefiningOp();
-  if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())) ||
-      hasWidth(value, 1) || matchPattern(value, m_Constant()))
+  if (!isa<IntegerType>(getLaneType(value.getType())) || hasWidth(value, 1) ||
+      matchPattern(value, m_Constant()))
     return false;
   if (!hasWidth(value, 32) || !op || isa<LLVM::CallOp>(op) || depth == 0)
     return true;
@@ -150,8 +157,28 @@ static bool mayComeFromOtherWidth(Value value, unsigned depth = 5) {
          });
 }
 
+/// For `x << k` or `x * factor`, perhaps masked, in which only the lowest bit
+/// of x counts: x, and the place at which that bit ends up. Otherwise null.
+static std::pair<Value, int64_t> getMovedBit(Operation *op) {
+  std::optional<APInt> mask =
+      isa<LLVM::AndOp>(op) ? getConstant(op->getOperand(1)) : std::nullopt;
+  Operation *move = mask ? op->getOperand(0).getDefiningOp() : op;
+  std::optional<APInt> known = isa_and_present<LLVM::ShlOp, LLVM::MulOp>(move)
+                                   ? getConstant(move->getOperand(1))
+                                   : std::nullopt;
+  if (!known)
+    return {};
+  uint64_t place = isa<LLVM::MulOp>(move) ? known->countr_zero()
+                                          : known->getLimitedValue(64);
+  if (place + 1 != (mask ? mask->getActiveBits() : known->getBitWidth()))
+    return {};
+  return {move->getOperand(0), place};
+}
+
 /// The operand of which `op` uses only the lowest bit, or null.
 static Value getSourceOfLowestBit(Operation *op) {
+  if (Value moved = getMovedBit(op).first)
+    return moved;
   if (isa<LLVM::AndOp>(op))
     return getOperandBeside(op, 1);
   if (isa<LLVM::URemOp>(op) && getConstant(op->getOperand(1)) == 2)
@@ -217,31 +244,63 @@ static bool testsCarry(Operation *op) {
   return sum && llvm::is_contained(sum->getOperands(), op->getOperand(1));
 }
 
+/// Whether `value` is one of two constants of type i64.
+static bool isLongChoice(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_present<LLVM::SExtOp, LLVM::SelectOp>(op) ||
+      !hasWidth(value, 64))
+    return false;
+  return isa<LLVM::SExtOp>(op)
+             ? hasWidth(op->getOperand(0), 1)
+             : llvm::all_of(op->getOperands().drop_front(), getConstant);
+}
+
+/// Whether `op` compares such a choice without a sign.
+static bool ordersLongChoice(Operation *op) {
+  auto test = dyn_cast<LLVM::ICmpOp>(op);
+  return test && llvm::any_of(op->getOperands(), isLongChoice) &&
+         withSign(test.getPredicate(), true) != test.getPredicate();
+}
+
 static DenseSet<Operation *> findMisfolded(ModuleOp module) {
   auto isMisfolded = [&](Operation *op) {
     Value source = getSourceOfLowestBit(op);
-    return (source && mayComeFromOtherWidth(source)) ||
-           isMisfoldedNegation(op) || convertsToUnsignedLong(op) ||
-           scalesBySignBit(op);
+    // A shift of the bit back down would be a negation, on any width.
+    bool isSpread = source && getMovedBit(op).first &&
+                    llvm::any_of(op->getUsers(), llvm::IsaPred<LLVM::AShrOp>);
+    return (source && (isSpread || mayComeFromOtherWidth(source))) ||
+           isMisfoldedNegation(op) || ordersLongChoice(op) ||
+           convertsToUnsignedLong(op) || scalesBySignBit(op);
   };
-  auto isRelevant = [&](Operation *op) {
-    return isa<LLVM::ICmpOp, LLVM::CallOp, LLVM::ReturnOp>(op) ||
-           shiftsSignDown(op) || isMisfolded(op);
+  // Another function may compare what this one passes or returns.
+  auto mayTestSign = [](Operation *op) {
+    bool tests =
+        isa<LLVM::ICmpOp>(op)
+            ? readsSigned(op) || testsCarry(op)
+            : shiftsSignDown(op) || isa<LLVM::CallOp, LLVM::ReturnOp>(op);
+    return tests && llvm::any_of(op->getOperands(), [](Value operand) {
+             return hasWidth(operand, 64);
+           });
   };
   DenseSet<Operation *> found;
-  SetVector<Value> compared, comparedWithSign;
-  for (Operation *op : findOps(module, isRelevant)) {
-    if (isa<LLVM::ICmpOp>(op))
-      compared.insert_range(op->getOperands());
-    // Another function may compare what this one passes or returns.
-    if ((isa<LLVM::ICmpOp>(op) && (readsSigned(op) || testsCarry(op))) ||
-        shiftsSignDown(op) || isa<LLVM::CallOp, LLVM::ReturnOp>(op))
+  SetVector<Value> comparedWithSign;
+  bool hasLargeSteps = false;
+  for (Operation *op : findOps(module, [&](Operation *op) {
+         return mayTestSign(op) || isLargeStep(op) || isMisfolded(op);
+       })) {
+    if (mayTestSign(op))
       comparedWithSign.insert_range(op->getOperands());
     if (isMisfolded(op))
       found.insert(op);
+    hasLargeSteps |= isLargeStep(op);
   }
-  findCompared(std::move(compared), isLargeStep, found);
   findCompared(std::move(comparedWithSign), isLongShift, found);
+  if (hasLargeSteps) {
+    SetVector<Value> compared;
+    for (Operation *op : findOps(module, llvm::IsaPred<LLVM::ICmpOp>))
+      compared.insert_range(op->getOperands());
+    findCompared(std::move(compared), isLargeStep, found);
+  }
   return found;
 }
 
@@ -260,7 +319,7 @@ static Value convertThroughSigned(Emitter &emit, Value number, Type type) {
 static Value makeUnknown(Emitter &emit, Value value) {
   Value word = emit.resize(value, 32);
   if (hasWidth(value, 64))
-    word = emit.bitXor(word, emit.resize(emit.lshr(value, 32), 32));
+    word = emit.bitOr(word, emit.resize(emit.lshr(value, 32), 32));
   Value count = emit.instruction(Inst::BitCount, word.getType(), word);
   return emit.bitXor(
       value, emit.resize(extractBits(emit, count, 6, 1), getWidth(value)));
@@ -271,9 +330,18 @@ static Rewrite respell(Emitter &emit, Operation *op) {
   Type type = op->getResult(0).getType();
   if (Value source = getSourceOfLowestBit(op)) {
     Value bit = extractBits(emit, source, 0, 1);
+    if (auto [moved, place] = getMovedBit(op); moved)
+      return hideInteger(emit,
+                         emit.shl(emit.resize(bit, getWidth(type)), place));
     if (isa<LLVM::AndOp, LLVM::URemOp, LLVM::TruncOp>(op))
       return emit.resize(bit, getWidth(type));
     op->setOperand(op->getNumOperands() - 1, bit);
+    return Rewrite::keep();
+  }
+  if (isa<LLVM::ICmpOp>(op)) {
+    for (OpOperand &operand : op->getOpOperands())
+      if (isLongChoice(operand.get()))
+        operand.set(makeUnknown(emit, operand.get()));
     return Rewrite::keep();
   }
   if (isa<LLVM::FPToUIOp>(op))

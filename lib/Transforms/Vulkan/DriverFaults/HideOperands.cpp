@@ -18,6 +18,7 @@
 #include "ExtractBits.h"
 #include "Idioms.h"
 
+#include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
@@ -31,7 +32,7 @@ namespace mlir::spv {
 #include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
 
 static bool isNegativeZero(Value value) {
-  return getElementTypeOrSelf(value.getType()).isF32() &&
+  return getLaneType(value.getType()).isF32() &&
          matchPattern(value, m_NegZeroFloat());
 }
 
@@ -39,8 +40,8 @@ static bool isNegativeZero(Value value) {
 /// was there before the iteration began.
 static bool passesBackOldBoolean(Value value, Block *from, Block *to,
                                  DominanceInfo &dominance) {
-  if (!getElementTypeOrSelf(value.getType()).isInteger(1) ||
-      getConstant(value) || !dominance.dominates(to, from))
+  if (!getLaneType(value.getType()).isInteger(1) || getConstant(value) ||
+      !dominance.dominates(to, from))
     return false;
   Block *home = value.getParentBlock();
   return home == to ? isa<BlockArgument>(value) : dominance.dominates(home, to);
@@ -61,13 +62,11 @@ static void findMishandled(Block &block, DominanceInfo &dominance,
   for (Operation &op : block)
     for (Value result : op.getResults())
       findIdiomParts(result, found);
-  if (auto branch = dyn_cast<BranchOpInterface>(block.getTerminator()))
-    for (auto [index, successor] : llvm::enumerate(block.getSuccessors()))
-      for (OpOperand &operand :
-           branch.getSuccessorOperands(index).getMutableForwardedOperands())
-        if (isNegativeZero(operand.get()) ||
-            passesBackOldBoolean(operand.get(), &block, successor, dominance))
-          found.insert(&operand);
+  for (BlockOperand &edge : block.back().getBlockOperands())
+    for (OpOperand &operand : getPassed(edge))
+      if (isNegativeZero(operand.get()) ||
+          passesBackOldBoolean(operand.get(), &block, edge.get(), dominance))
+        found.insert(&operand);
 }
 
 static Value hide(Emitter &emit, Value value) {

@@ -35,6 +35,10 @@ static Operation *getMaker(Value value) {
   return isa_and_present<Ops...>(op) ? op : nullptr;
 }
 
+static bool isChoice(Value value) {
+  return isPhi(value) || getMaker<LLVM::SelectOp>(value);
+}
+
 /// The operands among which a select or a phi chooses.
 static SmallVector<OpOperand *> getChoices(Value value) {
   return getSources(value, Through::Choices, kMostChoices);
@@ -100,9 +104,10 @@ static Signs findSigns(Value value, unsigned depth = 4) {
 }
 
 static void findThreeWayComparison(Value value, Parts &parts) {
-  if (findSigns(value).size() != 3)
+  Operation *op = getMaker<LLVM::AddOp, LLVM::SubOp, LLVM::OrOp>(value);
+  if ((!op && !isChoice(value)) || findSigns(value).size() != 3)
     return;
-  if (Operation *op = getMaker<LLVM::AddOp, LLVM::SubOp, LLVM::OrOp>(value))
+  if (op)
     parts.insert(&op->getOpOperand(getConstant(op->getOperand(0)) ? 1 : 0));
   parts.insert_range(getChoices(value));
 }
@@ -174,10 +179,13 @@ static bool compares(Operation *user, unsigned depth = 2) {
          });
 }
 
-/// A product of widened numbers that is compared.
+/// A product of numbers that may be widened, which is compared.
 static void findWideProduct(Value value, Parts &parts) {
   Operation *op = getMaker<LLVM::MulOp>(value);
-  if (!op || !llvm::all_of(op->getOperands(), getMaker<LLVM::ZExtOp>))
+  if (!op ||
+      !llvm::all_of(
+          op->getOperands(),
+          getMaker<LLVM::ZExtOp, LLVM::SExtOp, LLVM::AndOp, LLVM::LShrOp>))
     return;
   for (OpOperand &use : value.getUses())
     if (compares(use.getOwner()))
@@ -227,11 +235,17 @@ static void findMaskByBit(Value value, Parts &parts) {
       parts.insert(&operand);
 }
 
-/// `x << (width - 1) >> k`, with a sign.
-static void findSpreadBit(Value value, Parts &parts) {
-  Operation *op = getMaker<LLVM::AShrOp>(value);
-  if (op && shiftsAllButOneBit<LLVM::ShlOp>(op->getOperand(0).getDefiningOp()))
-    parts.insert(&op->getOpOperand(0));
+/// `x | bit`, where x may hold that bit already. This becomes a reversal of one
+/// bit, which the driver gets wrong too.
+static void findRepeatedBit(Value value, Parts &parts) {
+  Operation *op = getMaker<LLVM::OrOp>(value);
+  if (!op)
+    return;
+  for (OpOperand &operand : op->getOpOperands())
+    if (Operation *bit = getMaker<LLVM::ZExtOp>(operand.get());
+        bit && getWidth(bit->getOperand(0)) == 1 &&
+        !(bit->hasOneUse() && bit->getOperand(0).hasOneUse()))
+      parts.insert(&operand);
 }
 
 //===----------------------------------------------------------------------===//
@@ -298,8 +312,19 @@ static void findByteSwap(Value value, Parts &parts) {
     addUses(value, parts);
 }
 
+/// What a step of a byte swap, `(x & mask) << k | ...`, starts from. Else null.
+static Value getSwapped(Value value) {
+  Operation *join = getMaker<LLVM::OrOp>(value);
+  Operation *shift =
+      join ? getMaker<LLVM::ShlOp>(join->getOperand(0)) : nullptr;
+  if (!shift)
+    return {};
+  Operation *mask = getMaker<LLVM::AndOp>(shift->getOperand(0));
+  return (mask ? mask : shift)->getOperand(0);
+}
+
 /// The last step of a longer swap, which the driver shortens to two bytes if
-/// only those are used.
+/// only those are used, or if the others are zero.
 static void findLongByteSwap(Value value, Parts &parts) {
   Operation *join = getMaker<LLVM::OrOp>(value);
   Operation *shift =
@@ -307,9 +332,16 @@ static void findLongByteSwap(Value value, Parts &parts) {
   if (!shift || getWidth(value) < 32 || !isNumber(shift->getOperand(1), 8))
     return;
   Operation *mask = getMaker<LLVM::AndOp>(shift->getOperand(0));
-  if (mask && getConstant(mask->getOperand(1)) ==
-                  APInt::getSplat(getWidth(value), APInt(16, 0xFF)))
-    addUses(value, parts);
+  if (!mask || getConstant(mask->getOperand(1)) !=
+                   APInt::getSplat(getWidth(value), APInt(16, 0xFF)))
+    return;
+  addUses(value, parts);
+  Value input = value;
+  for (unsigned width = getWidth(value); input && width > 8; width /= 2)
+    input = getSwapped(input);
+  if (input &&
+      getMaker<LLVM::ShlOp, LLVM::MulOp, LLVM::AndOp, LLVM::SelectOp>(input))
+    addUses(input, parts);
 }
 
 //===----------------------------------------------------------------------===//
@@ -339,12 +371,17 @@ static void findMagnitude(Value value, Parts &parts) {
 //===----------------------------------------------------------------------===//
 
 void findIdiomParts(Value value, Parts &parts) {
-  if (!isa<IntegerType>(getElementTypeOrSelf(value.getType())) ||
-      getWidth(value) == 1)
+  // No rule starts at any other op, and most ops are such.
+  if (!isChoice(value) &&
+      !getMaker<LLVM::AddOp, LLVM::SubOp, LLVM::MulOp, LLVM::UDivOp,
+                LLVM::SDivOp, LLVM::AndOp, LLVM::OrOp, LLVM::XOrOp, LLVM::ShlOp,
+                LLVM::LShrOp, LLVM::AShrOp, spvk::InstOp>(value))
+    return;
+  if (!isa<IntegerType>(getLaneType(value.getType())) || getWidth(value) == 1)
     return;
   for (auto find :
        {findThreeWayComparison, findChosenLimit, findClampedTerm,
-        findWideProduct, findUndoneProduct, findMaskByBit, findSpreadBit,
+        findWideProduct, findUndoneProduct, findMaskByBit, findRepeatedBit,
         findShiftDifference, findByteSwap, findLongByteSwap, findMagnitude})
     find(value, parts);
 }

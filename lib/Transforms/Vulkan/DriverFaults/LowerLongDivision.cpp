@@ -11,9 +11,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SpvDialect/Transforms/Vulkan/Passes.h"
+#include "ExtractBits.h"
 
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
+#include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "llvm/Support/DivisionByConstantInfo.h"
 
 namespace mlir::spv {
@@ -38,6 +39,9 @@ static Value divideUnsigned(Emitter &emit, Value dividend,
                             const APInt &divisor) {
   if (divisor.isPowerOf2())
     return emit.lshr(dividend, divisor.logBase2());
+  // The driver gets the products wrong if it finds a half to be a choice of
+  // constants.
+  dividend = hideInteger(emit, dividend);
   auto info = llvm::UnsignedDivisionByConstantInfo::get(divisor);
   Value quotient =
       multiplyHigh(emit, emit.lshr(dividend, info.PreShift), info.Magic);

@@ -1,4 +1,4 @@
-//===- Matchers.h - Integer ops with a constant operand ---------*- C++ -*-===//
+//===- Matchers.h - Shapes that several workarounds seek --------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -39,6 +39,12 @@ inline Value getNegated(Operation *op) {
   return isa_and_present<LLVM::SubOp>(op) && isNumber(op->getOperand(0), 0)
              ? op->getOperand(1)
              : Value();
+}
+
+/// Whether a driver may keep the memory at `pointer` in registers.
+inline bool isOwnMemory(Value pointer) {
+  return llvm::is_contained({kPrivateSpace, kInvocationSpace},
+                            getSpace(pointer));
 }
 
 } // namespace mlir::spv

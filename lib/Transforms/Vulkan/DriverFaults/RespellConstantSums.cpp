@@ -13,6 +13,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Matchers.h"
+
+#include "SpvDialect/Kernel/Analysis/CallGraph.h"
+#include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
@@ -21,32 +25,63 @@ namespace mlir::spv {
 #define GEN_PASS_DEF_RESPELLCONSTANTSUMSPASS
 #include "SpvDialect/Transforms/Vulkan/Passes.h.inc"
 
-/// The values that a driver may know, at least on one path or in one lane.
-static SetVector<Value> findPossibleConstants(ModuleOp module) {
+/// The results of `ops`, and all that a driver can see them computed from.
+static SetVector<Value> findInputs(ArrayRef<Operation *> ops,
+                                   CallGraph &graph) {
+  SetVector<Value> inputs;
+  for (Operation *op : ops)
+    inputs.insert(op->getResult(0));
+  std::optional<CallGraph::Callers> callers;
+  DenseSet<Operation *> entered;
+  for (size_t next = 0; next < inputs.size(); ++next) {
+    Value value = inputs[next];
+    Operation *op = value.getDefiningOp();
+    if (isPhi(value)) {
+      for (OpOperand *incoming : getIncoming(value))
+        inputs.insert(incoming->get());
+    } else if (!op) {
+      if (!callers)
+        callers = graph.findCallers();
+      for (LLVM::CallOp call :
+           (*callers)[value.getParentBlock()->getParentOp()])
+        inputs.insert(
+            call.getOperand(cast<BlockArgument>(value).getArgNumber()));
+    } else if (LLVM::LLVMFuncOp callee = graph.getCallee(op)) {
+      if (entered.insert(callee).second)
+        for (auto exit : callee.getOps<LLVM::ReturnOp>())
+          inputs.insert(exit.getArg());
+    } else if (!isa<LLVM::LoadOp>(op) || isOwnMemory(op->getOperand(0))) {
+      inputs.insert_range(op->getOperands());
+    }
+  }
+  return inputs;
+}
+
+/// Values that a driver may know, at least on one path or in one lane. The
+/// answer is complete only for `sums`.
+static SetVector<Value> findPossibleConstants(ModuleOp module,
+                                              ArrayRef<Operation *> sums) {
   SetVector<Value> known;
-  SymbolTable symbols(module);
+  CallGraph graph(module);
   DenseMap<Operation *, SmallVector<Value>> callResults;
-  auto getCallee = [&](LLVM::CallOp call) {
-    return symbols.lookup<LLVM::LLVMFuncOp>(call.getCallee().value_or(""));
-  };
-  for (Operation *op :
-       findOps(module,
-               llvm::IsaPred<LLVM::ConstantOp, LLVM::ZeroOp, LLVM::CallOp>)) {
-    if (auto call = dyn_cast<LLVM::CallOp>(op))
-      llvm::append_range(callResults[getCallee(call)], call->getResults());
-    else
-      known.insert(op->getResult(0));
+  for (Value input : findInputs(sums, graph)) {
+    Operation *op = input.getDefiningOp();
+    if (isa_and_present<LLVM::ConstantOp, LLVM::ZeroOp>(op) ||
+        (isa_and_present<LLVM::AddressOfOp>(op) && isOwnMemory(input)))
+      known.insert(input);
+    else if (isa_and_present<LLVM::CallOp>(op))
+      callResults[graph.getCallee(op)].push_back(input);
   }
 
   auto follow = [&](OpOperand &use) {
     Operation *user = use.getOwner();
     unsigned number = use.getOperandNumber();
-    if (auto branch = user->hasSuccessors() ? dyn_cast<BranchOpInterface>(user)
-                                            : nullptr) {
-      if (auto argument = branch.getSuccessorBlockArgument(number))
+    if (user->hasSuccessors()) {
+      if (auto argument =
+              cast<BranchOpInterface>(user).getSuccessorBlockArgument(number))
         known.insert(*argument);
-    } else if (auto call = dyn_cast<LLVM::CallOp>(user)) {
-      if (auto callee = getCallee(call); callee && !callee.isExternal())
+    } else if (isa<LLVM::CallOp>(user)) {
+      if (LLVM::LLVMFuncOp callee = graph.getCallee(user))
         known.insert(callee.getArgument(number));
     } else if (isa<LLVM::ReturnOp>(user)) {
       known.insert_range(std::exchange(callResults[user->getParentOp()], {}));
@@ -80,7 +115,7 @@ struct RespellConstantSums
     SmallVector<Operation *> sums = findOps(module, isSum);
     if (sums.empty())
       return Outcome::Unchanged;
-    SetVector<Value> known = findPossibleConstants(module);
+    SetVector<Value> known = findPossibleConstants(module, sums);
     auto isConstantSum = [&](Operation *op) {
       return isSum(op) && known.contains(op->getResult(0));
     };

@@ -9,12 +9,13 @@
 // rotations, counts of bits and tests for overflow wrong. Each takes an op that
 // reads its operand as a number, rather than only wrapping around.
 //
-// So all those ops work on 32 bits, as the hardware does anyway. A bit field
+// So those ops work on 32 bits, as the hardware does anyway. A bit field
 // instruction extends their operands, and the driver cannot narrow that again.
 //
 //===----------------------------------------------------------------------===//
 
 #include "ExtractBits.h"
+#include "Matchers.h"
 
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
@@ -28,20 +29,26 @@ namespace mlir::spv {
 static constexpr Inst kSignedInstructions[] = {
     Inst::GL_SAbs, Inst::GL_SMin, Inst::GL_SMax, Inst::GroupNonUniformSMin,
     Inst::GroupNonUniformSMax};
-static constexpr Inst kUnsignedInstructions[] = {Inst::GL_UMin, Inst::GL_UMax};
 
 static bool isShort(Type type) {
-  Type element = getElementTypeOrSelf(type);
+  Type element = getLaneType(type);
   return element.isInteger(8) || element.isInteger(16);
 }
 
-static bool readsNumbers(Operation *op) {
+static bool isFaultProne(Operation *op) {
   using namespace LLVM;
-  if (isa<spvk::InstOp>(op))
-    return llvm::is_contained(kSignedInstructions, getInst(op)) ||
-           llvm::is_contained(kUnsignedInstructions, getInst(op));
-  return isa<ICmpOp, ZExtOp, SExtOp, UIToFPOp, SIToFPOp, LShrOp, AShrOp, UDivOp,
-             SDivOp, URemOp, SRemOp, SwitchOp>(op);
+  // The hardware has these for 16 bits, where they come out right.
+  if (llvm::is_contained({Inst::GL_SMin, Inst::GL_SMax}, getInst(op)))
+    return getWidth(op->getResult(0)) != 16;
+  return llvm::is_contained(kSignedInstructions, getInst(op)) ||
+         isa<ICmpOp, ZExtOp, SExtOp, SIToFPOp, LShrOp, AShrOp, SDivOp, SRemOp,
+             SwitchOp>(op);
+}
+
+/// Whether the driver cannot see how `value` was computed.
+static bool isLoaded(Value value) {
+  auto load = value.getDefiningOp<LLVM::LoadOp>();
+  return load && !isOwnMemory(load.getAddr());
 }
 
 /// What `value` adds a constant to, or else `value`.
@@ -65,9 +72,17 @@ static bool isCountable(Value value) {
          llvm::any_of(incoming, steps);
 }
 
+/// Extends `value` so that the driver's optimizer does not know its range, but
+/// its code generator does. After a load that costs nothing.
+static Value extendAndHide(Emitter &emit, Value value, bool isSigned) {
+  return hideInteger(emit, emit.resize(value, 32, isSigned));
+}
+
 static Value widen(Emitter &emit, Value value, bool isSigned) {
   if (isCountable(value))
     return emit.resize(value, 32, isSigned);
+  if (isLoaded(value))
+    return extendAndHide(emit, value, isSigned);
   auto narrowing = value.getDefiningOp<LLVM::TruncOp>();
   return extractBits(emit, narrowing ? narrowing.getArg() : value, 0,
                      getWidth(value), isSigned);
@@ -83,9 +98,10 @@ static Rewrite widenOperation(Emitter &emit, Operation *op) {
   Type type = op->getResult(0).getType();
   // A signed bit field would make a later `uitofp` convert with a sign.
   if (isa<LLVM::SExtOp>(op)) {
-    Value word =
-        emit.resize(hideInteger(emit, op->getOperand(0)), 32, isSigned);
-    return emit.resize(hideInteger(emit, word), getWidth(type), isSigned);
+    Value source = op->getOperand(0);
+    source = isLoaded(source) ? source : hideInteger(emit, source);
+    return emit.resize(extendAndHide(emit, source, isSigned), getWidth(type),
+                       isSigned);
   }
   SmallVector<Value> operands(op->getOperands());
   for (Value &operand : operands)
@@ -106,20 +122,21 @@ struct WidenShortOperations
 
   Outcome rewrite(ModuleOp module) override {
     legalize::IntegerWidths widths(missingWidths);
-    auto isMishandled = [&](Value operand) {
-      return isShort(operand.getType()) && !widths.lacks(operand.getType()) &&
-             !isCountable(operand);
+    auto isMishandled = [&](Operation *op) {
+      if (!isFaultProne(op))
+        return false;
+      // These are no part of an idiom, so only a computed operand is a risk.
+      bool isHarmless = isa<LLVM::ICmpOp, LLVM::SwitchOp, LLVM::SIToFPOp>(op);
+      // A switch passes its other operands on.
+      return llvm::any_of(
+          op->getOperands().take_front(isa<LLVM::SwitchOp>(op) ? 1 : SIZE_MAX),
+          [&](Value operand) {
+            return isShort(operand.getType()) &&
+                   !widths.lacks(operand.getType()) && !isCountable(operand) &&
+                   !(isHarmless && isLoaded(operand));
+          });
     };
-    return expandOps(
-        module,
-        [&](Operation *op) {
-          // A switch passes its other operands on.
-          return readsNumbers(op) &&
-                 llvm::any_of(op->getOperands().take_front(
-                                  isa<LLVM::SwitchOp>(op) ? 1 : SIZE_MAX),
-                              isMishandled);
-        },
-        widenOperation);
+    return expandOps(module, isMishandled, widenOperation);
   }
 };
 } // namespace

@@ -18,13 +18,15 @@ namespace mlir::spv {
 class Computations {
 public:
   explicit Computations(CallGraph &graph)
-      : graph(graph), impure(graph.findRunning([](Operation &op) {
+      : graph(graph),
+        impure(graph.findRunning(graph.getOthers(), [](Operation &op) {
           return !isa<LLVM::CallOp, LLVM::LLVMFuncOp>(op) && !onlyComputes(&op);
         })) {}
 
   bool contains(Operation *op) const {
     LLVM::LLVMFuncOp callee = graph.getCallee(op);
-    return callee ? !impure.contains(callee) : onlyComputes(op);
+    return callee ? !isKernel(callee) && !impure.contains(callee)
+                  : onlyComputes(op);
   }
 
   CallGraph &graph;

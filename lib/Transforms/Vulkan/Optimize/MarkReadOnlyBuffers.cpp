@@ -18,11 +18,10 @@
 
 #include "SpvDialect/Kernel/Analysis/Access.h"
 
+#include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 #include "SpvDialect/Kernel/Rewrite/Members.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
-#include "mlir/IR/RegionGraphTraits.h"
-#include "llvm/ADT/PostOrderIterator.h"
 
 #include <mutex>
 
@@ -85,7 +84,8 @@ static bool endsWithItsWrite(LLVM::LLVMFuncOp kernel, CallGraph &graph,
                              const Computations &computations) {
   // The blocks from whose start no path has an effect. A loop is never one.
   DenseSet<Block *> quiet;
-  for (Block *block : llvm::post_order(&kernel.front())) {
+  SmallVector<Block *> order = getReversePostOrder(kernel.getBody());
+  for (Block *block : llvm::reverse(order)) {
     bool isQuiet = llvm::all_of(block->getSuccessors(), [&](Block *next) {
       return quiet.contains(next);
     });

@@ -31,17 +31,32 @@ namespace mlir::spv {
 namespace mlir::spv::pointers {
 namespace {
 
+/// What one function shares with the rest of the module.
+struct FunctionState {
+  /// Each with the address space of its pointer.
+  SmallVector<std::pair<VariableAccess, unsigned>, 0> accesses;
+  /// The roots that those may reach, each with its index in `accesses`.
+  SmallVector<std::pair<RootId, unsigned>, 0> accessed;
+  Views views;
+  /// The roots whose offsets are read as signed numbers.
+  SmallVector<RootId, 0> limited;
+  /// These stand for their variables until every function is done.
+  SmallVector<Operation *, 0> oldSlots;
+};
+
+/// Works on one function at a time, and changes nothing that another sees.
 class Lowering {
 public:
-  Lowering(ModuleOp module, CallGraph &graph, Roots &roots, LLVMLayout &layout,
-           const TargetEnv &target, bool shareViews)
-      : graph(graph), roots(roots), layout(layout),
-        variables(module, graph, roots, layout, target, shareViews),
+  Lowering(ModuleOp module, const CallGraph &graph, const Roots &roots,
+           Variables &variables)
+      : graph(graph), roots(roots), layout(module), variables(variables),
         word(IntegerType::get(module.getContext(), 32)),
         number(
             IntegerType::get(module.getContext(), layout.getPointerWidth())) {}
 
-  LogicalResult run(ArrayRef<SmallVector<Block *>> bodies);
+  void collectAccesses(const Body &body, FunctionState &own);
+  /// The variables must have been planned.
+  LogicalResult rewriteBody(const Body &body, FunctionState &own);
 
 private:
   /// Whether the pointer becomes an offset, and not a number.
@@ -64,7 +79,6 @@ private:
   Value pointsInto(Emitter &emit, Value address, RootId root);
   Value pointsToSpace(Emitter &emit, Value pointer, unsigned space);
 
-  void collectAccesses(ArrayRef<Block *> blocks);
   void retypeArguments(ArrayRef<Block *> blocks);
   LogicalResult rewrite(Operation *op);
   void passPointers(Emitter &emit, Operation *op);
@@ -72,19 +86,16 @@ private:
   Value rewriteComparison(Emitter &emit, LLVM::ICmpOp compare);
   Value rewriteQuery(Emitter &emit, spvk::InstOp call);
   LogicalResult rewriteAccess(const VariableAccess &access, unsigned space);
-  LogicalResult rewriteBody(ArrayRef<Block *> blocks,
-                            llvm::iota_range<size_t> ownAccesses);
 
-  CallGraph &graph;
-  Roots &roots;
-  LLVMLayout &layout;
-  Variables variables;
+  const CallGraph &graph;
+  const Roots &roots;
+  LLVMLayout layout;
+  Variables &variables;
   TypeFinder pointerFinder = TypeFinder(llvm::IsaPred<LLVM::LLVMPointerType>);
   IntegerType word, number;
 
-  std::deque<VariableAccess> accesses;
-  /// The address space of each, by op.
-  DenseMap<Operation *, unsigned> accessSpaces;
+  FunctionState *state = nullptr;
+  DenseSet<Operation *> accessOps;
   /// Some pointers change their type in place, and stand for themselves.
   DenseMap<Value, Value> lowered;
   /// The pointers that lie a constant distance from a parameter. Their offsets
@@ -95,8 +106,6 @@ private:
   DenseMap<uint32_t, Value> madeUpAddresses;
   DenseMap<Type, Type> replacedTypes;
   SmallVector<Operation *> obsolete;
-  /// These stand for their variables until every function is done.
-  SmallVector<Operation *> oldSlots;
   /// Made at the end, so that no number is taken for a pointer. Each new value
   /// that is itself replaced comes later in the list.
   std::deque<std::pair<Value, Value>> replacements;
@@ -252,7 +261,7 @@ Value Lowering::rewriteComparison(Emitter &emit, LLVM::ICmpOp compare) {
   predicate = withSign(predicate, /*isSigned=*/true);
   lhs.granule = std::min(lhs.granule, rhs.granule);
   if (lhs.granule == 0 && !lhs.roots.empty())
-    variables.limitSize(lhs.roots[0]);
+    state->limited.push_back(lhs.roots[0]);
   return emit.compare(predicate, convert(emit, compare.getLhs(), lhs),
                       convert(emit, compare.getRhs(), lhs));
 }
@@ -275,7 +284,8 @@ Value Lowering::rewriteQuery(Emitter &emit, spvk::InstOp call) {
   if (ArrayRef<RootId> set = roots.get(pointer).roots;
       inst == Inst::ArrayLength && set.size() == 1 &&
       roots[set[0]].memory == Memory::StorageBuffer) {
-    Value buffer = variables.getView(emit, variables[set[0]], word).first;
+    Value buffer =
+        state->views.get(emit, variables[set[0]], word, layout).first;
     if (Value index = getPickedBuffer(pointer))
       buffer = emit.create<spvk::PickBufferOp>(buffer.getType(), buffer, index);
     return emit.instruction(Inst::ArrayLength, word, {buffer, emit.zero(word)});
@@ -330,7 +340,7 @@ LogicalResult Lowering::rewrite(Operation *op) {
     passPointers(emit, op);
   if (isa<LLVM::InsertValueOp>(op))
     op->setOperand(1, toNumber(emit, op->getOperand(1)));
-  if (passes || accessSpaces.contains(op) ||
+  if (passes || accessOps.contains(op) ||
       isa<LLVM::InsertValueOp, LLVM::ExtractValueOp>(op)) {
     if (givesPointer) {
       result.setType(getType(roots.get(result)));
@@ -413,20 +423,17 @@ void Lowering::retypeArguments(ArrayRef<Block *> blocks) {
 // Accesses
 //===----------------------------------------------------------------------===//
 
-void Lowering::collectAccesses(ArrayRef<Block *> blocks) {
-  for (Block *block : blocks) {
-    for (Operation &op : *block) {
-      std::optional<VariableAccess> access = getVariableAccess(&op, layout);
-      if (!access || isHandleAddress(op.getOperand(access->operand)))
-        continue;
-      Value pointer = op.getOperand(access->operand);
-      access->alignment = std::max(access->alignment,
-                                   uint64_t(1) << roots.get(pointer).granule);
-      accesses.push_back(*access);
-      accessSpaces[&op] = getSpace(pointer);
-      for (RootId root : getAccessed(pointer, getSpace(pointer)))
-        variables[root].accesses.push_back(&accesses.back());
-    }
+void Lowering::collectAccesses(const Body &body, FunctionState &own) {
+  for (Operation *op : body.pointerOps) {
+    std::optional<VariableAccess> access = getVariableAccess(op, layout);
+    if (!access || isHandleAddress(op->getOperand(access->operand)))
+      continue;
+    Value pointer = op->getOperand(access->operand);
+    access->alignment =
+        std::max(access->alignment, uint64_t(1) << roots.get(pointer).granule);
+    for (RootId root : getAccessed(pointer, getSpace(pointer)))
+      own.accessed.emplace_back(root, own.accesses.size());
+    own.accesses.emplace_back(*access, getSpace(pointer));
   }
 }
 
@@ -530,8 +537,9 @@ LogicalResult Lowering::rewriteAccess(const VariableAccess &access,
       if (roots[root].memory == Memory::Device &&
           (mayBeWild || mayBeGuardedNull(access, address)))
         position.value = hideUniformity(emit, address);
-      FailureOr<Value> value = emitAccess(emit, variables, variables[root],
-                                          position, access, operands);
+      FailureOr<Value> value =
+          emitAccess(emit, {variables, state->views, layout}, variables[root],
+                     position, access, operands);
       hasFailed |= failed(value);
       return failed(value) || !*value ? results : SmallVector<Value>{*value};
     };
@@ -547,19 +555,26 @@ LogicalResult Lowering::rewriteAccess(const VariableAccess &access,
   return success();
 }
 
-/// Takes one function through every step while it is in the cache.
-LogicalResult Lowering::rewriteBody(ArrayRef<Block *> blocks,
-                                    llvm::iota_range<size_t> ownAccesses) {
-  retypeArguments(blocks);
-  start = &blocks.front()->front();
-  for (Block *block : blocks)
+LogicalResult Lowering::rewriteBody(const Body &body, FunctionState &own) {
+  state = &own;
+  replacements.clear();
+  obsolete.clear();
+  lowered.clear();
+  nearParameters.clear();
+  madeUpAddresses.clear();
+  accessOps.clear();
+  for (const VariableAccess &access : llvm::make_first_range(own.accesses))
+    accessOps.insert(access.op);
+
+  retypeArguments(body.blocks);
+  start = &body.blocks.front()->front();
+  for (Block *block : body.blocks)
     for (Operation &op : *block)
       if (failed(rewrite(&op)))
         return failure();
   // Splitting a block moves all that follows, so go backwards to stay linear.
-  for (size_t index : llvm::reverse(ownAccesses))
-    if (const VariableAccess &access = accesses[index];
-        failed(rewriteAccess(access, accessSpaces[access.op])))
+  for (const auto &[access, space] : llvm::reverse(own.accesses))
+    if (failed(rewriteAccess(access, space)))
       return failure();
 
   for (auto [old, value] : replacements)
@@ -568,33 +583,53 @@ LogicalResult Lowering::rewriteBody(ArrayRef<Block *> blocks,
     op->dropAllReferences();
   for (Operation *op : obsolete) {
     if (isa<LLVM::AllocaOp>(op))
-      oldSlots.push_back(op);
+      own.oldSlots.push_back(op);
     else
       op->erase();
   }
-  replacements.clear();
-  obsolete.clear();
-  lowered.clear();
-  nearParameters.clear();
-  madeUpAddresses.clear();
   return success();
 }
 
-LogicalResult Lowering::run(ArrayRef<SmallVector<Block *>> bodies) {
-  SmallVector<size_t> starts = {0};
-  for (auto [function, blocks] : withFunctions(bodies)) {
-    collectAccesses(blocks);
-    starts.push_back(accesses.size());
-  }
+/// Threads share the functions, and one does what concerns the module.
+static LogicalResult lowerBodies(ModuleOp module,
+                                 ArrayRef<LLVM::LLVMFuncOp> functions,
+                                 ArrayRef<Body> bodies, const CallGraph &graph,
+                                 const Roots &roots, Variables &variables) {
+  std::vector<FunctionState> states(bodies.size());
+  auto forEachBody = [&](auto work) {
+    forEachShare(functions, [&](ArrayRef<LLVM::LLVMFuncOp> share) {
+      Lowering lowering(module, graph, roots, variables);
+      for (const LLVM::LLVMFuncOp &function : share) {
+        size_t index = &function - functions.begin();
+        work(lowering, bodies[index], states[index]);
+      }
+    });
+  };
+  forEachBody([](Lowering &lowering, const Body &body, FunctionState &state) {
+    lowering.collectAccesses(body, state);
+  });
+  for (FunctionState &state : states)
+    for (auto [root, index] : state.accessed)
+      variables[root].accesses.push_back(&state.accesses[index].first);
   if (failed(variables.plan()))
     return failure();
-  for (auto [index, body] : llvm::enumerate(withFunctions(bodies)))
-    if (failed(rewriteBody(std::get<1>(body),
-                           llvm::seq(starts[index], starts[index + 1]))))
-      return failure();
+
+  std::atomic<bool> hasFailed = false;
+  forEachBody([&](Lowering &lowering, const Body &body, FunctionState &state) {
+    if (failed(lowering.rewriteBody(body, state)))
+      hasFailed = true;
+  });
+  if (hasFailed)
+    return failure();
+  for (FunctionState &state : states) {
+    state.views.nameGlobals(variables);
+    for (RootId root : state.limited)
+      variables.limitSize(root);
+  }
   variables.finish();
-  for (Operation *slot : oldSlots)
-    slot->erase();
+  for (FunctionState &state : states)
+    for (Operation *slot : state.oldSlots)
+      slot->erase();
   return success();
 }
 
@@ -609,18 +644,18 @@ static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target,
       mapInParallel(ArrayRef(functions), [](LLVM::LLVMFuncOp function) {
         SmallVector<Block *> blocks = getLiveBlocks(function);
         simplifyValues(blocks);
-        return blocks;
+        return Body(function, std::move(blocks));
       });
-  for (LLVM::LLVMFuncOp function : prefetched(functions))
-    if (failed(checkAllocasInLoops(function, graph.getSymbols())))
-      return failure();
+  if (failed(checkAllocasInLoops(functions, graph.getSymbols())))
+    return failure();
 
   // The views of a lone kernel keep the names of its arguments.
   shareViews &= graph.getKernels().size() > 1;
   Roots roots(graph, layout);
-  if (failed(roots.analyze(bodies)) ||
-      failed(Lowering(module, graph, roots, layout, target, shareViews)
-                 .run(bodies)))
+  if (failed(roots.analyze(bodies)))
+    return failure();
+  Variables variables(module, graph, roots, layout, target, shareViews);
+  if (failed(lowerBodies(module, functions, bodies, graph, roots, variables)))
     return failure();
   for (auto function :
        llvm::make_early_inc_range(module.getOps<LLVM::LLVMFuncOp>())) {

@@ -55,11 +55,11 @@ namespace {
 
 class Place {
 public:
-  Place(Emitter &emit, Variables &variables, Variable &variable,
+  Place(Emitter &emit, AccessContext context, Variable &variable,
         Position position, const VariableAccess &access)
-      : emit(emit), variables(variables), variable(variable),
-        layout(variables.layout), position(position), access(access),
-        alignment(access.alignment) {}
+      : emit(emit), variables(context.variables), views(context.views),
+        variable(variable), layout(context.layout), position(position),
+        access(access), alignment(access.alignment) {}
 
   Value load();
   void store(Value value);
@@ -84,7 +84,8 @@ private:
   Value updateHalfOfUnit(ArrayRef<Value> operands);
 
   Emitter &emit;
-  Variables &variables;
+  const Variables &variables;
+  Views &views;
   Variable &variable;
   LLVMLayout &layout;
   Position position;
@@ -139,7 +140,7 @@ Value Place::getPointer(Type type, uint64_t offset) {
         LLVM::LLVMPointerType::get(type.getContext(), kGlobalSpace), address);
   }
   Type unit = variable.unit ? variable.unit : type;
-  auto [base, whole] = variables.getView(emit, variable, unit);
+  auto [base, whole] = views.get(emit, variable, unit, layout);
   if (position.buffer)
     base =
         emit.create<spvk::PickBufferOp>(base.getType(), base, position.buffer);
@@ -450,11 +451,11 @@ FailureOr<Value> Place::instruction(ArrayRef<Value> given) {
   return copy.getResult();
 }
 
-FailureOr<Value> emitAccess(Emitter &emit, Variables &variables,
+FailureOr<Value> emitAccess(Emitter &emit, AccessContext context,
                             Variable &variable, Position position,
                             const VariableAccess &access,
                             ArrayRef<Value> operands) {
-  Place place(emit, variables, variable, position, access);
+  Place place(emit, context, variable, position, access);
   if (isa<spvk::InstOp>(access.op))
     return place.instruction(operands);
   if (access.writes && (variable.memory == Memory::UniformBuffer ||

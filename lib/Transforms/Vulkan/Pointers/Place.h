@@ -26,9 +26,16 @@ struct Position {
   Value buffer = {};
 };
 
+/// What the accesses of one function share.
+struct AccessContext {
+  const Variables &variables;
+  Views &views;
+  LLVMLayout &layout;
+};
+
 /// Emits `access` in the types that `variable` has. `operands` stand for those
 /// of its op, with integers for pointers. Gives the op's result, if it has one.
-FailureOr<Value> emitAccess(Emitter &emit, Variables &variables,
+FailureOr<Value> emitAccess(Emitter &emit, AccessContext context,
                             Variable &variable, Position position,
                             const VariableAccess &access,
                             ArrayRef<Value> operands);

@@ -65,6 +65,18 @@ bool onlyTestsAlignment(LLVM::PtrToIntOp cast) {
   });
 }
 
+Body::Body(LLVM::LLVMFuncOp function, SmallVector<Block *> blocks)
+    : function(function), blocks(std::move(blocks)) {
+  for (Block *block : this->blocks) {
+    llvm::copy_if(block->getArguments(), std::back_inserter(pointerArguments),
+                  isPointer);
+    for (Operation &op : *block)
+      if (llvm::any_of(op.getResults(), isPointer) ||
+          llvm::any_of(op.getOperands(), isPointer))
+        pointerOps.push_back(&op);
+  }
+}
+
 Roots::Roots(CallGraph &graph, LLVMLayout &layout)
     : graph(graph), layout(layout), null(add(Memory::Null, nullptr, 0, 1)),
       foreign(add(Memory::Foreign, nullptr, 0, 1)),
@@ -86,13 +98,13 @@ RootId Roots::add(Memory memory, Operation *definition, uint64_t size,
   return leaders.back();
 }
 
-RootId Roots::getLeader(RootId id) {
+RootId Roots::findLeader(RootId id) {
   while (leaders[id] != id)
     id = leaders[id] = leaders[leaders[id]];
   return id;
 }
 
-RootId Roots::getRoot(Operation *op) {
+RootId Roots::getRoot(Operation *op) const {
   if (auto address = dyn_cast<LLVM::AddressOfOp>(op))
     op = graph.getSymbols().lookup(address.getGlobalNameAttr().getAttr());
   return rootIds.at(op);
@@ -214,7 +226,7 @@ bool Roots::include(SmallVectorImpl<RootId> &set, RootId root) {
     if (other == root)
       return false;
     if (roots[other].memory == memory && memory <= Memory::Globals) {
-      RootId one = getLeader(root), two = getLeader(other);
+      RootId one = findLeader(root), two = findLeader(other);
       leaders[std::max(one, two)] = std::min(one, two);
       return false;
     }
@@ -257,19 +269,16 @@ LogicalResult Roots::visit(Operation *op, FunctionFacts &facts) {
       connect(source, getNode(to));
     }
   };
-  if (auto branch = dyn_cast<BranchOpInterface>(op)) {
-    for (auto [index, target] : llvm::enumerate(op->getSuccessors()))
+  if (op->hasSuccessors()) {
+    for (BlockOperand &edge : op->getBlockOperands())
       for (auto [from, to] :
-           llvm::zip(branch.getSuccessorOperands(index).getForwardedOperands(),
-                     target->getArguments()))
-        flow(from, to);
+           llvm::zip(getPassed(edge), edge.get()->getArguments()))
+        flow(from.get(), to);
     return success();
   }
   Value result = op->getNumResults() ? op->getResult(0) : Value();
   if (result && !isPointer(result))
     result = nullptr;
-  if (!result && llvm::none_of(op->getOperands(), isPointer))
-    return success();
   unsigned node = result ? getNode(result) : 0;
 
   if (LLVM::LLVMFuncOp callee = graph.getCallee(op)) {
@@ -392,10 +401,10 @@ void Roots::widenFarPointers() {
 void Roots::markTags() {
   for (Node &node : nodes)
     for (RootId &root : node.pointer.roots)
-      root = getLeader(root);
+      root = findLeader(root);
   auto mark = [&](ArrayRef<RootId> set) {
     for (RootId root : set)
-      roots[getLeader(root)].needsTag = true;
+      roots[findLeader(root)].needsTag = true;
   };
   auto observe = [&](ArrayRef<RootId> set) {
     mark(set);
@@ -435,24 +444,25 @@ void Roots::markTags() {
   }
 }
 
-LogicalResult Roots::analyze(ArrayRef<SmallVector<Block *>> bodies) {
-  for (auto [function, blocks] : withFunctions(bodies)) {
-    FunctionFacts &facts = functionFacts[function];
-    for (Block *block : blocks) {
-      for (Value argument : block->getArguments())
-        if (isPointer(argument))
-          getNode(argument);
-      for (Operation &op : *block)
-        if (failed(visit(&op, facts)))
-          return failure();
-    }
+LogicalResult Roots::analyze(ArrayRef<Body> bodies) {
+  size_t count = 0;
+  for (const Body &body : bodies)
+    count += body.pointerOps.size();
+  nodes.reserve(count);
+  ids.reserve(count);
+  for (const Body &body : bodies) {
+    FunctionFacts &facts = functionFacts[body.function];
+    for (Value argument : body.pointerArguments)
+      getNode(argument);
+    for (Operation *op : body.pointerOps)
+      if (failed(visit(op, facts)))
+        return failure();
   }
   propagate();
 
   // One launch can leave the address of a module's variable for the next.
-  for (ArrayRef<Block *> blocks : bodies)
-    for (OpOperand *escape :
-         functionFacts[blocks.front()->getParentOp()].escapes)
+  for (const Body &body : bodies)
+    for (OpOperand *escape : functionFacts[body.function].escapes)
       for (RootId root : get(escape->get()).roots)
         if (llvm::is_contained({Memory::Constant, Memory::Globals},
                                roots[root].memory))
@@ -471,6 +481,8 @@ LogicalResult Roots::analyze(ArrayRef<SmallVector<Block *>> bodies) {
   widenFarPointers();
   propagate();
   markTags();
+  for (auto [id, leader] : llvm::enumerate(leaders))
+    leader = findLeader(id);
   return success();
 }
 

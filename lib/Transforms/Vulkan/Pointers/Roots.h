@@ -81,19 +81,31 @@ GEPOffset getNarrowOffset(LLVM::GEPOp gep, LLVMLayout &layout);
 /// Whether only the lowest bits of the address are used.
 bool onlyTestsAlignment(LLVM::PtrToIntOp cast);
 
+/// The parts of a function that have to do with pointers.
+struct Body {
+  Body() = default;
+  /// `blocks` are in reverse post-order.
+  Body(LLVM::LLVMFuncOp function, SmallVector<Block *> blocks);
+
+  LLVM::LLVMFuncOp function;
+  SmallVector<Block *> blocks;
+  SmallVector<Value, 0> pointerArguments;
+  /// The ops that take or give a pointer.
+  SmallVector<Operation *, 0> pointerOps;
+};
+
 class Roots {
 public:
   Roots(CallGraph &graph, LLVMLayout &layout);
 
-  /// `bodies` has the blocks of each function in reverse post-order.
-  LogicalResult analyze(ArrayRef<SmallVector<Block *>> bodies);
+  LogicalResult analyze(ArrayRef<Body> bodies);
 
   ArrayRef<Root> getAll() const { return roots; }
   const Root &operator[](RootId id) const { return roots[id]; }
   /// The root that stands for `id` and all that it is merged with.
-  RootId getLeader(RootId id);
+  RootId getLeader(RootId id) const { return leaders[id]; }
   /// The root of an alloca or of an `addressof`.
-  RootId getRoot(Operation *op);
+  RootId getRoot(Operation *op) const;
 
   const Pointer &get(Value value) const { return nodes[ids.at(value)].pointer; }
   const Pointer &getResult(LLVM::LLVMFuncOp function) const {
@@ -117,6 +129,8 @@ private:
     SmallVector<Value> unknowns;
   };
 
+  /// What `getLeader` is while the analysis still merges roots.
+  RootId findLeader(RootId id);
   unsigned getNode(Value value);
   unsigned getResultNode(Operation *function);
   void connect(unsigned from, unsigned to,
@@ -157,16 +171,6 @@ private:
   /// The roots that escape in a way that outlasts a launch.
   SmallVector<RootId> escapedForGood;
 };
-
-/// Pairs each list of blocks with its function, for a loop that prefetches.
-inline auto withFunctions(ArrayRef<SmallVector<Block *>> bodies) {
-  auto getFunction = [](ArrayRef<Block *> blocks) {
-    return blocks.front()->getParentOp();
-  };
-  // The result keeps a temporary, but would only refer to the parameter.
-  return llvm::zip_equal(prefetched(llvm::map_range(bodies, getFunction)),
-                         ArrayRef(bodies));
-}
 
 } // namespace mlir::spv::pointers
 

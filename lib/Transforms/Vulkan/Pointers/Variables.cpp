@@ -22,8 +22,8 @@ constexpr uint64_t kMaxInitializedUnits = 65532;
 Variables::Variables(ModuleOp module, CallGraph &graph, Roots &roots,
                      LLVMLayout &layout, const TargetEnv &target,
                      bool shareViews)
-    : layout(layout), target(target), module(module), graph(graph),
-      roots(roots), variables(roots.getAll().size()),
+    : target(target), module(module), graph(graph), roots(roots),
+      layout(layout), variables(roots.getAll().size()),
       offsets(roots.getAll().size()),
       oldGlobals(module.getOps<LLVM::GlobalOp>()), shareViews(shareViews) {
   for (auto [id, root] : llvm::enumerate(roots.getAll())) {
@@ -266,6 +266,14 @@ LogicalResult Variables::plan() {
         llvm::any_of(variable.accesses, [](const VariableAccess *access) {
           return access->writes;
         });
+    if (!variable.members.empty()) {
+      Operation *first = roots[variable.members.front()].definition;
+      if (first && llvm::none_of(variable.members, [&](RootId id) {
+            return roots[id].leavesFunction ||
+                   roots[id].definition->getParentOp() != first->getParentOp();
+          }))
+        variable.localSlot = first;
+    }
     if (failed(place(variable)) ||
         (!variable.accesses.empty() && failed(chooseUnit(variable))))
       return failure();
@@ -309,10 +317,11 @@ bool Variables::sharesViews(const Variable &variable) const {
          spvk::kArgumentOf.get(roots[variable.members.front()].definition);
 }
 
-Operation *Variables::createView(Variable &variable, Type unit) {
-  Operation *first = roots[variable.members.front()].definition;
-  unsigned space = getSpaceOf(variable.memory);
-  uint64_t unitSize = layout.getSize(unit);
+/// How many units a view has, or 0 if only the host knows.
+static uint64_t countUnits(const Variable &variable, uint64_t unitSize) {
+  if (getSpaceOf(variable.memory) == kStorageBufferSpace ||
+      variable.memory == Memory::SizedWorkgroup)
+    return 0;
   uint64_t count =
       llvm::divideCeil(std::max<uint64_t>(variable.size, 1), unitSize);
   // NVIDIA's driver packs constant tables, and may read zeros from one that
@@ -320,23 +329,21 @@ Operation *Variables::createView(Variable &variable, Type unit) {
   if (count > 1 && variable.isUnshared() && !variable.initialBytes.empty())
     count = std::min(llvm::alignTo(count, llvm::divideCeil(16, unitSize)),
                      kMaxInitializedUnits);
-  if (space == kStorageBufferSpace || variable.memory == Memory::SizedWorkgroup)
-    count = 0;
-  Type type = count == 1 && variable.isUnshared()
-                  ? unit
-                  : LLVM::LLVMArrayType::get(unit, count);
+  return count;
+}
 
-  ImplicitLocOpBuilder builder(first->getLoc(), first);
-  if (llvm::none_of(variable.members, [&](RootId id) {
-        return roots[id].leavesFunction ||
-               roots[id].definition->getParentOp() != first->getParentOp();
-      })) {
-    builder.setInsertionPointToStart(&first->getParentRegion()->front());
-    return LLVM::AllocaOp::create(
-        builder, LLVM::LLVMPointerType::get(builder.getContext()), type,
-        LLVM::ConstantOp::create(builder, builder.getI32Type(), 1));
-  }
+static Type getViewType(const Variable &variable, Type unit,
+                        LLVMLayout &layout) {
+  uint64_t count = countUnits(variable, layout.getSize(unit));
+  return count == 1 && variable.isUnshared()
+             ? unit
+             : LLVM::LLVMArrayType::get(unit, count);
+}
 
+Operation *Variables::createGlobalView(Variable &variable, Type unit) {
+  Operation *first = roots[variable.members.front()].definition;
+  unsigned space = getSpaceOf(variable.memory);
+  Type type = getViewType(variable, unit, layout);
   Operation **shared =
       sharesViews(variable)
           ? &sharedViews[{space, type, spvk::kBinding.get(first)}]
@@ -344,12 +351,14 @@ Operation *Variables::createView(Variable &variable, Type unit) {
   if (shared && *shared)
     return *shared;
 
+  ImplicitLocOpBuilder builder(first->getLoc(), first);
   auto old = dyn_cast<LLVM::GlobalOp>(first);
   Type scalar = getElementTypeOrSelf(unit);
   Attribute value;
   if (variable.isUnshared() && !variable.initialBytes.empty()) {
     std::vector<uint8_t> &bytes = variable.initialBytes;
-    bytes.resize(count * unitSize);
+    uint64_t unitSize = layout.getSize(unit);
+    bytes.resize(countUnits(variable, unitSize) * unitSize);
     auto dense = DenseElementsAttr::getFromRawBuffer(
         RankedTensorType::get(
             static_cast<int64_t>(bytes.size() / layout.getSize(scalar)),
@@ -385,15 +394,40 @@ Operation *Variables::createView(Variable &variable, Type unit) {
   return view;
 }
 
-std::pair<Value, Type> Variables::getView(Emitter &emit, Variable &variable,
-                                          Type unit) {
+LLVM::GlobalOp Variables::getGlobalView(Variable &variable, Type unit) {
   Operation *&view = variable.views[unit];
   if (!view)
-    view = createView(variable, unit);
-  if (auto slot = dyn_cast<LLVM::AllocaOp>(view))
-    return {slot, slot.getElemType()};
-  auto global = cast<LLVM::GlobalOp>(view);
-  return {emit.create<LLVM::AddressOfOp>(global), global.getType()};
+    view = createGlobalView(variable, unit);
+  return cast<LLVM::GlobalOp>(view);
+}
+
+std::pair<Value, Type> Views::get(Emitter &emit, Variable &variable, Type unit,
+                                  LLVMLayout &layout) {
+  Type type = getViewType(variable, unit, layout);
+  if (!variable.localSlot) {
+    auto address = emit.create<LLVM::AddressOfOp>(
+        LLVM::LLVMPointerType::get(emit.getContext(),
+                                   getSpaceOf(variable.memory)),
+        FlatSymbolRefAttr());
+    unnamed.emplace_back(address, &variable, unit);
+    return {address, type};
+  }
+  Operation *&view = variable.views[unit];
+  if (!view) {
+    auto builder = ImplicitLocOpBuilder::atBlockBegin(
+        variable.localSlot->getLoc(),
+        &variable.localSlot->getParentRegion()->front());
+    view = LLVM::AllocaOp::create(
+        builder, LLVM::LLVMPointerType::get(builder.getContext()), type,
+        LLVM::ConstantOp::create(builder, builder.getI32Type(), 1));
+  }
+  return {view->getResult(0), type};
+}
+
+void Views::nameGlobals(Variables &variables) {
+  for (auto [address, variable, unit] : unnamed)
+    address.setGlobalNameAttr(FlatSymbolRefAttr::get(
+        variables.getGlobalView(*variable, unit).getSymNameAttr()));
 }
 
 void Variables::addGlobalsResource(Variable &variable) {

@@ -38,6 +38,8 @@ struct Variable {
   /// that the host may make null, or a view of another.
   std::optional<uint32_t> addressId;
   bool isWritten = false;
+  /// One of its allocas, if no other function knows of it. Otherwise null.
+  Operation *localSlot = nullptr;
 
   /// Null if it has views.
   Type unit;
@@ -75,13 +77,12 @@ public:
 
   /// Whether the target can keep this scalar in `memory`.
   bool canStore(Memory memory, Type scalar) const;
-  /// The address of the view of `variable` as `unit`, and what it points to.
-  std::pair<Value, Type> getView(Emitter &emit, Variable &variable, Type unit);
+  /// The global that views `variable` as `unit`. The first call makes it.
+  LLVM::GlobalOp getGlobalView(Variable &variable, Type unit);
 
   /// Notes that offsets into `root` are read as signed numbers.
   void limitSize(RootId root) { limited.insert(root); }
 
-  LLVMLayout &layout;
   const TargetEnv &target;
 
 private:
@@ -92,7 +93,7 @@ private:
   LogicalResult assignTags();
   void makeUpAddresses();
   LogicalResult initialize(Variable &variable);
-  Operation *createView(Variable &variable, Type unit);
+  Operation *createGlobalView(Variable &variable, Type unit);
   bool sharesViews(const Variable &variable) const;
   void markViews();
   void addGlobalsResource(Variable &variable);
@@ -100,6 +101,7 @@ private:
   ModuleOp module;
   CallGraph &graph;
   Roots &roots;
+  LLVMLayout &layout;
   /// By root. Only the entries of leaders are used.
   std::vector<Variable> variables;
   SmallVector<uint64_t> offsets;
@@ -111,6 +113,20 @@ private:
   bool shareViews;
   /// By address space, type and binding.
   DenseMap<std::tuple<unsigned, Type, Attribute>, Operation *> sharedViews;
+};
+
+/// Gives one function the addresses of views. Threads share the functions, but
+/// the names and the order of globals must not depend on them. So an address
+/// gets its global only in `nameGlobals`, which one thread calls in order.
+class Views {
+public:
+  /// The address of the view of `variable` as `unit`, and what it points to.
+  std::pair<Value, Type> get(Emitter &emit, Variable &variable, Type unit,
+                             LLVMLayout &layout);
+  void nameGlobals(Variables &variables);
+
+private:
+  SmallVector<std::tuple<LLVM::AddressOfOp, Variable *, Type>> unnamed;
 };
 
 /// Fills in each kernel's resources and its use of memory.

@@ -168,16 +168,6 @@ llvm.func @mask_by_bit(%a: i64, %flag: i1) -> i64 {
   llvm.return %1 : i64
 }
 
-// CHECK-LABEL: @spread_bit
-// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
-// CHECK-NEXT: llvm.ashr %[[HIDDEN]],
-llvm.func @spread_bit(%a: i32) -> i32 {
-  %last = llvm.mlir.constant(31 : i32) : i32
-  %0 = llvm.shl %a, %last : i32
-  %1 = llvm.ashr %0, %last : i32
-  llvm.return %1 : i32
-}
-
 // CHECK-LABEL: @shift_difference
 // CHECK: spvk.inst BitFieldUExtract
 // CHECK: llvm.sub
@@ -188,4 +178,14 @@ llvm.func @shift_difference(%a: i64) -> i64 {
   %1 = llvm.lshr %a, %down : i64
   %2 = llvm.sub %0, %1 : i64
   llvm.return %2 : i64
+}
+
+// CHECK-LABEL: @repeated_bit
+// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
+// CHECK-NEXT: llvm.or %arg0, %[[HIDDEN]]
+llvm.func @repeated_bit(%a: i32, %flag: i1) -> i32 {
+  %0 = llvm.zext %flag : i1 to i32
+  %1 = llvm.or %a, %0 : i32
+  %2 = llvm.or %1, %0 : i32
+  llvm.return %2 : i32
 }

@@ -96,3 +96,48 @@ llvm.func @extended_index(%x: i64, %out: !llvm.ptr) {
   llvm.store %1, %out : i64, !llvm.ptr
   llvm.return
 }
+
+// CHECK-LABEL: @spread_bit
+// CHECK: llvm.shl
+// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
+// CHECK-NEXT: llvm.ashr %[[HIDDEN]],
+llvm.func @spread_bit(%a: i32) -> i32 {
+  %last = llvm.mlir.constant(31 : i32) : i32
+  %0 = llvm.shl %a, %last : i32
+  %1 = llvm.ashr %0, %last : i32
+  llvm.return %1 : i32
+}
+
+// CHECK-LABEL: @ordered_mask
+// CHECK: spvk.inst BitCount
+// CHECK: %[[UNKNOWN:.*]] = llvm.xor {{.*}} : i64
+// CHECK-NEXT: llvm.icmp "uge" %[[UNKNOWN]],
+llvm.func @ordered_mask(%flag: i1, %x: i64) -> i1 {
+  %mask = llvm.sext %flag : i1 to i64
+  %0 = llvm.icmp "uge" %mask, %x : i64
+  llvm.return %0 : i1
+}
+
+// CHECK-LABEL: @moved_bit
+// CHECK: %[[BIT:.*]] = spvk.inst BitFieldUExtract
+// CHECK-NEXT: llvm.zext %[[BIT]]
+// CHECK-NOT: llvm.mul
+// CHECK: llvm.shl
+llvm.func @moved_bit(%x: i64) -> i64 {
+  %six = llvm.mlir.constant(6 : i64) : i64
+  %three = llvm.mlir.constant(3 : i64) : i64
+  %0 = llvm.mul %x, %six : i64
+  %1 = llvm.and %0, %three : i64
+  llvm.return %1 : i64
+}
+
+// CHECK-LABEL: @short_negation
+// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
+// CHECK-NEXT: %[[SHORT:.*]] = llvm.trunc %[[HIDDEN]]
+// CHECK-NEXT: SMax(%[[SHORT]],
+llvm.func @short_negation(%a: i16, %b: i16) -> i16 {
+  %zero = llvm.mlir.constant(0 : i16) : i16
+  %0 = llvm.sub %zero, %a : i16
+  %1 = spvk.inst GL.SMax(%0, %b) : (i16, i16) -> i16
+  llvm.return %1 : i16
+}

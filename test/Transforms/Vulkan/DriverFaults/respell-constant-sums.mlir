@@ -11,3 +11,14 @@ llvm.func @sums(%x: f32) -> f32 {
   %1 = llvm.fadd %0, %x : f32
   llvm.return %1 : f32
 }
+
+llvm.mlir.global internal @half(0.5 : f32) {addr_space = 10 : i32} : f32
+
+// CHECK-LABEL: @from_table
+// CHECK: llvm.intr.fmuladd
+llvm.func @from_table() -> f32 {
+  %address = llvm.mlir.addressof @half : !llvm.ptr<10>
+  %entry = llvm.load %address : !llvm.ptr<10> -> f32
+  %sum = llvm.fadd %entry, %entry : f32
+  llvm.return %sum : f32
+}

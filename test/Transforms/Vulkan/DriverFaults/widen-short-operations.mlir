@@ -10,12 +10,12 @@ llvm.func @signed_shift(%a: i8) -> i8 {
   llvm.return %0 : i8
 }
 
-// CHECK-LABEL: @unsigned_minimum
-// CHECK-COUNT-2: spvk.inst BitFieldUExtract
-// CHECK: GL.UMin{{.*}} -> vector<2xi32>
-llvm.func @unsigned_minimum(%a: vector<2xi16>, %b: vector<2xi16>) -> vector<2xi16> {
-  %0 = spvk.inst GL.UMin(%a, %b) : (vector<2xi16>, vector<2xi16>) -> vector<2xi16>
-  llvm.return %0 : vector<2xi16>
+// CHECK-LABEL: @byte_minimum
+// CHECK-COUNT-2: spvk.inst BitFieldSExtract
+// CHECK: GL.SMin{{.*}} -> vector<2xi32>
+llvm.func @byte_minimum(%a: vector<2xi8>, %b: vector<2xi8>) -> vector<2xi8> {
+  %0 = spvk.inst GL.SMin(%a, %b) : (vector<2xi8>, vector<2xi8>) -> vector<2xi8>
+  llvm.return %0 : vector<2xi8>
 }
 
 // CHECK-LABEL: @extension
@@ -54,4 +54,17 @@ llvm.func @counter(%a: i8) -> i8 {
 ^exit:
   %0 = llvm.sub %a, %next : i8
   llvm.return %0 : i8
+}
+
+// These come out right, and would be slower on 32 bits.
+// CHECK-LABEL: @left_alone
+// CHECK-NOT: i32
+// CHECK: llvm.return
+llvm.func @left_alone(%buffer: !llvm.ptr<11>, %a: i16) -> i16 {
+  %zero = llvm.mlir.constant(0 : i16) : i16
+  %0 = llvm.load %buffer : !llvm.ptr<11> -> i16
+  %1 = llvm.icmp "slt" %0, %zero : i16
+  %2 = spvk.inst GL.SMin(%0, %a) : (i16, i16) -> i16
+  %3 = llvm.select %1, %a, %2 : i1, i16
+  llvm.return %3 : i16
 }
