@@ -260,8 +260,9 @@ void PipelineBuilder::addOpenCL() {
   LinkLibraryPassOptions library;
   library.forOpenCL = true;
   add(createLinkLibraryPass(library));
-  if (!target.allows(Capability::GenericPointer))
-    add(createTagGenericPointersPass());
+  add(target.allows(Capability::GenericPointer)
+          ? createGuardGenericAtomicsPass()
+          : createTagGenericPointersPass());
   add(createDescribeKernelsPass({/*onlyIfNeeded=*/!options.reflect}));
   add(createDescribeWarpsPass());
   // Legalization makes aggregates of some arguments, so this comes after it.

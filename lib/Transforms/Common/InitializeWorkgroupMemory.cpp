@@ -35,6 +35,7 @@ public:
 
 private:
   SmallVector<LLVM::GlobalOp> findVariables(LLVM::LLVMFuncOp kernel);
+  void stopExporting(const SetVector<LLVM::GlobalOp> &variables);
   LLVM::GlobalOp getConstantCopy(LLVM::GlobalOp variable);
   void storeTogether(Emitter &emit, LLVM::GlobalOp variable,
                      GroupPosition position);
@@ -164,6 +165,23 @@ static void dropUnreadInitializers(mlir::ModuleOp module) {
       makeUndefined(global);
 }
 
+/// A kernel in another binary would not store the initial values. So it must
+/// fail to link with `variables`, and with the functions that lead to them.
+void Initializer::stopExporting(const SetVector<LLVM::GlobalOp> &variables) {
+  auto namesVariable = [&](Operation &op) {
+    auto address = dyn_cast<LLVM::AddressOfOp>(op);
+    return address &&
+           variables.contains(graph.getSymbols().lookup<LLVM::GlobalOp>(
+               address.getGlobalNameAttr().getAttr()));
+  };
+  DenseSet<Operation *> users = graph.findRunning(namesVariable);
+  for (LLVM::LLVMFuncOp function : graph.getOthers())
+    if (users.contains(function))
+      function.setLinkage(LLVM::Linkage::Internal);
+  for (LLVM::GlobalOp variable : variables)
+    variable.setLinkage(LLVM::Linkage::Internal);
+}
+
 void Initializer::run() {
   SmallVector<SmallVector<LLVM::GlobalOp>> variablesByKernel;
   for (LLVM::LLVMFuncOp kernel : graph.getKernels())
@@ -191,6 +209,7 @@ void Initializer::run() {
     stored.insert_range(variables);
   }
   llvm::for_each(stored, makeUndefined);
+  stopExporting(stored);
   dropUnreadInitializers(module);
 }
 

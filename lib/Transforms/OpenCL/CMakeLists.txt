@@ -1,6 +1,7 @@
 spv_add_library(SpvOpenCLTransforms
   AddCheckedEntries.cpp
   AddVariableCopier.cpp
+  GuardGenericAtomics.cpp
   PrepareKernels.cpp
   TagGenericPointers.cpp
 

@@ -26,3 +26,11 @@ llvm.func spir_kernelcc @plain() {
   %0 = llvm.mlir.addressof @blank : !llvm.ptr<3>
   llvm.return
 }
+
+// A kernel in another binary would find the counter undefined.
+// CHECK: llvm.func internal @exported
+llvm.func @exported() -> i32 {
+  %0 = llvm.mlir.addressof @counter : !llvm.ptr<3>
+  %1 = llvm.load %0 : !llvm.ptr<3> -> i32
+  llvm.return %1 : i32
+}

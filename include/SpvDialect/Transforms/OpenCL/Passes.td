@@ -6,6 +6,15 @@
 
 include "SpvDialect/Kernel/IR/Forms.td"
 
+def GuardGenericAtomicsPass : KernelPass<"spv-guard-generic-atomics",
+    needs = Legal> {
+  let summary = "Tests whether an atomic's generic pointer is private";
+  let details = [{
+    An atomic that may be on private memory gets a copy that plainly is, and a
+    branch chooses between the two.
+  }];
+}
+
 def TagGenericPointersPass : KernelPass<"spv-tag-generic-pointers",
     needs = Legal> {
   let summary = "Emulates generic pointers for a kernel's target that lacks them";

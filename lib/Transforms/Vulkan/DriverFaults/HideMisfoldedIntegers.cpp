@@ -11,9 +11,8 @@
 //   sext(x) << 31, from i32         It multiplies by -2^31.
 //   trunc(fptoui x to i64)          It converts to 32 bits, which saturates.
 //   min(min(a, -x), b), not on i64  It drops the negation.
-//   (c ? -1 : 0) >= x, unsigned     It takes an i64 for signed, if it finds x =
-//   0. for (; i < C; i += LARGE)       It unrolls as if C - i could not
-//   overflow.
+//   (c ? -1 : 0) >= x, unsigned     If it finds x to be 0, it reads a sign.
+//   for (; i < C; i += LARGE)       It unrolls as if C - i could not overflow.
 //
 // The driver also finds them after inlining, and after moving operations past
 // each other. So the searches here follow a value back to where it may start.
@@ -244,21 +243,23 @@ static bool testsCarry(Operation *op) {
   return sum && llvm::is_contained(sum->getOperands(), op->getOperand(1));
 }
 
-/// Whether `value` is one of two constants of type i64.
-static bool isLongChoice(Value value) {
+/// Whether `value` is one of two constants, of which one has its top bit set.
+static bool isNegativeChoice(Value value) {
   Operation *op = value.getDefiningOp();
-  if (!isa_and_present<LLVM::SExtOp, LLVM::SelectOp>(op) ||
-      !hasWidth(value, 64))
+  if (isa_and_present<LLVM::SExtOp>(op))
+    return hasWidth(op->getOperand(0), 1);
+  if (!isa_and_present<LLVM::SelectOp>(op))
     return false;
-  return isa<LLVM::SExtOp>(op)
-             ? hasWidth(op->getOperand(0), 1)
-             : llvm::all_of(op->getOperands().drop_front(), getConstant);
+  std::optional<APInt> first = getConstant(op->getOperand(1));
+  std::optional<APInt> second = getConstant(op->getOperand(2));
+  return first && second && (*first | *second).isNegative();
 }
 
 /// Whether `op` compares such a choice without a sign.
-static bool ordersLongChoice(Operation *op) {
+static bool ordersNegativeChoice(Operation *op) {
   auto test = dyn_cast<LLVM::ICmpOp>(op);
-  return test && llvm::any_of(op->getOperands(), isLongChoice) &&
+  return test && !hasWidth(test.getLhs(), 1) &&
+         llvm::any_of(op->getOperands(), isNegativeChoice) &&
          withSign(test.getPredicate(), true) != test.getPredicate();
 }
 
@@ -269,7 +270,7 @@ static DenseSet<Operation *> findMisfolded(ModuleOp module) {
     bool isSpread = source && getMovedBit(op).first &&
                     llvm::any_of(op->getUsers(), llvm::IsaPred<LLVM::AShrOp>);
     return (source && (isSpread || mayComeFromOtherWidth(source))) ||
-           isMisfoldedNegation(op) || ordersLongChoice(op) ||
+           isMisfoldedNegation(op) || ordersNegativeChoice(op) ||
            convertsToUnsignedLong(op) || scalesBySignBit(op);
   };
   // Another function may compare what this one passes or returns.
@@ -340,7 +341,7 @@ static Rewrite respell(Emitter &emit, Operation *op) {
   }
   if (isa<LLVM::ICmpOp>(op)) {
     for (OpOperand &operand : op->getOpOperands())
-      if (isLongChoice(operand.get()))
+      if (isNegativeChoice(operand.get()))
         operand.set(makeUnknown(emit, operand.get()));
     return Rewrite::keep();
   }

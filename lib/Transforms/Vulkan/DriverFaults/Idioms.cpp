@@ -103,6 +103,12 @@ static Signs findSigns(Value value, unsigned depth = 4) {
   return signs;
 }
 
+/// Whether `value` is either zero or all ones.
+static bool isMask(Value value) {
+  Signs signs = findSigns(value);
+  return signs.size() == 2 && !signs.contains(1);
+}
+
 static void findThreeWayComparison(Value value, Parts &parts) {
   Operation *op = getMaker<LLVM::AddOp, LLVM::SubOp, LLVM::OrOp>(value);
   if ((!op && !isChoice(value)) || findSigns(value).size() != 3)
@@ -135,9 +141,7 @@ static void findChosenLimit(Value value, Parts &parts) {
   if (Operation *op = getMaker<LLVM::AndOp, LLVM::OrOp>(value))
     operands = {&op->getOpOperand(0), &op->getOpOperand(1)};
   if (llvm::none_of(operands, [](OpOperand *operand) {
-        Signs signs = findSigns(operand->get());
-        return isLimit(operand->get()) ||
-               (signs.size() == 2 && !signs.contains(1));
+        return isLimit(operand->get()) || isMask(operand->get());
       }))
     return;
   for (OpOperand *operand : operands)
@@ -319,8 +323,12 @@ static Value getSwapped(Value value) {
       join ? getMaker<LLVM::ShlOp>(join->getOperand(0)) : nullptr;
   if (!shift)
     return {};
-  Operation *mask = getMaker<LLVM::AndOp>(shift->getOperand(0));
-  return (mask ? mask : shift)->getOperand(0);
+  // The mask may have become a truncation and an extension.
+  value = shift->getOperand(0);
+  if (Operation *extension = getMaker<LLVM::ZExtOp>(value))
+    value = extension->getOperand(0);
+  Operation *mask = getMaker<LLVM::AndOp, LLVM::TruncOp>(value);
+  return mask ? mask->getOperand(0) : value;
 }
 
 /// The last step of a longer swap, which the driver shortens to two bytes if
@@ -362,7 +370,7 @@ static void findMagnitude(Value value, Parts &parts) {
       parts.insert(choice);
   if (Operation *op = getMaker<LLVM::XOrOp>(value))
     for (OpOperand &operand : op->getOpOperands())
-      if (shiftsAllButOneBit<LLVM::AShrOp>(operand.get().getDefiningOp()))
+      if (isMask(operand.get()))
         parts.insert(&operand);
 }
 

@@ -189,3 +189,16 @@ llvm.func @repeated_bit(%a: i32, %flag: i1) -> i32 {
   %2 = llvm.or %1, %0 : i32
   llvm.return %2 : i32
 }
+
+// CHECK-LABEL: @magnitude_by_mask
+// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
+// CHECK-NEXT: llvm.xor %arg0, %[[HIDDEN]]
+llvm.func @magnitude_by_mask(%a: i32) -> i32 {
+  %last = llvm.mlir.constant(63 : i64) : i64
+  %0 = llvm.sext %a : i32 to i64
+  %1 = llvm.ashr %0, %last : i64
+  %sign = llvm.trunc %1 : i64 to i32
+  %2 = llvm.xor %a, %sign : i32
+  %3 = llvm.sub %2, %sign : i32
+  llvm.return %3 : i32
+}
