@@ -308,7 +308,9 @@ void PipelineBuilder::addVulkanBuiltins() {
 void PipelineBuilder::addVulkanMemory() {
   // Builtins that take a pointer have by now become loads and stores.
   add(createPromoteAllocasPass());
-  add(createDescribeKernelsPass());
+  // The lowering of pointers measures the memory, once it has laid that out.
+  add(createDescribeKernelsPass(
+      {/*onlyIfNeeded=*/false, /*measureMemory=*/false}));
   add(createDescribeWarpsPass());
   LowerKernelArgumentsPassOptions arguments;
   arguments.buffers = options.buffers;

@@ -8,9 +8,11 @@
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 
-/// Huge pages, none of which goes back to the system before the process ends.
+/// No page goes back to the system before the process ends. It does not ask for
+/// huge pages: in a virtual machine, one can take longer to get than a small
+/// kernel takes to compile.
 // NOLINTNEXTLINE(readability-identifier-naming)
-const char *malloc_conf = "thp:always,dirty_decay_ms:-1,oversize_threshold:0";
+const char *malloc_conf = "dirty_decay_ms:-1,oversize_threshold:0";
 
 /// jemalloc maps memory in a way that the kernel never refuses. This limit
 /// makes a damaged count in the input fail to allocate, and not fill the

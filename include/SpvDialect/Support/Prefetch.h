@@ -41,13 +41,30 @@ void followLists(SmallVectorImpl<Node *> &cursors, size_t budget, Visit visit) {
     cursors.truncate(kept);
   }
 }
+
+/// Follows the lists of ops that start at `ops`.
+inline void prefetchLists(SmallVectorImpl<Operation *> &ops) {
+  constexpr size_t kMaxOps = 8192;
+  // An op's results lie before it, and its properties and operands after it.
+  followLists(ops, kMaxOps, [](Operation *op) {
+    LLVM_PREFETCH(reinterpret_cast<char *>(op) - 1, 0, 3);
+    LLVM_PREFETCH(reinterpret_cast<char *>(op + 2) - 1, 0, 3);
+  });
+}
+
+inline void addFirstOp(Block *block, SmallVectorImpl<Operation *> &ops) {
+  if (block->empty())
+    return;
+  ops.push_back(&block->front());
+  LLVM_PREFETCH(ops.back(), 0, 3);
+}
 } // namespace detail
 
 /// Brings the ops in the bodies of `parents` into the cache, as far as they
 /// fit.
 template <typename OpType>
 void prefetchBodies(ArrayRef<OpType> parents) {
-  constexpr size_t kMaxBlocks = 1024, kMaxOps = 8192;
+  constexpr size_t kMaxBlocks = 1024;
   SmallVector<Block *, kPrefetchedTogether> blocks;
   for (Operation *parent : parents)
     for (Region &region : parent->getRegions())
@@ -56,17 +73,9 @@ void prefetchBodies(ArrayRef<OpType> parents) {
   if (blocks.size() < 2)
     return;
   SmallVector<Operation *, 256> ops;
-  detail::followLists(blocks, kMaxBlocks, [&](Block *block) {
-    if (block->empty())
-      return;
-    ops.push_back(&block->front());
-    LLVM_PREFETCH(ops.back(), 0, 3);
-  });
-  // An op's results lie before it, and its properties and operands after it.
-  detail::followLists(ops, kMaxOps, [](Operation *op) {
-    LLVM_PREFETCH(reinterpret_cast<char *>(op) - 1, 0, 3);
-    LLVM_PREFETCH(reinterpret_cast<char *>(op + 2) - 1, 0, 3);
-  });
+  detail::followLists(blocks, kMaxBlocks,
+                      [&](Block *block) { detail::addFirstOp(block, ops); });
+  detail::prefetchLists(ops);
 }
 
 /// A copy of a range of ops, which prefetches their bodies as a loop goes
@@ -110,6 +119,34 @@ auto mapInParallel(ArrayRef<OpType> parents, Compute compute) {
   SmallVector<decltype(compute(parents.front())), 1> results(parents.size());
   forEachBatch(parents, [&](ArrayRef<OpType> batch) {
     llvm::transform(batch, &results[batch.begin() - parents.begin()], compute);
+  });
+  return results;
+}
+
+/// This many everyday blocks fit in the cache together.
+inline constexpr size_t kBlocksInRun = 512;
+
+/// Whether `mapRuns` is worth its cost.
+inline bool isLarge(Region &region) {
+  return llvm::hasNItemsOrMore(region, 2 * kBlocksInRun);
+}
+
+/// What `compute` gives for each run of the blocks of `region`. Threads share
+/// the runs, and prefetch their ops.
+template <typename Compute>
+auto mapRuns(Region &region, Compute compute) {
+  auto blocks = llvm::to_vector(llvm::make_pointer_range(region));
+  SmallVector<decltype(compute(ArrayRef(blocks))), 0> results(
+      llvm::divideCeil(blocks.size(), kBlocksInRun));
+  parallelFor(region.getContext(), 0, results.size(), [&](size_t index) {
+    auto run = ArrayRef(blocks)
+                   .drop_front(index * kBlocksInRun)
+                   .take_front(kBlocksInRun);
+    SmallVector<Operation *, kBlocksInRun> ops;
+    for (Block *block : run)
+      detail::addFirstOp(block, ops);
+    detail::prefetchLists(ops);
+    results[index] = compute(run);
   });
   return results;
 }

@@ -383,6 +383,9 @@ LogicalResult FunctionTranslator::translate(Operation *op) {
 }
 
 LogicalResult FunctionTranslator::createBlocks(ArrayRef<Block *> order) {
+  firstBlocks.reserve(order.size());
+  lastBlocks.reserve(order.size());
+  values.reserve(2 * order.size());
   for (Block *block : order) {
     Block *made = firstBlocks[block] = &result.getBody().emplaceBlock();
     for (BlockArgument argument : block->getArguments()) {

@@ -52,8 +52,10 @@ Liveness::Liveness(Region &body) {
   for (Block &block : llvm::drop_begin(body))
     if (!block.args_empty() && hasPlainEdges(&block))
       blocksWithPhis.insert(&block);
-  for (Operation &op : body.getOps())
-    markRoots(op);
+  for (Block &block : body)
+    for (Operation &op : block)
+      markRoots(op);
+  live.reserve(removable.size() + blocksWithPhis.size());
   while (!open.empty()) {
     Value value = open.pop_back_val();
     if (Operation *op = value.getDefiningOp())

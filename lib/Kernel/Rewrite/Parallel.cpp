@@ -25,17 +25,32 @@ void spv::forEachShare(ModuleOp module,
 }
 
 /// Unlike `Operation::walk`, this makes no call for an op without regions.
-static void findNested(Operation *parent,
-                       function_ref<bool(Operation *)> matches,
-                       SmallVectorImpl<Operation *> &found) {
-  for (Region &region : parent->getRegions())
-    for (Block &block : region)
-      for (Operation &op : block) {
-        if (matches(&op))
-          found.push_back(&op);
-        if (op.getNumRegions())
-          findNested(&op, matches, found);
-      }
+static void findInBlock(Block &block, function_ref<bool(Operation *)> matches,
+                        SmallVectorImpl<Operation *> &found) {
+  for (Operation &op : block) {
+    if (matches(&op))
+      found.push_back(&op);
+    if (op.getNumRegions())
+      spv::findNested(&op, matches, found);
+  }
+}
+
+void spv::findNested(Operation *parent, function_ref<bool(Operation *)> matches,
+                     SmallVectorImpl<Operation *> &found) {
+  auto search = [&](ArrayRef<Block *> run) {
+    SmallVector<Operation *, 0> own;
+    for (Block *block : run)
+      findInBlock(*block, matches, own);
+    return own;
+  };
+  for (Region &region : parent->getRegions()) {
+    if (isLarge(region))
+      for (ArrayRef<Operation *> own : mapRuns(region, search))
+        llvm::append_range(found, own);
+    else
+      for (Block &block : region)
+        findInBlock(block, matches, found);
+  }
 }
 
 SmallVector<Operation *> spv::findOps(ArrayRef<Operation *> roots,

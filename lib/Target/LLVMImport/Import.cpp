@@ -13,6 +13,7 @@
 #include "SpvDialect/Target/LLVMImport/Import.h"
 
 #include "ImportDetail.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Support/Recovery.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
@@ -28,23 +29,31 @@ using namespace mlir;
 using namespace mlir::spv;
 using namespace mlir::spv::detail;
 
+/// Verifies what is nested in `op`, and then `op` itself.
+static LogicalResult verifyTree(Operation *op) {
+  auto isValid = [](Block &block) {
+    return llvm::all_of(
+        block, [](Operation &inner) { return succeeded(verifyTree(&inner)); });
+  };
+  auto areValid = [&](ArrayRef<Block *> run) {
+    return llvm::all_of(llvm::make_pointee_range(run), isValid);
+  };
+  for (Region &region : op->getRegions())
+    if (isLarge(region) ? llvm::is_contained(mapRuns(region, areValid), false)
+                        : !llvm::all_of(region, isValid))
+      return failure();
+  OperationName name = op->getName();
+  return failure(
+      failed(name.verifyInvariants(op)) ||
+      (op->getNumRegions() && failed(name.verifyRegionInvariants(op))));
+}
+
 /// Verifies as `mlir::verify` does, but does not compute dominance again, since
 /// LLVM's verifier has checked it in the same control-flow graph.
 static LogicalResult verifyOperations(ModuleOp module) {
-  auto verifyAll = [](Operation *symbol) {
-    return failure(symbol
-                       ->walk([](Operation *op) {
-                         OperationName name = op->getName();
-                         return WalkResult(failure(
-                             failed(name.verifyInvariants(op)) ||
-                             (op->getNumRegions() &&
-                              failed(name.verifyRegionInvariants(op)))));
-                       })
-                       .wasInterrupted());
-  };
   auto symbols = llvm::to_vector(llvm::make_pointer_range(module.getOps()));
   return failure(failed(failableParallelForEach(module.getContext(), symbols,
-                                                verifyAll)) ||
+                                                verifyTree)) ||
                  failed(verify(module, /*verifyRecursively=*/false)));
 }
 

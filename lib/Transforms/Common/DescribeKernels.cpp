@@ -198,7 +198,9 @@ struct DescribeKernels : impl::DescribeKernelsPassBase<DescribeKernels> {
     shared.destructors = listInOrder(graph, spvk::kDestructor);
     spvk::kABI.set(module, shared);
 
-    MemoryMeter meter(graph, layout);
+    std::optional<MemoryMeter> meter;
+    if (measureMemory)
+      meter.emplace(graph, layout);
     ArgumentDescriber describer(graph, layout);
     DenseMap<Operation *, SubgroupNeeds> needs = findSubgroupNeeds(graph, ops);
     for (LLVM::LLVMFuncOp function : prefetched(graph.getKernels())) {
@@ -212,7 +214,7 @@ struct DescribeKernels : impl::DescribeKernelsPassBase<DescribeKernels> {
       addRequiredSizes(function, kernel);
       kernel.minSubgroupSize = needs.lookup(function).minSize;
       kernel.needsFullSubgroups = needs.lookup(function).mustBeFull;
-      MemoryUse use = meter.measure(function);
+      MemoryUse use = meter ? meter->measure(function) : MemoryUse();
       kernel.privateSize = use.privateSize;
       kernel.workgroupSize = use.workgroupSize;
       spvk::kEntryPoint.set(function, kernel);

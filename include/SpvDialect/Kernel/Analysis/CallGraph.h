@@ -8,6 +8,7 @@
 #define SPVDIALECT_KERNEL_ANALYSIS_CALLGRAPH_H
 
 #include "SpvDialect/Kernel/IR/Ops.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Support/Prefetch.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -43,12 +44,9 @@ public:
 
   /// The calls of definitions under `root`, in order.
   SmallVector<Call> findCalls(Operation *root) const {
-    SmallVector<Call> calls;
-    root->walk([&](Call call) {
-      if (getCallee(call))
-        calls.push_back(call);
-    });
-    return calls;
+    SmallVector<Operation *> calls;
+    findNested(root, [&](Operation *op) { return bool(getCallee(op)); }, calls);
+    return llvm::map_to_vector(calls, llvm::CastTo<Call>);
   }
 
   Callers findCallers() const {

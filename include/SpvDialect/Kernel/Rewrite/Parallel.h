@@ -30,6 +30,9 @@ SmallVector<Operation *> findOps(ArrayRef<Operation *> roots,
 /// Does the same for all that is nested in `module`.
 SmallVector<Operation *> findOps(mlir::ModuleOp module,
                                  function_ref<bool(Operation *)> matches);
+/// Does the same for all that is nested in `parent`, and appends to `found`.
+void findNested(Operation *parent, function_ref<bool(Operation *)> matches,
+                SmallVectorImpl<Operation *> &found);
 
 } // namespace mlir::spv
 

@@ -190,7 +190,9 @@ def DescribeKernelsPass : KernelPass<"spv-describe-kernels"> {
   }];
   let options = [
     Option<"onlyIfNeeded", "only-if-needed", "bool", "false",
-           "Do nothing if the signatures tell a host all that it needs">
+           "Do nothing if the signatures tell a host all that it needs">,
+    Option<"measureMemory", "measure-memory", "bool", "true",
+           "Give each kernel's use of memory">
   ];
 }
 

@@ -67,11 +67,18 @@ static void unroll(const Loop &loop, const Counter &counter) {
   Block *head = emit.createBlock(body, body->getArgumentTypes(), locations);
   Block *copies = emit.createBlock(body);
   SmallVector<Value> state(head->getArguments());
+  Operation *exit = body->getTerminator();
+  IRMapping mapping;
   for (unsigned copy = 0; copy < kCopies; ++copy) {
-    IRMapping mapping;
     mapping.map(body->getArguments(), state);
-    for (Operation &op : body->without_terminator())
-      emit.clone(op, mapping);
+    for (Operation &op : body->without_terminator()) {
+      // The copies share their constants, and have no test.
+      bool isShared = copy > 0 && op.hasTrait<OpTrait::ConstantLike>();
+      bool isTest =
+          op.hasOneUse() && &*op.use_begin() == &exit->getOpOperand(0);
+      if (!isShared && !isTest)
+        emit.clone(op, mapping);
+    }
     for (auto [value, phi] : llvm::zip_equal(state, body->getArguments()))
       value = mapping.lookupOrDefault(loop.getNext(phi).get());
   }

@@ -280,6 +280,13 @@ struct InlinePointerCalls
     : impl::InlinePointerCallsPassBase<InlinePointerCalls> {
   using Base::Base;
   LogicalResult run(ModuleOp module) override {
+    // Most front ends have inlined everything.
+    auto definitions = llvm::make_filter_range(
+        module.getOps<LLVM::LLVMFuncOp>(),
+        [](LLVM::LLVMFuncOp function) { return !function.isExternal(); });
+    if (!definitions.empty() && llvm::all_of(definitions, isKernel) &&
+        findOps(module, llvm::IsaPred<LLVM::CallOp>).empty())
+      return success();
     return Inliner(module, growthLimit, leastSaving).run();
   }
 };
