@@ -349,10 +349,9 @@ void PipelineBuilder::addVulkanValues() {
   add(createRespellConstantSumsPass());
   SmallVector<unsigned> missing = getMissingIntegerWidths();
   add(createLowerShaderOperationsPass({missing}));
-  // Every pass above may emit the operations that these two keep from drivers.
+  // Every pass above may emit the divisions that this keeps from drivers.
   if (!llvm::is_contained(missing, 64))
     add(createLowerLongDivisionPass());
-  add(createWidenShortOperationsPass({missing}));
   // Every pass before the emulation may emit integers of any legal width.
   if (!missing.empty())
     add(createEmulateIntegersPass({missing}));
@@ -363,6 +362,7 @@ void PipelineBuilder::addTranslation() {
     add(createCleanUpPass());
   // Folding uncovers patterns that drivers get wrong.
   if (target.isVulkan()) {
+    add(createWidenShortOperationsPass());
     // This looks for idioms whose parts the next pass respells.
     add(createHideOperandsPass());
     add(createHideMisfoldedIntegersPass());

@@ -87,6 +87,9 @@ std::optional<APInt> spv::evaluateIntegers(Operation *op,
 }
 
 static Value foldComparison(LLVM::ICmpOp op) {
+  if (op.getLhs() == op.getRhs())
+    return Emitter(op).constant(
+        op.getType(), holds(op.getPredicate(), APInt(1, 0), APInt(1, 0)));
   if (!getConstant(op.getLhs()) || !getConstant(op.getRhs()))
     return nullptr;
   return Emitter(op).compare(op.getPredicate(), op.getLhs(), op.getRhs());

@@ -63,3 +63,11 @@ llvm.func @known_branch(%x: i32, %y: i32) -> i32 {
 ^end(%result: i32):
   llvm.return %result : i32
 }
+
+// CHECK-LABEL: @compared_with_itself
+// CHECK-NEXT: %[[TRUE:.*]] = llvm.mlir.constant(true)
+// CHECK-NEXT: llvm.return %[[TRUE]]
+llvm.func @compared_with_itself(%x: i32) -> i1 {
+  %0 = llvm.icmp "ule" %x, %x : i32
+  llvm.return %0 : i1
+}

@@ -290,7 +290,6 @@ def WidenShortOperationsPass : KernelPass<"spv-widen-short-operations",
   let details = [{
     NVIDIA's driver gets many of these wrong on 8 and 16 bits. No result changes.
   }];
-  let options = [MissingWidths];
 }
 
 def HideOperandsPass : KernelPass<"spv-hide-operands",

@@ -212,21 +212,26 @@ static void findUndoneProduct(Value value, Parts &parts) {
 //===----------------------------------------------------------------------===//
 
 /// Whether the driver may find that `value` is 0 or 1, by `depth` ops.
-static bool mayBeBit(Value value, unsigned depth = 4) {
+static bool mayBeBit(Value value, unsigned depth = 6) {
   if (Signs signs = findSigns(value, 1); !signs.empty())
     return !signs.contains(-1);
   if (depth == 0)
     return false;
   auto mayBe = [&](Value source) { return mayBeBit(source, depth - 1); };
-  if (Operation *op = getMaker<LLVM::OrOp, LLVM::XOrOp>(value))
+  if (Operation *op = getMaker<LLVM::OrOp, LLVM::XOrOp, LLVM::AddOp>(value))
     return llvm::all_of(op->getOperands(), mayBe);
+  if (Operation *op = value.getDefiningOp(); getInst(op) == Inst::BitCount)
+    return mayBe(op->getOperand(0));
   if (Operation *op = getMaker<LLVM::AndOp>(value))
     return llvm::any_of(op->getOperands(), mayBe);
-  if (Operation *op = getMaker<LLVM::ZExtOp, LLVM::SExtOp, LLVM::TruncOp,
-                               LLVM::SubOp, LLVM::UDivOp, LLVM::URemOp>(value))
+  if (Operation *op =
+          getMaker<LLVM::ZExtOp, LLVM::SExtOp, LLVM::TruncOp, LLVM::SubOp,
+                   LLVM::LShrOp, LLVM::UDivOp, LLVM::URemOp>(value))
     return mayBe(op->getOperand(0));
-  return llvm::any_of(getChoices(value),
-                      [&](OpOperand *choice) { return mayBe(choice->get()); });
+  // Choices have more operands, so their search ends sooner.
+  return llvm::any_of(getChoices(value), [&](OpOperand *choice) {
+    return mayBeBit(choice->get(), depth / 2);
+  });
 }
 
 /// `x & bit`. HideMisfoldedIntegers.cpp deals with a constant bit.

@@ -19,7 +19,6 @@
 
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
-#include "SpvDialect/Transforms/Legalize/Steps.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
 namespace mlir::spv {
@@ -37,7 +36,8 @@ static bool isShort(Type type) {
 
 static bool isFaultProne(Operation *op) {
   using namespace LLVM;
-  // The hardware has these for 16 bits, where they come out right.
+  // The hardware has these for 16 bits, and they would be three times slower on
+  // 32. HideMisfoldedIntegers.cpp avoids their one fault.
   if (llvm::is_contained({Inst::GL_SMin, Inst::GL_SMax}, getInst(op)))
     return getWidth(op->getResult(0)) != 16;
   return llvm::is_contained(kSignedInstructions, getInst(op)) ||
@@ -72,8 +72,8 @@ static bool isCountable(Value value) {
          llvm::any_of(incoming, steps);
 }
 
-/// Extends `value` so that the driver's optimizer does not know its range, but
-/// its code generator does. After a load that costs nothing.
+/// Extends `value`, and hides that from the driver's optimizer. Its code
+/// generator still makes one instruction of a load and this extension.
 static Value extendAndHide(Emitter &emit, Value value, bool isSigned) {
   return hideInteger(emit, emit.resize(value, 32, isSigned));
 }
@@ -118,10 +118,7 @@ static Rewrite widenOperation(Emitter &emit, Operation *op) {
 namespace {
 struct WidenShortOperations
     : RewritingPass<impl::WidenShortOperationsPassBase<WidenShortOperations>> {
-  using RewritingPass::RewritingPass;
-
   Outcome rewrite(ModuleOp module) override {
-    legalize::IntegerWidths widths(missingWidths);
     auto isMishandled = [&](Operation *op) {
       if (!isFaultProne(op))
         return false;
@@ -131,8 +128,7 @@ struct WidenShortOperations
       return llvm::any_of(
           op->getOperands().take_front(isa<LLVM::SwitchOp>(op) ? 1 : SIZE_MAX),
           [&](Value operand) {
-            return isShort(operand.getType()) &&
-                   !widths.lacks(operand.getType()) && !isCountable(operand) &&
+            return isShort(operand.getType()) && !isCountable(operand) &&
                    !(isHarmless && isLoaded(operand));
           });
     };

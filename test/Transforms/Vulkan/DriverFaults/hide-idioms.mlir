@@ -202,3 +202,13 @@ llvm.func @magnitude_by_mask(%a: i32) -> i32 {
   %3 = llvm.sub %2, %sign : i32
   llvm.return %3 : i32
 }
+
+// CHECK-LABEL: @mask_by_count
+// CHECK: %[[HIDDEN:.*]] = spvk.inst BitFieldUExtract
+// CHECK-NEXT: llvm.and %arg0, %[[HIDDEN]]
+llvm.func @mask_by_count(%a: i32, %flag: i1) -> i32 {
+  %0 = llvm.zext %flag : i1 to i32
+  %1 = spvk.inst BitCount(%0) : (i32) -> i32
+  %2 = llvm.and %a, %1 : i32
+  llvm.return %2 : i32
+}
