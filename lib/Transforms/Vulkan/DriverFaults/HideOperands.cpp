@@ -6,7 +6,7 @@
 //
 // NVIDIA's driver mishandles these operands:
 //
-//   A constant -0.0 in a phi                   It may become +0.0.
+//   A constant -0.0 in a phi or a select       It may become +0.0.
 //   A boolean that a loop passes back, but     The driver crashes.
 //   that the loop's body did not compute
 //
@@ -59,9 +59,14 @@ static void findMishandled(Block &block, DominanceInfo &dominance,
         return dominance.dominates(&block, from);
       }))
     found.insert_range(ofPhis);
-  for (Operation &op : block)
+  for (Operation &op : block) {
     for (Value result : op.getResults())
       findIdiomParts(result, found);
+    if (isa<LLVM::SelectOp>(op))
+      for (OpOperand &operand : op.getOpOperands())
+        if (isNegativeZero(operand.get()))
+          found.insert(&operand);
+  }
   for (BlockOperand &edge : block.back().getBlockOperands())
     for (OpOperand &operand : getPassed(edge))
       if (isNegativeZero(operand.get()) ||
@@ -73,6 +78,15 @@ static Value hide(Emitter &emit, Value value) {
   if (getWidth(value) == 1)
     return emit.ne(extractBits(emit, value, 0, 1), 0);
   return emit.bitcast(hideInteger(emit, emit.toBits(value)), value.getType());
+}
+
+/// The driver's code generator would find a hidden constant again, so the
+/// choice is made between integers.
+static Value selectBits(Emitter &emit, LLVM::SelectOp select) {
+  Value ifTrue = emit.toBits(select.getTrueValue());
+  Value bits = emit.select(select.getCondition(), ifTrue,
+                           emit.toBits(select.getFalseValue()));
+  return emit.bitcast(hideInteger(emit, bits), select.getType());
 }
 
 namespace {
@@ -95,7 +109,10 @@ struct HideOperands : RewritingPass<impl::HideOperandsPassBase<HideOperands>> {
       return Outcome::Unchanged;
     return expandOps(
         module, [&](Operation *op) { return found.contains(op); },
-        [&](Emitter &emit, Operation *op) {
+        [&](Emitter &emit, Operation *op) -> Rewrite {
+          if (auto select = dyn_cast<LLVM::SelectOp>(op);
+              select && isa<FloatType>(getLaneType(select.getType())))
+            return selectBits(emit, select);
           for (OpOperand *operand : found.at(op))
             operand->set(hide(emit, operand->get()));
           return Rewrite::keep();
