@@ -12,6 +12,7 @@ spv_add_library(SpvCompiler
   Pipeline.cpp
   SelectEntryPoints.cpp
   SelectKernels.cpp
+  VerifyLowered.cpp
 
   PCH LLVMDialect
   DEPENDS SpvCompilerPassesIncGen

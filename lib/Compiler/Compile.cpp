@@ -26,8 +26,9 @@ using spv::CompiledModule;
 using spv::CompileOptions;
 using spv::detail::Content;
 
-/// Lowers a verified module to an `spv.module`, and verifies the result.
-static LogicalResult lower(ModuleOp module, const CompileOptions &options) {
+/// Lowers a verified module to an `spv.module`. Gives what the module held.
+static FailureOr<Content> lower(ModuleOp module,
+                                const CompileOptions &options) {
   FailureOr<Content> content = spv::detail::classify(module, options);
   if (failed(content))
     return failure();
@@ -38,15 +39,20 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options) {
     return failure();
   if (failed(manager.run(module)))
     return failure();
-  return *content == Content::Spv ? success() : verify(module);
+  return content;
 }
 
-static FailureOr<CompiledModule> emit(ModuleOp root,
+/// `content` is what `root` held before its lowering.
+static FailureOr<CompiledModule> emit(ModuleOp root, Content content,
                                       const CompileOptions &options) {
   CompiledModule result;
   spv::ModuleOp module = spv::findModule(root);
-  if (!module || failed(spv::serialize(module, result.words,
-                                       {/*checkRequirements=*/false})))
+  auto serialize = [&] {
+    return spv::serialize(module, result.words, {/*checkRequirements=*/false});
+  };
+  if (!module || failed(content == Content::Spv
+                            ? serialize()
+                            : spv::detail::verifyWhile(module, serialize)))
     return failure();
   result.targetEnv = options.targetEnv.empty()
                          ? module.getTargetEnv().value_or("").str()
@@ -87,9 +93,12 @@ static bool mayTargetVulkan(ModuleOp module, const CompileOptions &options) {
 FailureOr<CompiledModule> spv::compile(mlir::ModuleOp module,
                                        const CompileOptions &options) {
   if (failed(detail::checkOptions(module.getContext(), options)) ||
-      failed(verify(module)) || failed(lower(module, options)))
+      failed(verify(module)))
     return failure();
-  return emit(module, options);
+  FailureOr<Content> content = lower(module, options);
+  if (failed(content))
+    return failure();
+  return emit(module, *content, options);
 }
 
 FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
@@ -119,9 +128,11 @@ FailureOr<CompiledModule> spv::compile(ArrayRef<llvm::MemoryBufferRef> inputs,
                            options.targetEnv.empty() &&
                            options.gpuModule.empty() &&
                            options.entries.empty() && !options.onlyKernels;
-  if (!keepsRequirements && failed(lower(*module, options)))
+  FailureOr<Content> content =
+      keepsRequirements ? Content::Spv : lower(*module, options);
+  if (failed(content))
     return failure();
-  return emit(*module, options);
+  return emit(*module, *content, options);
 }
 
 FailureOr<CompiledModule> spv::compile(const llvm::Module &module,

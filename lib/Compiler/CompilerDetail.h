@@ -9,6 +9,10 @@
 
 #include "SpvDialect/Compiler/Compiler.h"
 
+namespace mlir::spv {
+class ModuleOp;
+} // namespace mlir::spv
+
 namespace mlir::spv::detail {
 
 /// Never returns Detect.
@@ -30,6 +34,11 @@ FailureOr<Content> classify(mlir::ModuleOp module,
 /// content, which takes longer than compiling a small kernel.
 void addLowering(OpPassManager &manager, Content content,
                  const CompileOptions &options);
+
+/// Verifies the result of a lowering, and lets another thread `read` it
+/// meanwhile. So `read` may meet an op of wrong types, and must change nothing.
+LogicalResult verifyWhile(spv::ModuleOp module,
+                          function_ref<LogicalResult()> read);
 
 } // namespace mlir::spv::detail
 

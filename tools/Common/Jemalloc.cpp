@@ -8,11 +8,11 @@
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 
-/// No page goes back to the system before the process ends. It does not ask for
-/// huge pages: in a virtual machine, one can take longer to get than a small
-/// kernel takes to compile.
+/// No page goes back to the system before the process ends. Threads free each
+/// other's ops, so they share one arena. It does not ask for huge pages: in a
+/// virtual machine, one can take longer to get than a small kernel to compile.
 // NOLINTNEXTLINE(readability-identifier-naming)
-const char *malloc_conf = "dirty_decay_ms:-1,oversize_threshold:0";
+const char *malloc_conf = "dirty_decay_ms:-1,oversize_threshold:0,narenas:1";
 
 /// jemalloc maps memory in a way that the kernel never refuses. This limit
 /// makes a damaged count in the input fail to allocate, and not fill the

@@ -14,6 +14,7 @@
 #ifndef SPVDIALECT_SUPPORT_PREFETCH_H
 #define SPVDIALECT_SUPPORT_PREFETCH_H
 
+#include "SpvDialect/Support/Ranges.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/ADT/Sequence.h"
@@ -97,20 +98,12 @@ template <typename OpType, typename Work>
 void forEachBatch(ArrayRef<OpType> parents, Work work) {
   if (parents.empty())
     return;
-  MLIRContext *context = OpType(parents.front())->getContext();
-  // Several batches to a thread even out functions of unequal size.
-  size_t threads = context->getNumThreads();
-  size_t count = std::clamp(
-      threads == 1 ? 1 : 4 * threads,
-      llvm::divideCeil(parents.size(), kPrefetchedTogether), parents.size());
-  parallelFor(context, 0, count, [&](size_t index) {
-    size_t begin = parents.size() * index / count;
-    ArrayRef<OpType> batch =
-        parents.take_front(parents.size() * (index + 1) / count)
-            .drop_front(begin);
-    prefetchBodies(batch);
-    work(batch);
-  });
+  forEachRange(OpType(parents.front())->getContext(), parents.size(),
+               kPrefetchedTogether, [&](size_t begin, size_t end) {
+                 ArrayRef<OpType> batch = parents.slice(begin, end - begin);
+                 prefetchBodies(batch);
+                 work(batch);
+               });
 }
 
 /// What `compute` gives for each of `parents`. Threads share the work.

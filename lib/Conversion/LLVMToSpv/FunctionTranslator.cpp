@@ -83,7 +83,7 @@ static Attribute getSplat(Type type, Attribute scalar) {
 }
 
 Value FunctionTranslator::getInt(Type type, int64_t value) {
-  Type element = getElementTypeOrSelf(type);
+  Type element = getLaneType(type);
   APInt bits = APInt(64, value).trunc(element.getIntOrFloatBitWidth());
   return getConstant(getSplat(type, IntegerAttr::get(element, bits)));
 }
@@ -302,7 +302,7 @@ LogicalResult FunctionTranslator::annotate(Operation *op, Value value) {
     return success();
   Operation *made = value.getDefiningOp();
   if (!made || made != &builder.getInsertionBlock()->back() ||
-      made->hasTrait<OpTrait::ConstantLike>())
+      (made->getNumOperands() == 0 && made->hasTrait<OpTrait::ConstantLike>()))
     return success();
   Version version = module.options.version;
 
@@ -315,11 +315,12 @@ LogicalResult FunctionTranslator::annotate(Operation *op, Value value) {
     static constexpr Inst kArithmetic[] = {
         Inst::FAdd, Inst::FSub,   Inst::FMul,
         Inst::FDiv, Inst::GL_Fma, Inst::MatrixTimesScalar};
-    auto flags = dyn_cast<LLVM::FastmathFlagsInterface>(op);
-    if (flags && getInfo(made) &&
-        llvm::is_contained(kArithmetic, getInfo(made)->inst) &&
-        !bitEnumContainsAll(flags.getFastmathAttr().getValue(),
-                            LLVM::FastmathFlags::reassoc))
+    const InstInfo *info = getInfo(made);
+    auto flags = info && llvm::is_contained(kArithmetic, info->inst)
+                     ? dyn_cast<LLVM::FastmathFlagsInterface>(op)
+                     : nullptr;
+    if (flags && !bitEnumContainsAll(flags.getFastmathAttr().getValue(),
+                                     LLVM::FastmathFlags::reassoc))
       addDecoration(made, Decoration::NoContraction);
   } else if (isBasic ||
              (version >= Version::V1_6 &&

@@ -153,12 +153,12 @@ Value FunctionTranslator::translateAccessChain(LLVM::GEPOp gep) {
   // The first index steps into the struct that a block wraps around its array.
   Type type = getPointee(base);
   SmallVector<Operand> operands = {base};
-  for (auto [position, index] : llvm::enumerate(gep.getIndices())) {
+  for (unsigned position : llvm::seq(gep.getIndices().size())) {
     if (!type || (position == 0 && !isa<StructType>(type)))
       continue;
     std::optional<int64_t> known = getConstantIndex(gep, position);
     operands.emplace_back(known ? getInt(builder.getI32Type(), *known)
-                                : get(cast<Value>(index)));
+                                : get(cast<Value>(gep.getIndices()[position])));
     type = getElementType(type, 0);
   }
   if (!type)

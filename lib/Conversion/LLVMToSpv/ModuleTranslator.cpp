@@ -222,8 +222,9 @@ OwningOpRef<spv::ModuleOp> ModuleTranslator::translate() {
                                     });
   if (!shader)
     inlineUsersOfWorkgroupVariables();
+  // No logical pointer can outlive the iteration that made its variable.
   if (failed(checkInitializersAreAcyclic()) ||
-      failed(checkAllocasInLoops(all, sourceSymbols)) ||
+      (!shader && failed(checkAllocasInLoops(all, sourceSymbols))) ||
       !forEach(globals, [&](auto op) { return declareVariable(op); }) ||
       !forEach(globals, [&](auto op) { return defineVariable(op); }) ||
       !forEach(all, [&](auto op) { return declareFunction(op); }))

@@ -34,7 +34,10 @@ static bool mayOrder(Value semantics, Semantics memory) {
 }
 
 static unsigned getFloatWidth(Type type) {
-  auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+  // Asking for an interface is slow.
+  if (isa<IntegerType, LLVM::LLVMPointerType>(type))
+    return 0;
+  auto real = dyn_cast<FloatType>(getLaneType(type));
   return real ? real.getWidth() : 0;
 }
 
@@ -67,8 +70,15 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     return isa<IntegerType, LLVM::LLVMPointerType>(type) && type != address;
   };
   auto mayMatter = [&](Operation *op) {
+    if (isa<LLVM::ConstantOp>(op) || op->hasSuccessors())
+      return false;
+    if (getOrdering(op) > LLVM::AtomicOrdering::monotonic)
+      return true;
+    if (isa<LLVM::LoadOp, LLVM::StoreOp>(op))
+      return llvm::any_of(
+          op->getResultTypes(),
+          llvm::IsaPred<LLVM::LLVMPointerType, LLVM::LLVMTargetExtType>);
     return isa<spvk::InstOp>(op) ||
-           getOrdering(op) > LLVM::AtomicOrdering::monotonic ||
            !llvm::all_of(op->getResultTypes(), isPlain) ||
            !llvm::all_of(op->getOperandTypes(), isPlain);
   };
@@ -88,7 +98,7 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     unsigned widths = 0;
     for (Type type :
          llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
-      widths |= isa<IntegerType>(type) ? 0 : getFloatWidth(type);
+      widths |= getFloatWidth(type);
     estimatesFloats |=
         widths == 32 &&
         (isa<LLVM::FDivOp>(op) ||

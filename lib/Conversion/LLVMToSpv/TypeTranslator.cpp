@@ -260,6 +260,8 @@ void TypeTranslator::startFunction(const TypeTranslator &declarations) {
 }
 
 Type TypeTranslator::getValueType(Type type) {
+  if (type.isSignlessInteger(32) || isa<Float32Type>(type))
+    return type;
   if (isa<IntegerType, FloatType, VectorType>(type))
     return getNaturalSize(type) ? type : nullptr;
   Type storage = getStorageType(type);

@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "Verifiers.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -194,7 +195,7 @@ LogicalResult ModuleVerifier::verify() {
   bool hidesTypes = llvm::any_of(*module.getBody(),
                                  llvm::IsaPred<PointeeOp, GlobalConstantOp>);
   Dialect *dialect = module->getDialect();
-  WalkResult result = module.getBody()->walk([&](Operation *op) -> WalkResult {
+  auto visit = [&](Operation *op) -> WalkResult {
     if (op->getDialect() != dialect)
       return op->getParentOp() == module ? verifyGlobal(op) : success();
     if (failed(verifyParts(op)))
@@ -204,8 +205,12 @@ LogicalResult ModuleVerifier::verify() {
     if (hidesTypes && getInfo(op))
       return spv::detail::verifyTypeRules(op, &symbols);
     return success();
-  });
-  return failure(result.wasInterrupted());
+  };
+  for (Operation *global :
+       prefetched(llvm::make_pointer_range(module.getOps())))
+    if (global->walk(visit).wasInterrupted())
+      return failure();
+  return success();
 }
 
 LogicalResult spv::ModuleOp::verifyRegions() {

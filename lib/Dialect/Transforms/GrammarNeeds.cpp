@@ -17,7 +17,8 @@ using namespace mlir::spv::detail;
 static constexpr size_t maxConstituents = 0xffff - 3;
 
 NeedCollector::NeedCollector(spv::ModuleOp module, Rules rules)
-    : module(module), symbols(module), declared(module.getRequirementsAttr()),
+    : module(module), symbols(std::make_shared<SymbolTable>(module)),
+      declared(module.getRequirementsAttr()),
       isKernel(module.getMemoryModel() == MemoryModel::OpenCL),
       appliesRules(rules != Rules::Grammar),
       appliesAllRules(rules == Rules::All) {
@@ -41,11 +42,37 @@ std::vector<Need> NeedCollector::collect() {
                  static_cast<uint32_t>(module.getMemoryModel()));
   if (stages.empty() && module.getOps<GraphARMOp>().empty())
     need({Capability::Linkage}, "a module without an entry point");
-  for (Operation *global :
-       prefetched(llvm::make_pointer_range(module.getOps())))
-    global->walk<WalkOrder::PreOrder>(
-        [&](Operation *op) { visitOp(current = op); });
+
+  auto globals = llvm::to_vector(llvm::make_pointer_range(module.getOps()));
+  if (module.getContext()->getNumThreads() == 1) {
+    visitGlobals(globals);
+    return std::move(needs);
+  }
+  // Few ops are the first with a need. Threads find those of their own ranges,
+  // which include all that are first in the module.
+  std::vector<SmallVector<Operation *, 0>> firsts(globals.size());
+  forEachRange(module.getContext(), globals.size(), /*longest=*/globals.size(),
+               [&](size_t begin, size_t end) {
+                 firsts[begin] = NeedCollector(*this).visitGlobals(
+                     ArrayRef(globals).slice(begin, end - begin));
+               });
+  for (ArrayRef<Operation *> ops : firsts)
+    for (Operation *op : ops)
+      visitOp(current = op);
   return std::move(needs);
+}
+
+SmallVector<Operation *, 0>
+NeedCollector::visitGlobals(ArrayRef<Operation *> globals) {
+  SmallVector<Operation *, 0> needy;
+  for (Operation *global : prefetched(globals))
+    global->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      size_t known = needs.size();
+      visitOp(current = op);
+      if (needs.size() > known)
+        needy.push_back(op);
+    });
+  return needy;
 }
 
 void NeedCollector::add(Need need) {
@@ -303,6 +330,6 @@ void NeedCollector::visitOp(Operation *op) {
 
 Type NeedCollector::resolve(Type pointee) const {
   if (auto forward = dyn_cast<ForwardType>(pointee))
-    return symbols.lookup<PointeeOp>(forward.getSymbol().getAttr()).getType();
+    return symbols->lookup<PointeeOp>(forward.getSymbol().getAttr()).getType();
   return pointee;
 }

@@ -49,6 +49,9 @@ public:
   std::vector<Need> collect();
 
 private:
+  /// The ops in `globals` that add a need to those collected so far.
+  SmallVector<Operation *, 0> visitGlobals(ArrayRef<Operation *> globals);
+
   // What the grammar states, in GrammarNeeds.cpp.
   void visitOp(Operation *op);
   void visitHandWritten(Operation *op);
@@ -97,7 +100,8 @@ private:
   void add(Need need);
 
   spv::ModuleOp module;
-  SymbolTable symbols;
+  /// Copies of the collector share it.
+  std::shared_ptr<const SymbolTable> symbols;
   /// What the module declares so far. May be null.
   RequirementsAttr declared;
   bool isKernel, appliesRules, appliesAllRules;

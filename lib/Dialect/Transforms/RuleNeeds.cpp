@@ -68,7 +68,7 @@ NeedCollector::getConstant(const Operand &operand) const {
     constant = reference.getTarget();
   }
   if (auto name = dyn_cast_if_present<FlatSymbolRefAttr>(constant))
-    if (auto global = symbols.lookup<GlobalConstantOp>(name.getAttr()))
+    if (auto global = symbols->lookup<GlobalConstantOp>(name.getAttr()))
       constant = global.getValue();
   return getIntegerValue(constant);
 }
@@ -105,6 +105,8 @@ constexpr StorageRule storageRules[] = {
 } // namespace
 
 unsigned NeedCollector::getNarrowScalars(Type type) {
+  if (type.isInteger(32) || isa<Float32Type, PointerType>(type))
+    return 0;
   Type scalar = getScalarType(stripArrays(type));
   auto structure = dyn_cast<StructType>(scalar);
   if (!structure)
@@ -423,7 +425,7 @@ void NeedCollector::applyUntypedChainRules(Operation *op, Type base) {
   // A descriptor heap has no binding, and any index may pick from it.
   if (name && op->getNumOperands() > 1 &&
       isDescriptorArray(storageClass, base) &&
-      findDecoration(getAnnotations(symbols.lookup(name.getAttr())),
+      findDecoration(getAnnotations(symbols->lookup(name.getAttr())),
                      Decoration::Binding))
     applyDescriptorIndexRules(storageClass, base, op->getOperand(1));
 }

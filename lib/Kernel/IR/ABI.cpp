@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/IR/ABI.h"
-#include "SpvDialect/Support/Prefetch.h"
 
 #include "SpvDialect/Kernel/IR/Types.h"
 
@@ -14,7 +13,7 @@ using namespace mlir::spv;
 
 abi::Reflection spv::collectReflection(mlir::ModuleOp module) {
   abi::Reflection reflection = getSharedABI(module);
-  for (auto function : prefetched(module.getOps<LLVM::LLVMFuncOp>()))
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     if (isKernel(function) && !spvk::kHelper.get(function))
       reflection.kernels.emplace_back(getEntryPoint(function)).name =
           function.getSymName();

@@ -64,11 +64,16 @@ Type getMemberType(Type aggregate, uint64_t index) {
 }
 
 std::optional<int64_t> getConstantIndex(LLVM::GEPOp gep, unsigned position) {
-  auto index = gep.getIndices()[position];
-  if (auto constant = dyn_cast<IntegerAttr>(index))
-    return constant.getInt();
+  // `getIndices` would make an attribute of each constant.
+  ArrayRef<int32_t> indices = gep.getRawConstantIndices();
+  if (indices[position] != LLVM::GEPOp::kDynamicIndex)
+    return indices[position];
+  Value index = gep.getDynamicIndices()[llvm::count(
+      indices.take_front(position), LLVM::GEPOp::kDynamicIndex)];
   APInt value;
-  if (matchPattern(cast<Value>(index), m_ConstantInt(&value)))
+  Operation *source = index.getDefiningOp();
+  if (source && source->getNumOperands() == 0 &&
+      matchPattern(index, m_ConstantInt(&value)))
     return value.sextOrTrunc(64).getSExtValue();
   return std::nullopt;
 }

@@ -34,6 +34,24 @@ private:
 };
 } // namespace
 
+/// Most ops are among these, which have no effects. Asking for that is slow.
+static bool isEveryday(Operation *op) {
+  using namespace LLVM;
+  return isa<LLVM::ConstantOp, AddOp, GEPOp, AddressOfOp, ICmpOp, MulOp, SubOp,
+             ShlOp, AndOp, ZExtOp, SExtOp, TruncOp, LLVM::SelectOp,
+             LLVM::BitcastOp, AddrSpaceCastOp, ExtractElementOp, FAddOp, FMulOp,
+             FMulAddOp, LLVM::PoisonOp>(op);
+}
+
+bool spv::isEffectFree(Operation *op) {
+  return isEveryday(op) || isMemoryEffectFree(op);
+}
+
+/// Whether `op`, which has a result, may be erased once that is unused.
+static bool isRemovable(Operation *op) {
+  return isEveryday(op) || wouldOpBeTriviallyDead(op);
+}
+
 void Liveness::markRoots(Operation &op) {
   if (isa<LLVM::BrOp, LLVM::CondBrOp>(op)) {
     mark(op.getOperands().take_front(isa<LLVM::CondBrOp>(op)));
@@ -41,7 +59,7 @@ void Liveness::markRoots(Operation &op) {
       if (!edge.get()->args_empty() && !blocksWithPhis.contains(edge.get()))
         for (OpOperand &passed : getPassed(edge))
           mark(passed.get());
-  } else if (op.getNumResults() == 1 && wouldOpBeTriviallyDead(&op)) {
+  } else if (op.getNumResults() == 1 && isRemovable(&op)) {
     removable.push_back(&op);
   } else {
     mark(op.getOperands());
@@ -115,13 +133,13 @@ bool spv::isComputation(Operation *op) {
       (!llvm::all_of(op->getOperandTypes(), isNumeric) ||
        isa<LLVM::LLVMTargetExtType>(op->getResult(0).getType())))
     return false;
-  return isMemoryEffectFree(op);
+  return isEffectFree(op);
 }
 
 static void eraseUnusedOps(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
     if (op.getNumResults() && op.use_empty() && !op.getNumRegions() &&
-        isOpTriviallyDead(&op))
+        isRemovable(&op))
       op.erase();
 }
 

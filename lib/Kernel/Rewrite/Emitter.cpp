@@ -76,15 +76,25 @@ Value Emitter::materialize(Type type, Attribute attribute) {
     return poison(type);
   if (isa<VectorType>(type) && isa<IntegerAttr, FloatAttr>(attribute))
     attribute = DenseElementsAttr::get(cast<VectorType>(type), attribute);
-  return create<LLVM::ConstantOp>(type, attribute);
+  // A quarter of all ops come from here. The builder would look up their name.
+  LLVM::ConstantOp::Properties properties;
+  properties.value = attribute;
+  return insert(Operation::create(
+                    getLoc(),
+                    RegisteredOperationName::lookup(
+                        TypeID::get<LLVM::ConstantOp>(), getContext())
+                        .value(),
+                    type, /*operands=*/{}, DictionaryAttr::get(getContext()),
+                    &properties,
+                    /*successors=*/{}, /*numRegions=*/0))
+      ->getResult(0);
 }
 
 Value Emitter::constant(Type type, const ValueOrNumber &operand) {
   if (operand.value)
     return operand.value;
   APInt number = operand.number.sextOrTrunc(getWidth(type));
-  return materialize(type,
-                     IntegerAttr::get(getElementTypeOrSelf(type), number));
+  return materialize(type, IntegerAttr::get(getLaneType(type), number));
 }
 
 Value Emitter::floatConstant(Type type, const APFloat &number) {

@@ -24,48 +24,134 @@ void spv::forEachShare(ModuleOp module,
   forEachShare(functions, work);
 }
 
-/// Unlike `Operation::walk`, this makes no call for an op without regions.
-static void findInBlock(Block &block, function_ref<bool(Operation *)> matches,
-                        SmallVectorImpl<Operation *> &found) {
-  for (Operation &op : block) {
-    if (matches(&op))
-      found.push_back(&op);
-    if (op.getNumRegions())
-      spv::findNested(&op, matches, found);
+/// An op's results lie before it, and its properties and operands after it.
+static void prefetch(Operation *op) {
+  LLVM_PREFETCH(op, 0, 3);
+  LLVM_PREFETCH(reinterpret_cast<char *>(op) - 1, 0, 3);
+  LLVM_PREFETCH(reinterpret_cast<char *>(op + 2) - 1, 0, 3);
+}
+
+namespace {
+/// Follows the lists of many blocks side by side, as Prefetch.h explains, and
+/// tests each op as it arrives.
+class Search {
+public:
+  explicit Search(function_ref<bool(Operation *)> matches) : matches(matches) {}
+
+  void add(Block *block) {
+    if (!block->empty()) {
+      cursors.emplace_back(numPlaces++, &block->front());
+      prefetch(&block->front());
+    }
   }
+  void addAll(ArrayRef<Block *> blocks) {
+    for (Block *block : blocks)
+      add(block);
+  }
+  /// Adds `roots` and all that is nested in them.
+  void addAll(ArrayRef<Operation *> roots);
+  void addNested(Operation *parent);
+
+  /// Appends the matches, in the order in which their places were added.
+  void finish(SmallVectorImpl<Operation *> &result);
+
+private:
+  void note(unsigned place, ArrayRef<Operation *> ops) {
+    for (Operation *op : ops)
+      found.emplace_back(place, found.size(), op);
+  }
+
+  function_ref<bool(Operation *)> matches;
+  /// The place of each block in the order, and its next op.
+  SmallVector<std::pair<unsigned, Operation *>, 128> cursors;
+  /// Each match, after its place and its own number.
+  SmallVector<std::tuple<unsigned, unsigned, Operation *>, 16> found;
+  unsigned numPlaces = 0;
+};
+} // namespace
+
+/// Shares `parts` among threads, in searches of at most `longest`.
+template <typename Part>
+static SmallVector<Operation *>
+searchInParallel(MLIRContext *context, ArrayRef<Part *> parts, size_t longest,
+                 function_ref<bool(Operation *)> matches) {
+  // A range leaves its matches at the index where it begins.
+  std::vector<SmallVector<Operation *, 0>> byRange(parts.size());
+  spv::forEachRange(context, parts.size(), longest,
+                    [&](size_t begin, size_t end) {
+                      Search search(matches);
+                      search.addAll(parts.slice(begin, end - begin));
+                      search.finish(byRange[begin]);
+                    });
+  SmallVector<Operation *> found;
+  for (ArrayRef<Operation *> own : byRange)
+    llvm::append_range(found, own);
+  return found;
+}
+
+void Search::addAll(ArrayRef<Operation *> roots) {
+  // The blocks of a region are a scattered list too.
+  SmallVector<Block *, spv::kPrefetchedTogether> blocks;
+  for (Operation *root : roots)
+    if (root->getNumRegions() && !root->getRegion(0).empty())
+      blocks.push_back(&root->getRegion(0).front());
+  spv::detail::followLists(blocks, spv::kBlocksInRun, [](Block *) {});
+  for (Operation *root : roots) {
+    if (matches(root))
+      note(numPlaces++, root);
+    addNested(root);
+  }
+}
+
+void Search::addNested(Operation *parent) {
+  for (Region &region : parent->getRegions()) {
+    if (!spv::isLarge(region)) {
+      for (Block &block : region)
+        add(&block);
+      continue;
+    }
+    auto blocks = llvm::to_vector(llvm::make_pointer_range(region));
+    note(numPlaces++, searchInParallel<Block>(parent->getContext(), blocks,
+                                              spv::kBlocksInRun, matches));
+  }
+}
+
+void Search::finish(SmallVectorImpl<Operation *> &result) {
+  while (!cursors.empty()) {
+    size_t kept = 0;
+    for (auto [place, op] : cursors) {
+      if (Operation *next = op->getNextNode()) {
+        prefetch(next);
+        cursors[kept++] = {place, next};
+      }
+      if (matches(op))
+        note(place, op);
+      if (op->getNumRegions()) {
+        SmallVector<Operation *> nested;
+        spv::findNested(op, matches, nested);
+        note(place, nested);
+      }
+    }
+    cursors.truncate(kept);
+  }
+  llvm::sort(found);
+  for (auto [place, number, op] : found)
+    result.push_back(op);
 }
 
 void spv::findNested(Operation *parent, function_ref<bool(Operation *)> matches,
                      SmallVectorImpl<Operation *> &found) {
-  auto search = [&](ArrayRef<Block *> run) {
-    SmallVector<Operation *, 0> own;
-    for (Block *block : run)
-      findInBlock(*block, matches, own);
-    return own;
-  };
-  for (Region &region : parent->getRegions()) {
-    if (isLarge(region))
-      for (ArrayRef<Operation *> own : mapRuns(region, search))
-        llvm::append_range(found, own);
-    else
-      for (Block &block : region)
-        findInBlock(block, matches, found);
-  }
+  Search search(matches);
+  search.addNested(parent);
+  search.finish(found);
 }
 
 SmallVector<Operation *> spv::findOps(ArrayRef<Operation *> roots,
                                       function_ref<bool(Operation *)> matches) {
-  auto search = [&](Operation *root) {
-    SmallVector<Operation *, 2> own;
-    if (matches(root))
-      own.push_back(root);
-    findNested(root, matches, own);
-    return own;
-  };
-  SmallVector<Operation *> found;
-  for (ArrayRef<Operation *> own : mapInParallel(roots, search))
-    llvm::append_range(found, own);
-  return found;
+  if (roots.empty())
+    return {};
+  return searchInParallel(roots.front()->getContext(), roots,
+                          kPrefetchedTogether, matches);
 }
 
 SmallVector<Operation *> spv::findOps(ModuleOp module,

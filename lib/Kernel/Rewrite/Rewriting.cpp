@@ -34,19 +34,28 @@ static void forEachUnmarked(ModuleOp module,
       visit(&op);
 }
 
-Outcome expandOps(ModuleOp module,
-                  function_ref<bool(Operation *)> needsExpansion,
-                  function_ref<Rewrite(Emitter &, Operation *)> expand) {
+static SmallVector<Operation *> getUnmarked(ModuleOp module) {
   SmallVector<Operation *> symbols;
   forEachUnmarked(module,
                   [&](Operation *symbol) { symbols.push_back(symbol); });
-  SmallVector<Operation *> ops = findOps(symbols, needsExpansion);
+  return symbols;
+}
+
+Outcome expandOps(ModuleOp module,
+                  function_ref<bool(Operation *)> needsExpansion,
+                  function_ref<Rewrite(Emitter &, Operation *)> expand) {
+  return expandOps(module, findOps(getUnmarked(module), needsExpansion),
+                   expand);
+}
+
+Outcome expandOps(ModuleOp module, ArrayRef<Operation *> ops,
+                  function_ref<Rewrite(Emitter &, Operation *)> expand) {
   if (ops.empty())
     return Outcome::Unchanged;
   if (failed(checkTypesAreSupported(ops)))
     return Outcome::Failed;
 
-  DenseSet<Operation *> untouched(llvm::from_range, symbols);
+  DenseSet<Operation *> untouched(llvm::from_range, getUnmarked(module));
   for (Operation *op : ops)
     untouched.erase(module.getBody()->findAncestorOpInBlock(*op));
 
@@ -58,7 +67,7 @@ Outcome expandOps(ModuleOp module,
       return Outcome::Failed;
   }
   // Folding leaves behind constants and the chains that built composites.
-  symbols.clear();
+  SmallVector<Operation *> symbols;
   forEachUnmarked(module, [&](Operation *symbol) {
     if (!untouched.contains(symbol))
       symbols.push_back(symbol);
@@ -67,6 +76,28 @@ Outcome expandOps(ModuleOp module,
     llvm::for_each(batch, eraseUnusedOps);
   });
   return Outcome::Changed;
+}
+
+void expandInParallel(ArrayRef<Operation *> ops,
+                      function_ref<Rewrite(Emitter &, Operation *)> expand) {
+  SmallVector<Operation *> functions;
+  SmallVector<ArrayRef<Operation *>> opsByFunction;
+  while (!ops.empty()) {
+    functions.push_back(ops.front()->getParentOp());
+    opsByFunction.push_back(ops.take_while(
+        [&](Operation *op) { return op->getParentOp() == functions.back(); }));
+    ops = ops.drop_front(opsByFunction.back().size());
+  }
+  forEachBatch(ArrayRef(functions), [&](ArrayRef<Operation *> batch) {
+    for (Operation *const &function : batch) {
+      for (Operation *op :
+           llvm::reverse(opsByFunction[&function - functions.begin()])) {
+        Emitter emit(op);
+        (void)expand(emit, op).applyTo(op);
+      }
+      eraseUnusedOps(function);
+    }
+  });
 }
 
 InFlightDiagnostic RetypedOp::refuse() const {

@@ -1,6 +1,8 @@
 spv_add_library(SpvLLVMImport
+  CopyBody.cpp
   DebugInfoChecks.cpp
   DropUnselected.cpp
+  Examples.cpp
   Import.cpp
   LongZeros.cpp
   Metadata.cpp

@@ -30,10 +30,11 @@ using namespace mlir::spv;
 using namespace mlir::spv::detail;
 
 /// Verifies what is nested in `op`, and then `op` itself.
-static LogicalResult verifyTree(Operation *op) {
-  auto isValid = [](Block &block) {
-    return llvm::all_of(
-        block, [](Operation &inner) { return succeeded(verifyTree(&inner)); });
+static LogicalResult verifyTree(Operation *op, SymbolTableCollection &symbols) {
+  auto isValid = [&](Block &block) {
+    return llvm::all_of(block, [&](Operation &inner) {
+      return succeeded(verifyTree(&inner, symbols));
+    });
   };
   auto areValid = [&](ArrayRef<Block *> run) {
     return llvm::all_of(llvm::make_pointee_range(run), isValid);
@@ -43,24 +44,34 @@ static LogicalResult verifyTree(Operation *op) {
                         : !llvm::all_of(region, isValid))
       return failure();
   OperationName name = op->getName();
-  return failure(
-      failed(name.verifyInvariants(op)) ||
-      (op->getNumRegions() && failed(name.verifyRegionInvariants(op))));
+  if (failed(name.verifyInvariants(op)) ||
+      (op->getNumRegions() && failed(name.verifyRegionInvariants(op))))
+    return failure();
+  return name.hasInterface<SymbolUserOpInterface>()
+             ? cast<SymbolUserOpInterface>(op).verifySymbolUses(symbols)
+             : success();
 }
 
-/// Verifies as `mlir::verify` does, but does not compute dominance again, since
-/// LLVM's verifier has checked it in the same control-flow graph.
-static LogicalResult verifyOperations(ModuleOp module) {
-  auto symbols = llvm::to_vector(llvm::make_pointer_range(module.getOps()));
-  return failure(failed(failableParallelForEach(module.getContext(), symbols,
-                                                verifyTree)) ||
-                 failed(verify(module, /*verifyRecursively=*/false)));
+/// Verifies as `mlir::verify` does, but leaves out what LLVM has checked: that
+/// names are unique, and dominance, in the same control-flow graph.
+static LogicalResult verifyOperations(ModuleOp module,
+                                      const DenseSet<Operation *> &copied) {
+  SymbolTableCollection tables;
+  LockedSymbolTableCollection symbols(tables);
+  return failableParallelForEach(
+      module.getContext(),
+      llvm::to_vector(llvm::make_pointer_range(module.getOps())),
+      [&](Operation *symbol) {
+        return copied.contains(symbol)
+                   ? symbol->getName().verifyInvariants(symbol)
+                   : verifyTree(symbol, symbols);
+      });
 }
 
 /// Takes every step but the verification. Returns null after an error.
 static OwningOpRef<ModuleOp>
 readAndTranslate(ArrayRef<llvm::MemoryBufferRef> inputs, Location file,
-                 const ImportOptions &options) {
+                 const ImportOptions &options, DenseSet<Operation *> &copied) {
   llvm::LLVMContext llvmContext;
   SourcePlaces places(file);
   std::unique_ptr<llvm::Module> module =
@@ -78,7 +89,7 @@ readAndTranslate(ArrayRef<llvm::MemoryBufferRef> inputs, Location file,
 
   bool hasLongZeros = disguiseLongZeros(*module);
   OwningOpRef<ModuleOp> result =
-      translateWithMetadata(std::move(module), places);
+      translateWithMetadata(std::move(module), places, copied);
   if (!result)
     return nullptr;
   if (hasLongZeros)
@@ -115,7 +126,10 @@ OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
   // Damaged bitcode can crash LLVM's reader, and damaged debug information that
   // LLVM's verifier accepts can crash upstream's importer.
   OwningOpRef<ModuleOp> result;
-  auto import = [&] { result = readAndTranslate(inputs, file, options); };
+  DenseSet<Operation *> copied;
+  auto import = [&] {
+    result = readAndTranslate(inputs, file, options, copied);
+  };
   if (!options.isolate || llvm::none_of(inputs, isBitcode))
     import();
   else if (llvm::Error error = runWithRecovery(import))
@@ -124,8 +138,8 @@ OwningOpRef<ModuleOp> spv::importLLVMIR(ArrayRef<llvm::MemoryBufferRef> inputs,
         << llvm::toString(std::move(error));
 
   // Upstream places debug intrinsics by itself, so their dominance is new.
-  if (!result ||
-      failed(options.debugInfo ? verify(*result) : verifyOperations(*result)))
+  if (!result || failed(options.debugInfo ? verify(*result)
+                                          : verifyOperations(*result, copied)))
     return nullptr;
   return result;
 }

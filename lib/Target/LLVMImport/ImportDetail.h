@@ -72,9 +72,10 @@ void restoreLongZeros(Operation *module);
 
 /// Runs upstream's importer, but keeps the metadata that matters to SPIR-V and
 /// gives every operation a location. Returns null after reporting an error.
+/// `copied` gets the functions whose bodies are known to be valid.
 OwningOpRef<mlir::ModuleOp>
 translateWithMetadata(std::unique_ptr<llvm::Module> module,
-                      SourcePlaces &places);
+                      SourcePlaces &places, DenseSet<Operation *> &copied);
 
 } // namespace mlir::spv::detail
 

@@ -12,12 +12,15 @@
 // to operations. That map lasts for one function, and upstream shows it only to
 // the hooks that convert metadata. So every terminator of the function gets a
 // marker as metadata. When the hook sees the last marker, all of the function's
-// operations exist, and it finishes them.
+// operations exist, and it finishes them. The first such function holds the
+// examples from which most other bodies are copied; see Examples.h.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Examples.h"
 #include "ImportDetail.h"
 
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/Target/LLVMIR/Import.h"
@@ -61,7 +64,7 @@ public:
   void visitTerminator(Operation *terminator, LLVM::ModuleImport &import);
   /// Puts back the metadata of the module and its symbols, gives every
   /// operation a location, and removes the blocks that `addFunnels` added.
-  void attach(ModuleOp result);
+  void attach(ModuleOp result, DenseSet<Operation *> &copied);
 
 private:
   Attribute convert(const llvm::Metadata *metadata, unsigned depth = 0);
@@ -71,7 +74,10 @@ private:
   void moveToKernel(StringRef listName, const llvm::MDNode &entry);
   void detach(llvm::GlobalObject &object);
   void detach(llvm::Instruction &instruction);
+  void mark(llvm::Function &function);
+  void attach(llvm::Instruction &instruction, Operation *op) const;
   void finish(llvm::Instruction &instruction, LLVM::ModuleImport &import);
+  void copyBodies();
 
   llvm::Module &module;
   Builder builder;
@@ -89,6 +95,13 @@ private:
   DenseMap<llvm::Instruction *, LLVM::LoopAnnotationAttr> loops;
   DenseMap<llvm::Function *, SmallVector<llvm::BasicBlock *>> funnels;
   SmallVector<Block *> importedFunnels;
+
+  Examples examples;
+  LLVM::LLVMFuncOp importedExamples;
+  /// The functions that `examples` took, and those that the hook must finish
+  /// if upstream imports their bodies.
+  SmallVector<llvm::Function *> copyable, unfinished;
+  llvm::StringMap<std::unique_ptr<Region>> copiedBodies;
 
   llvm::Function *currentFunction = nullptr;
   size_t terminatorsLeft = 0;
@@ -303,8 +316,6 @@ void MetadataCarrier::detach() {
     symbolMetadata[kernel].set(kExecutionModeMetadata,
                                builder.getArrayAttr(modes));
 
-  unsigned markerKind = module.getContext().getMDKindID(kMarkerName);
-  llvm::MDNode *marker = llvm::MDNode::get(module.getContext(), {});
   for (llvm::Function &function : module) {
     size_t detached = instructionMetadata.size() + loops.size();
     bool needsHook = false;
@@ -317,11 +328,20 @@ void MetadataCarrier::detach() {
     if (auto added = addFunnels(function); !added.empty()) {
       funnels[&function] = std::move(added);
       needsHook = true;
+    } else if (examples.add(function)) {
+      copyable.push_back(&function);
     }
     if (needsHook || detached != instructionMetadata.size() + loops.size())
-      for (llvm::BasicBlock &block : function)
-        block.getTerminator()->setMetadata(markerKind, marker);
+      unfinished.push_back(&function);
   }
+  mark(*examples.write(module));
+}
+
+void MetadataCarrier::mark(llvm::Function &function) {
+  unsigned kind = module.getContext().getMDKindID(kMarkerName);
+  llvm::MDNode *marker = llvm::MDNode::get(module.getContext(), {});
+  for (llvm::BasicBlock &block : function)
+    block.getTerminator()->setMetadata(kind, marker);
 }
 
 template <typename Call>
@@ -333,13 +353,11 @@ static void addConvergenceBundle(Call call, Value token) {
   call.setOpBundleTagsAttr(builder.getStrArrayAttr({"convergencectrl"}));
 }
 
-void MetadataCarrier::finish(llvm::Instruction &instruction,
-                             LLVM::ModuleImport &import) {
-  Operation *op = import.lookupOperation(&instruction);
-  if (!op)
-    return;
-  if (!instruction.getDebugLoc())
-    op->setLoc(places.get(instruction));
+void MetadataCarrier::attach(llvm::Instruction &instruction,
+                             Operation *op) const {
+  if (LocationAttr place = places.instructions.lookup(&instruction);
+      place && !instruction.getDebugLoc())
+    op->setLoc(place);
   if (DictionaryAttr metadata = instructionMetadata.lookup(&instruction))
     op->setDiscardableAttr(kMetadataAttrName, metadata);
 
@@ -349,6 +367,14 @@ void MetadataCarrier::finish(llvm::Instruction &instruction,
     else if (auto conditional = dyn_cast<LLVM::CondBrOp>(op))
       conditional.setLoopAnnotationAttr(loop);
   }
+}
+
+void MetadataCarrier::finish(llvm::Instruction &instruction,
+                             LLVM::ModuleImport &import) {
+  Operation *op = import.lookupOperation(&instruction);
+  if (!op)
+    return;
+  attach(instruction, op);
 
   // Upstream drops convergence tokens.
   auto *source = dyn_cast<llvm::CallInst>(&instruction);
@@ -365,9 +391,40 @@ void MetadataCarrier::finish(llvm::Instruction &instruction,
     addConvergenceBundle(intrinsic, token);
 }
 
+/// Leaves upstream only the declaration of each function that it copies.
+void MetadataCarrier::copyBodies() {
+  SmallVector<std::unique_ptr<Region>> bodies(copyable.size());
+  forEachRange(builder.getContext(), copyable.size(), kPrefetchedTogether,
+               [&](size_t begin, size_t end) {
+                 for (size_t index : llvm::seq(begin, end))
+                   bodies[index] = copyBody(
+                       *copyable[index], examples, places.get(*copyable[index]),
+                       [&](llvm::Instruction &from, Operation *op) {
+                         attach(from, op);
+                       });
+               });
+  for (auto [function, body] : llvm::zip_equal(copyable, bodies)) {
+    if (!body)
+      continue;
+    copiedBodies[function->getName()] = std::move(body);
+    // `deleteBody` would drop the function's linkage and metadata too.
+    for (llvm::BasicBlock &block : *function)
+      block.dropAllReferences();
+    function->erase(function->begin(), function->end());
+  }
+}
+
 void MetadataCarrier::visitTerminator(Operation *terminator,
                                       LLVM::ModuleImport &import) {
   auto function = cast<LLVM::LLVMFuncOp>(terminator->getParentOp());
+  if (!importedExamples) {
+    importedExamples = function;
+    examples.learn(import, builder.getContext());
+    copyBodies();
+    for (llvm::Function *each : unfinished)
+      mark(*each);
+    return;
+  }
   if (terminatorsLeft == 0) {
     currentFunction = module.getFunction(function.getSymName());
     terminatorsLeft = currentFunction->size();
@@ -380,8 +437,9 @@ void MetadataCarrier::visitTerminator(Operation *terminator,
     importedFunnels.push_back(import.lookupBlock(funnel));
 }
 
-void MetadataCarrier::attach(ModuleOp result) {
+void MetadataCarrier::attach(ModuleOp result, DenseSet<Operation *> &copied) {
   MLIRContext *context = builder.getContext();
+  importedExamples.erase();
   for (Block *funnel : importedFunnels) {
     funnel->replaceAllUsesWith(funnel->getSuccessor(0));
     funnel->erase();
@@ -409,12 +467,17 @@ void MetadataCarrier::attach(ModuleOp result) {
       if (isa<UnknownLoc>(op->getLoc()))
         op->setLoc(place);
     });
+    if (auto found = copiedBodies.find(name); found != copiedBodies.end()) {
+      symbol.getRegion(0).takeBody(*found->second);
+      copied.insert(&symbol);
+    }
   }
 }
 
 OwningOpRef<mlir::ModuleOp>
 spv::detail::translateWithMetadata(std::unique_ptr<llvm::Module> module,
-                                   SourcePlaces &places) {
+                                   SourcePlaces &places,
+                                   DenseSet<Operation *> &copied) {
   // A hook must belong to a dialect. The LLVM dialect has upstream's own, and
   // the builtin dialect is the only other one that is always loaded.
   MLIRContext *context = places.file.getContext();
@@ -427,6 +490,6 @@ spv::detail::translateWithMetadata(std::unique_ptr<llvm::Module> module,
       std::move(module), context, /*emitExpensiveWarnings=*/false,
       /*dropDICompositeTypeElements=*/false, /*loadAllDialects=*/false);
   if (result)
-    carrier.attach(*result);
+    carrier.attach(*result, copied);
   return result;
 }

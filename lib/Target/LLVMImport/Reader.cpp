@@ -266,8 +266,10 @@ LogicalResult Reader::verify(llvm::Module &module) {
   if (brokenDebugInfo)
     emitWarning(getPlace(), "ignoring invalid debug information: ")
         << StringRef(problems).split('\n').first;
-  if (brokenDebugInfo || llvm::getDebugMetadataVersionFromModule(module) !=
-                             llvm::DEBUG_METADATA_VERSION)
+  // The reader of bitcode has stripped that of another version.
+  if (brokenDebugInfo || (!spv::isBitcode(input) &&
+                          llvm::getDebugMetadataVersionFromModule(module) !=
+                              llvm::DEBUG_METADATA_VERSION))
     llvm::StripDebugInfo(module);
   return success();
 }

@@ -163,13 +163,11 @@ static void relax(LLVM::LLVMFuncOp kernel, AccessFinder find) {
 namespace {
 struct RelaxBarriersPass : spv::impl::RelaxBarriersPassBase<RelaxBarriersPass> {
   LogicalResult run(ModuleOp module) override {
-    SmallVector<LLVM::LLVMFuncOp> kernels = llvm::filter_to_vector(
-        prefetched(module.getOps<LLVM::LLVMFuncOp>()),
-        [](LLVM::LLVMFuncOp function) {
-          return isKernel(function) &&
-                 llvm::any_of(llvm::make_pointer_range(function.getOps()),
-                              fencesBuffers);
-        });
+    SetVector<LLVM::LLVMFuncOp> kernels;
+    for (Operation *barrier : findOps(module, fencesBuffers))
+      if (auto function = dyn_cast<LLVM::LLVMFuncOp>(barrier->getParentOp());
+          function && isKernel(function))
+        kernels.insert(function);
     if (kernels.empty())
       return success();
     CallGraph graph(module);

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SpvDialect/Support/Prefetch.h"
+#include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -64,15 +64,17 @@ struct SplitBranchesPass : spv::impl::SplitBranchesPassBase<SplitBranchesPass> {
 
   LogicalResult run(ModuleOp module) override {
     size_t most = std::clamp<unsigned>(limit, 2, spvk::kMaxSwitchCases);
-    for (auto function : spv::prefetched(module.getOps<LLVM::LLVMFuncOp>())) {
-      for (Block &block : function.getBody())
-        if (auto branch = dyn_cast<LLVM::SwitchOp>(block.back());
-            branch && branch.getCaseDestinations().size() > most)
-          splitSwitch(branch, most);
-      for (Block &block : function.getBody())
-        if (!block.args_empty())
-          splitPhis(&block, most);
-    }
+    spv::forEachShare(module, [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
+      for (LLVM::LLVMFuncOp function : functions) {
+        for (Block &block : function.getBody())
+          if (auto branch = dyn_cast<LLVM::SwitchOp>(block.back());
+              branch && branch.getCaseDestinations().size() > most)
+            splitSwitch(branch, most);
+        for (Block &block : function.getBody())
+          if (!block.args_empty())
+            splitPhis(&block, most);
+      }
+    });
     return success();
   }
 };

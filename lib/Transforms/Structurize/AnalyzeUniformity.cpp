@@ -133,29 +133,41 @@ static void analyze(spv::ModuleOp module, bool requestReconvergence) {
   SmallVector<Operation *> barriers, choices, subgroupOps;
   // The functions with such ops, and then all that calls connect with them.
   SetVector<Operation *> relevant;
-  auto findRelevant = [&](FunctionOp function) {
-    SmallVector<Operation *, 1> found;
-    for (Block &block : function)
-      for (Operation &op : block)
-        if (isWorkgroupBarrier(&op) || indexesDescriptors(&op) ||
-            (requestReconvergence && isSubgroupOperation(&op)))
-          found.push_back(&op);
-    return found;
+  auto isRelevant = [&](Operation *op) {
+    if (isa<FunctionCallOp>(op))
+      return true;
+    // One look at the table rules out most ops.
+    const InstInfo *info = getInfo(op);
+    if (!info)
+      return false;
+    if (!info->is(InstInfo::Convergent))
+      return llvm::is_contained({Inst::AccessChain, Inst::InBoundsAccessChain},
+                                info->inst) &&
+             indexesDescriptors(op);
+    return isWorkgroupBarrier(op) ||
+           (requestReconvergence && isSubgroupOperation(op));
   };
   auto functions = llvm::to_vector(module.getOps<FunctionOp>());
-  for (ArrayRef<Operation *> found :
-       mapInParallel(ArrayRef(functions), findRelevant))
-    for (Operation *op : found) {
-      (isWorkgroupBarrier(op)   ? barriers
-       : indexesDescriptors(op) ? choices
-                                : subgroupOps)
-          .push_back(op);
-      relevant.insert(op->getParentOp());
+  SmallVector<FunctionCallOp> calls;
+  for (Operation *op :
+       findOps(llvm::to_vector_of<Operation *>(functions), isRelevant)) {
+    if (auto call = dyn_cast<FunctionCallOp>(op)) {
+      calls.push_back(call);
+      continue;
     }
+    (isWorkgroupBarrier(op)   ? barriers
+     : indexesDescriptors(op) ? choices
+                              : subgroupOps)
+        .push_back(op);
+    relevant.insert(op->getParentOp());
+  }
   if (relevant.empty())
     return;
   SpvCallGraph graph(module);
-  SpvCallGraph::Callers callers = graph.findCallers();
+  SpvCallGraph::Callers callers;
+  for (FunctionCallOp call : calls)
+    if (FunctionOp callee = graph.getCallee(call))
+      callers[callee].push_back(call);
   for (size_t next = 0; next < relevant.size(); ++next) {
     auto function = cast<FunctionOp>(relevant[next]);
     relevant.insert_range(graph.getCallees(function));

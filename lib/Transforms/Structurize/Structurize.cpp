@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Graph.h"
+#include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Support/Prefetch.h"
@@ -24,11 +25,15 @@ using namespace mlir::spv::structurize;
 static CalleeConvergence summarizeFunctions(spv::ModuleOp module) {
   CallGraphOf<FunctionOp, FunctionCallOp> graph(module);
   CalleeConvergence summaries;
-  CallGraphOf<FunctionOp, FunctionCallOp>::Callers callers =
-      graph.findCallers();
+  // Nothing may call an entry point.
+  DenseSet<Attribute> entryPoints;
+  for (Operation &op : module.getOps())
+    if (isInst(&op, Inst::EntryPoint))
+      entryPoints.insert(
+          op.getAttrOfType<FlatSymbolRefAttr>("entry_point").getAttr());
   auto called =
       llvm::filter_to_vector(graph.getDefinitions(), [&](FunctionOp function) {
-        return callers.contains(function);
+        return !entryPoints.contains(function.getSymNameAttr());
       });
   for (Convergence level : {Convergence::Subgroup, Convergence::Barrier}) {
     DenseSet<Operation *> running =

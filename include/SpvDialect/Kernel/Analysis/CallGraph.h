@@ -45,15 +45,15 @@ public:
   /// The calls of definitions under `root`, in order.
   SmallVector<Call> findCalls(Operation *root) const {
     SmallVector<Operation *> calls;
-    findNested(root, [&](Operation *op) { return bool(getCallee(op)); }, calls);
+    findNested(
+        root, [&](Operation *op) { return bool(getCallee(op)); }, calls);
     return llvm::map_to_vector(calls, llvm::CastTo<Call>);
   }
 
   Callers findCallers() const {
     Callers callers;
-    for (ArrayRef<Call> calls : findCallsOfEach(getDefinitions()))
-      for (Call call : calls)
-        callers[getCallee(call)].push_back(call);
+    for (Operation *call : findCallsIn(getDefinitions()))
+      callers[getCallee(call)].push_back(cast<Call>(call));
     return callers;
   }
 
@@ -146,20 +146,19 @@ public:
   }
 
 private:
-  SmallVector<SmallVector<Call>, 1>
-  findCallsOfEach(ArrayRef<Function> functions) const {
-    return mapInParallel(functions,
-                         [&](Function each) { return findCalls(each); });
+  SmallVector<Operation *> findCallsIn(ArrayRef<Function> functions) const {
+    return findOps(llvm::to_vector_of<Operation *>(functions),
+                   [&](Operation *op) { return bool(getCallee(op)); });
   }
 
   /// Does the work of `getCallees` for many functions, in parallel.
   void noteCallees(ArrayRef<Function> functions) {
-    auto unknown = llvm::filter_to_vector(
-        functions, [&](Function each) { return !callees.contains(each); });
-    auto calls = findCallsOfEach(unknown);
-    for (auto [function, own] : llvm::zip_equal(unknown, calls))
-      callees[function] = llvm::map_to_vector<2>(
-          own, [&](Call call) { return getCallee(call); });
+    SmallVector<Function> unknown;
+    for (Function function : functions)
+      if (callees.try_emplace(function).second)
+        unknown.push_back(function);
+    for (Operation *call : findCallsIn(unknown))
+      callees[call->getParentOfType<Function>()].push_back(getCallee(call));
   }
 
   SymbolTable symbols;

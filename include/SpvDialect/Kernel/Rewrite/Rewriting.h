@@ -66,6 +66,14 @@ private:
 Outcome expandOps(mlir::ModuleOp module,
                   function_ref<bool(Operation *)> needsExpansion,
                   function_ref<Rewrite(Emitter &, Operation *)> expand);
+/// Does the same for `ops`, which are in the order that `findOps` gives.
+Outcome expandOps(mlir::ModuleOp module, ArrayRef<Operation *> ops,
+                  function_ref<Rewrite(Emitter &, Operation *)> expand);
+/// Does the same in functions of legal types. Threads share the functions, so
+/// `expand` has no helpers, changes nothing outside its function, and does not
+/// fail.
+void expandInParallel(ArrayRef<Operation *> ops,
+                      function_ref<Rewrite(Emitter &, Operation *)> expand);
 
 /// An op that uses or defines a value whose type changes. Its operands are
 /// already the new values.

@@ -35,6 +35,9 @@ std::optional<APInt> evaluateIntegers(Operation *op, ArrayRef<APInt> operands);
 /// and put them together.
 Value foldMembers(Operation *op);
 
+/// What `isMemoryEffectFree` says, but sooner.
+bool isEffectFree(Operation *op);
+
 /// How far to look back through a chain of insertions. The bound keeps the
 /// passes linear.
 inline constexpr unsigned kLookBack = 128;

@@ -16,7 +16,6 @@
 #include "SpvDialect/Kernel/Rewrite/Members.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
-#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Vulkan/NeedsAddresses.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
@@ -55,49 +54,58 @@ private:
   uint32_t next = 0;
 };
 
-class ArgumentLowering {
+/// Decides where the arguments of each kernel go.
+class ArgumentPlacement {
 public:
-  explicit ArgumentLowering(mlir::ModuleOp module)
-      : graph(module), module(module), layout(module),
-        firstSpecId(getFreeSpecId(module)) {
-    OpBuilder builder(module.getContext());
-    blankGlobal = LLVM::GlobalOp::create(
-        builder, module.getLoc(), getBytes(0), /*isConstant=*/false,
-        LLVM::Linkage::External, "", Attribute());
-  }
+  explicit ArgumentPlacement(mlir::ModuleOp module)
+      : module(module), layout(module), firstSpecId(getFreeSpecId(module)) {}
 
   void addResources();
-  LogicalResult lower(LLVM::LLVMFuncOp function, bool usesAddresses);
-
-  CallGraph graph;
+  LogicalResult place(LLVM::LLVMFuncOp function, abi::Kernel &kernel);
 
 private:
-  LLVM::GlobalOp addGlobal(LLVM::LLVMFuncOp function, const Twine &suffix,
-                           Type type, unsigned space,
-                           std::optional<abi::Binding> binding = std::nullopt);
-  Type getBytes(uint64_t count) {
-    return LLVM::LLVMArrayType::get(IntegerType::get(module.getContext(), 8),
-                                    count);
-  }
-  uint64_t getAlignment(LLVM::LLVMFuncOp function, unsigned index);
-  LogicalResult placeArguments(LLVM::LLVMFuncOp function, abi::Kernel &kernel,
-                               bool usesAddresses);
-  LLVM::GlobalOp addOwnGlobal(LLVM::LLVMFuncOp function, unsigned index,
-                              const abi::Argument &argument);
-  Value readValue(Emitter &emit, LLVM::LLVMFuncOp function, unsigned index,
-                  const abi::Argument &argument, Value place);
-
   mlir::ModuleOp module;
   LLVMLayout layout;
-
   Bindings resourceBindings;
   uint32_t firstSpecId;
-  OwningOpRef<LLVM::GlobalOp> blankGlobal;
+};
+
+/// Rewrites one kernel. Threads share the kernels, so its globals join the
+/// module only in `insertGlobals`, which one thread calls in order.
+class ArgumentLowering {
+public:
+  ArgumentLowering(LLVM::LLVMFuncOp function, LLVM::GlobalOp blankGlobal)
+      : kernel(getEntryPoint(function)), function(function),
+        blankGlobal(blankGlobal) {}
+
+  void lower(LLVMLayout &layout);
+  void insertGlobals(SymbolTable &symbols);
+
+  abi::Kernel kernel;
+
+private:
+  LLVM::GlobalOp addGlobal(const Twine &suffix, Type type, unsigned space,
+                           std::optional<abi::Binding> binding = std::nullopt);
+  Type getBytes(uint64_t count) {
+    return LLVM::LLVMArrayType::get(IntegerType::get(function.getContext(), 8),
+                                    count);
+  }
+  LLVM::GlobalOp addOwnGlobal(unsigned index, const abi::Argument &argument);
+  Value emitAddress(Emitter &emit, LLVM::GlobalOp global) {
+    Value address = emit.addressOf(global);
+    addresses.emplace_back(address.getDefiningOp<LLVM::AddressOfOp>(), global);
+    return address;
+  }
+
+  LLVM::LLVMFuncOp function;
+  LLVM::GlobalOp blankGlobal;
+  SmallVector<LLVM::GlobalOp> globals;
+  SmallVector<std::pair<LLVM::AddressOfOp, LLVM::GlobalOp>, 6> addresses;
 };
 
 } // namespace
 
-void ArgumentLowering::addResources() {
+void ArgumentPlacement::addResources() {
   for (auto global : module.getOps<LLVM::GlobalOp>())
     resourceBindings.reserve(spvk::kBinding.get(global));
   abi::Reflection shared = getSharedABI(module);
@@ -120,27 +128,9 @@ void ArgumentLowering::addResources() {
   spvk::kABI.set(module, shared);
 }
 
-LLVM::GlobalOp
-ArgumentLowering::addGlobal(LLVM::LLVMFuncOp function, const Twine &suffix,
-                            Type type, unsigned space,
-                            std::optional<abi::Binding> binding) {
-  // Copying a global takes a fraction of the time that building one does.
-  Builder builder(module.getContext());
-  LLVM::GlobalOp global = blankGlobal->clone();
-  global.setSymNameAttr(
-      builder.getStringAttr(function.getSymName() + "." + suffix));
-  global.setGlobalType(type);
-  global.setAddrSpace(space);
-  spvk::kArgumentOf.set(global, function.getSymName());
-  if (binding)
-    spvk::kBinding.set(global, *binding);
-  graph.getSymbols().insert(global, function->getIterator());
-  return global;
-}
-
 /// Nothing in the block needs more than that of a vector of four words.
-uint64_t ArgumentLowering::getAlignment(LLVM::LLVMFuncOp function,
-                                        unsigned index) {
+static uint64_t getAlignment(LLVM::LLVMFuncOp function, unsigned index,
+                             LLVMLayout &layout) {
   auto byValue = function.getArgAttrOfType<TypeAttr>(
       index, LLVM::LLVMDialect::getByValAttrName());
   return std::min<uint64_t>(
@@ -148,9 +138,8 @@ uint64_t ArgumentLowering::getAlignment(LLVM::LLVMFuncOp function,
                                       : function.getArgumentTypes()[index]));
 }
 
-LogicalResult ArgumentLowering::placeArguments(LLVM::LLVMFuncOp function,
-                                               abi::Kernel &kernel,
-                                               bool usesAddresses) {
+LogicalResult ArgumentPlacement::place(LLVM::LLVMFuncOp function,
+                                       abi::Kernel &kernel) {
   Bindings bindings;
   for (unsigned index : llvm::seq(function.getNumArguments()))
     bindings.reserve(spvk::kBinding.get(function, index));
@@ -186,7 +175,7 @@ LogicalResult ArgumentLowering::placeArguments(LLVM::LLVMFuncOp function,
                                : bytes.getValue().getLimitedValue();
       argument.kind = abi::Kind::UniformBuffer;
     }
-    if (argument.kind == abi::Kind::Buffer && usesAddresses && !stated) {
+    if (argument.kind == abi::Kind::Buffer && kernel.usesAddresses && !stated) {
       argument.kind = abi::Kind::Address;
       argument.size = 8;
     }
@@ -197,7 +186,8 @@ LogicalResult ArgumentLowering::placeArguments(LLVM::LLVMFuncOp function,
       argument.binding =
           bindings.choose(stated, kArgumentSet, resourceBindings);
     } else {
-      uint64_t offset = llvm::alignTo(end, getAlignment(function, index));
+      uint64_t offset =
+          llvm::alignTo(end, getAlignment(function, index, layout));
       if (!overflowStart && !isPushed(index) &&
           offset + argument.size > kMaxPushConstants)
         overflowStart = offset = llvm::alignTo(end, 16);
@@ -229,11 +219,11 @@ static bool isOnlyReadInPlace(Value address, LLVMLayout &layout) {
 
 /// `place` is where the argument lies, in the address space of a private
 /// pointer.
-Value ArgumentLowering::readValue(Emitter &emit, LLVM::LLVMFuncOp function,
-                                  unsigned index, const abi::Argument &argument,
-                                  Value place) {
+static Value readValue(Emitter &emit, LLVM::LLVMFuncOp function, unsigned index,
+                       const abi::Argument &argument, Value place,
+                       LLVMLayout &layout) {
   Value parameter = function.getArgument(index);
-  uint64_t alignment = getAlignment(function, index);
+  uint64_t alignment = getAlignment(function, index, layout);
   if (argument.kind == abi::Kind::Address) {
     Value address =
         emit.create<LLVM::LoadOp>(emit.getI64Type(), place, alignment);
@@ -261,51 +251,66 @@ Value ArgumentLowering::readValue(Emitter &emit, LLVM::LLVMFuncOp function,
   return copy;
 }
 
+LLVM::GlobalOp
+ArgumentLowering::addGlobal(const Twine &suffix, Type type, unsigned space,
+                            std::optional<abi::Binding> binding) {
+  // Copying a global takes a fraction of the time that building one does.
+  LLVM::GlobalOp global = globals.emplace_back(blankGlobal.clone());
+  global.setSymNameAttr(StringAttr::get(function.getContext(),
+                                        function.getSymName() + "." + suffix));
+  global.setGlobalType(type);
+  global.setAddrSpace(space);
+  spvk::kArgumentOf.set(global, function.getSymName());
+  if (binding)
+    spvk::kBinding.set(global, *binding);
+  return global;
+}
+
+void ArgumentLowering::insertGlobals(SymbolTable &symbols) {
+  bool hasRenamed = false;
+  for (LLVM::GlobalOp global : globals) {
+    StringAttr name = global.getSymNameAttr();
+    hasRenamed |= symbols.insert(global, function->getIterator()) != name;
+  }
+  if (hasRenamed)
+    for (auto [address, global] : addresses)
+      address.setGlobalName(global.getSymName());
+}
+
 /// The global of an argument that does not lie in the argument block, or null.
-LLVM::GlobalOp ArgumentLowering::addOwnGlobal(LLVM::LLVMFuncOp function,
-                                              unsigned index,
+LLVM::GlobalOp ArgumentLowering::addOwnGlobal(unsigned index,
                                               const abi::Argument &argument) {
   std::string name =
       argument.name.empty() ? "arg" + std::to_string(index) : argument.name;
   if (argument.kind == abi::Kind::Local) {
-    LLVM::GlobalOp global = addGlobal(function, name, getBytes(0), kLocalSpace);
-    global->setAttr(spvk::kSizeId.name, Builder(module).getI32IntegerAttr(
+    LLVM::GlobalOp global = addGlobal(name, getBytes(0), kLocalSpace);
+    global->setAttr(spvk::kSizeId.name, Builder(function).getI32IntegerAttr(
                                             int32_t(argument.specId)));
     return global;
   }
   if (argument.kind == abi::Kind::UniformBuffer)
     return addGlobal(
-        function, name,
-        getBytes(std::max<uint64_t>(argument.size, argument.maxSize)),
+        name, getBytes(std::max<uint64_t>(argument.size, argument.maxSize)),
         kUniformSpace, argument.binding);
   if (!argument.binding)
     return nullptr;
   Type type = function.getArgumentTypes()[index];
   if (isa<LLVM::LLVMTargetExtType>(type))
-    return addGlobal(function, name, type, kPrivateSpace, argument.binding);
-  return addGlobal(function, name, getBytes(0), kGlobalSpace, argument.binding);
+    return addGlobal(name, type, kPrivateSpace, argument.binding);
+  return addGlobal(name, getBytes(0), kGlobalSpace, argument.binding);
 }
 
-static Value emitAddress(Emitter &emit, LLVM::GlobalOp global, Type type) {
-  return castTo(emit, emit.addressOf(global), type);
-}
-
-LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
-                                      bool usesAddresses) {
-  abi::Kernel kernel = getEntryPoint(function);
-  if (failed(placeArguments(function, kernel, usesAddresses)))
-    return failure();
-  kernel.usesAddresses = usesAddresses;
+void ArgumentLowering::lower(LLVMLayout &layout) {
   spvk::kEntryPoint.set(function, kernel);
-  if (usesAddresses)
+  if (kernel.usesAddresses)
     spvk::kUsesAddresses.set(function);
   LLVM::GlobalOp pushed, overflow;
   if (kernel.pushConstantSize)
-    pushed = addGlobal(function, "arguments", getBytes(kernel.pushConstantSize),
+    pushed = addGlobal("arguments", getBytes(kernel.pushConstantSize),
                        kPushConstantSpace);
   if (kernel.overflow) {
-    overflow = addGlobal(function, "overflow", getBytes(0), kGlobalSpace,
-                         kernel.overflow);
+    overflow =
+        addGlobal("overflow", getBytes(0), kGlobalSpace, kernel.overflow);
     spvk::kRestrict.set(overflow);
   }
 
@@ -318,7 +323,7 @@ LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
     // A block is missing only if all of its arguments are empty.
     if (!own && !block)
       return emit.poison(type);
-    Value start = emitAddress(emit, own ? own : block, type);
+    Value start = castTo(emit, emitAddress(emit, own ? own : block), type);
     int64_t offset = argument.offset - (isPushed ? 0 : kernel.pushConstantSize);
     return emit.elementAddress(start, emit.getI8Type(), emit.word(offset));
   };
@@ -327,16 +332,16 @@ LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
     if (parameter.use_empty())
       continue;
     Type type = parameter.getType();
-    LLVM::GlobalOp own = addOwnGlobal(function, index, argument);
+    LLVM::GlobalOp own = addOwnGlobal(index, argument);
     if (argument.kind == abi::Kind::Value || argument.size) {
       if (!function.getArgAttr(index, LLVM::LLVMDialect::getByValAttrName()))
-        type = LLVM::LLVMPointerType::get(module.getContext());
+        type = LLVM::LLVMPointerType::get(function.getContext());
       value = readValue(emit, function, index, argument,
-                        locate(argument, own, type));
+                        locate(argument, own, type), layout);
     } else if (isa<LLVM::LLVMTargetExtType>(type)) {
-      value = emit.create<LLVM::LoadOp>(type, emit.addressOf(own));
+      value = emit.create<LLVM::LoadOp>(type, emitAddress(emit, own));
     } else {
-      value = emitAddress(emit, own, type);
+      value = castTo(emit, emitAddress(emit, own), type);
       if (getSpace(parameter) == kConstantSpace ||
           function.getArgAttr(index, LLVM::LLVMDialect::getNoAliasAttrName()))
         spvk::kRestrict.set(own);
@@ -348,7 +353,6 @@ LogicalResult ArgumentLowering::lower(LLVM::LLVMFuncOp function,
   function.setFunctionType(LLVM::LLVMFunctionType::get(
       function.getFunctionType().getReturnType(), {}));
   function.removeArgAttrsAttr();
-  return success();
 }
 
 LogicalResult checkBufferMode(StringRef mode, Location location) {
@@ -378,20 +382,39 @@ struct LowerKernelArguments
           "buffers=address needs 64-bit pointers and a target with "
           "+PhysicalStorageBufferAddresses");
 
-    ArgumentLowering lowering(module);
-    lowering.addResources();
-    forEachShare(lowering.graph.getKernels(),
-                 [](ArrayRef<LLVM::LLVMFuncOp> kernels) {
-                   for (LLVM::LLVMFuncOp kernel : kernels)
-                     simplifyValues(getLiveBlocks(kernel));
-                 });
+    CallGraph graph(module);
+    ArrayRef<LLVM::LLVMFuncOp> kernels = graph.getKernels();
+    ArgumentPlacement placement(module);
+    placement.addResources();
+    forEachShare(kernels, [](ArrayRef<LLVM::LLVMFuncOp> share) {
+      for (LLVM::LLVMFuncOp kernel : share)
+        simplifyValues(getLiveBlocks(kernel));
+    });
     DenseSet<Operation *> addressUsers;
     if (buffers == "auto" && hasAddresses)
-      addressUsers = findAddressUsers(lowering.graph);
-    for (LLVM::LLVMFuncOp kernel : prefetched(lowering.graph.getKernels()))
-      if (failed(lowering.lower(kernel, buffers == "address" ||
-                                            addressUsers.contains(kernel))))
+      addressUsers = findAddressUsers(graph);
+
+    OpBuilder builder(module.getContext());
+    OwningOpRef<LLVM::GlobalOp> blankGlobal = LLVM::GlobalOp::create(
+        builder, module.getLoc(), builder.getI8Type(), /*isConstant=*/false,
+        LLVM::Linkage::External, "", Attribute());
+    std::vector<ArgumentLowering> lowerings;
+    lowerings.reserve(kernels.size());
+    for (LLVM::LLVMFuncOp function : kernels) {
+      abi::Kernel &kernel =
+          lowerings.emplace_back(function, *blankGlobal).kernel;
+      kernel.usesAddresses =
+          buffers == "address" || addressUsers.contains(function);
+      if (failed(placement.place(function, kernel)))
         return failure();
+    }
+    forEachShare(kernels, [&](ArrayRef<LLVM::LLVMFuncOp> share) {
+      LLVMLayout layout(module);
+      for (const LLVM::LLVMFuncOp &kernel : share)
+        lowerings[&kernel - kernels.begin()].lower(layout);
+    });
+    for (ArgumentLowering &lowering : lowerings)
+      lowering.insertGlobals(graph.getSymbols());
     return success();
   }
 };

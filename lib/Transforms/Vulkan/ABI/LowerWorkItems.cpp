@@ -23,13 +23,21 @@ class WorkItems {
 public:
   WorkItems(mlir::ModuleOp module, ArrayRef<LLVM::LLVMFuncOp> kernels);
 
-  Rewrite rewrite(Emitter &emit, spvk::BuiltInOp op);
+  /// Chooses the ids of the specialization constants that `op` needs.
+  void reserveIds(spvk::BuiltInOp op);
+  Rewrite rewrite(Emitter &emit, spvk::BuiltInOp op) const;
 
   /// Gains the ids of the specialization constants that the rewrites use.
   abi::Reflection shared;
 
 private:
-  Value get(Emitter &emit, BuiltIn variable, unsigned lane = 0);
+  Value get(Emitter &emit, BuiltIn variable, unsigned lane = 0) const;
+  /// The group size in the function that holds `block`, if it is known.
+  std::optional<Ids> getKnownSize(Block *block) const {
+    auto function = cast<LLVM::LLVMFuncOp>(block->getParentOp());
+    return isKernel(function) ? getEntryPoint(function).requiredGroupSize
+                              : commonSize;
+  }
   Ids takeIds() {
     nextId += 3;
     return {nextId - 3, nextId - 2, nextId - 1};
@@ -38,8 +46,6 @@ private:
   uint32_t nextId;
   /// The size that every kernel requires, if they agree.
   std::optional<Ids> commonSize;
-  /// The size in the function that is being rewritten, if it is known.
-  std::optional<Ids> knownSize;
 };
 } // namespace
 
@@ -56,6 +62,31 @@ WorkItems::WorkItems(mlir::ModuleOp module, ArrayRef<LLVM::LLVMFuncOp> kernels)
   }
 }
 
+void WorkItems::reserveIds(spvk::BuiltInOp op) {
+  if (op->use_empty() && isa<VectorType>(op.getType()))
+    return;
+  switch (op.getVariable()) {
+  case BuiltIn::WorkgroupSize:
+  case BuiltIn::EnqueuedWorkgroupSize:
+  case BuiltIn::GlobalSize:
+  case BuiltIn::GlobalLinearId:
+    if (!shared.groupSizeIds && !getKnownSize(op->getBlock()))
+      shared.groupSizeIds = takeIds();
+    return;
+  case BuiltIn::GlobalOffset:
+  case BuiltIn::GlobalInvocationId:
+    if (!shared.globalOffsetIds)
+      shared.globalOffsetIds = takeIds();
+    return;
+  case BuiltIn::WorkDim:
+    if (!shared.workDimensionId)
+      shared.workDimensionId = nextId++;
+    return;
+  default:
+    return;
+  }
+}
+
 static Value read(Emitter &emit, BuiltIn variable, unsigned lanes = 1) {
   return emit.builtIn(variable, getVectorOrScalar(emit.getI32Type(), lanes));
 }
@@ -66,23 +97,17 @@ static Value getSpecConstant(Emitter &emit, uint32_t id, int64_t initial) {
                                            number);
 }
 
-Value WorkItems::get(Emitter &emit, BuiltIn variable, unsigned lane) {
+Value WorkItems::get(Emitter &emit, BuiltIn variable, unsigned lane) const {
   switch (variable) {
   case BuiltIn::WorkgroupSize:
   case BuiltIn::EnqueuedWorkgroupSize:
-    if (knownSize)
-      return emit.word((*knownSize)[lane]);
-    if (!shared.groupSizeIds)
-      shared.groupSizeIds = takeIds();
-    return getSpecConstant(emit, (*shared.groupSizeIds)[lane], 1);
+    if (std::optional<Ids> size = getKnownSize(emit.getBlock()))
+      return emit.word((*size)[lane]);
+    return getSpecConstant(emit, shared.groupSizeIds.value()[lane], 1);
   case BuiltIn::GlobalOffset:
-    if (!shared.globalOffsetIds)
-      shared.globalOffsetIds = takeIds();
-    return getSpecConstant(emit, (*shared.globalOffsetIds)[lane], 0);
+    return getSpecConstant(emit, shared.globalOffsetIds.value()[lane], 0);
   case BuiltIn::WorkDim:
-    if (!shared.workDimensionId)
-      shared.workDimensionId = nextId++;
-    return getSpecConstant(emit, *shared.workDimensionId, 3);
+    return getSpecConstant(emit, shared.workDimensionId.value(), 3);
   case BuiltIn::GlobalInvocationId: {
     Value id = emit.member(read(emit, variable, 3), lane);
     return emit.add(id, get(emit, BuiltIn::GlobalOffset, lane));
@@ -104,10 +129,7 @@ Value WorkItems::get(Emitter &emit, BuiltIn variable, unsigned lane) {
   }
 }
 
-Rewrite WorkItems::rewrite(Emitter &emit, spvk::BuiltInOp op) {
-  auto function = cast<LLVM::LLVMFuncOp>(op->getParentOp());
-  knownSize = isKernel(function) ? getEntryPoint(function).requiredGroupSize
-                                 : commonSize;
+Rewrite WorkItems::rewrite(Emitter &emit, spvk::BuiltInOp op) const {
   BuiltIn variable = op.getVariable();
   Type type = op.getType();
   unsigned width = getWidth(type);
@@ -179,10 +201,12 @@ struct LowerWorkItems : impl::LowerWorkItemsPassBase<LowerWorkItems> {
     if (failed(checkMatrixGroups(graph)))
       return failure();
     WorkItems items(module, graph.getKernels());
-    if (expandOps(module, readsWorkItem, [&](Emitter &emit, Operation *op) {
-          return items.rewrite(emit, cast<spvk::BuiltInOp>(op));
-        }) == Outcome::Failed)
-      return failure();
+    SmallVector<Operation *> reads = findOps(module, readsWorkItem);
+    for (Operation *op : llvm::reverse(reads))
+      items.reserveIds(cast<spvk::BuiltInOp>(op));
+    expandInParallel(reads, [&](Emitter &emit, Operation *op) {
+      return items.rewrite(emit, cast<spvk::BuiltInOp>(op));
+    });
     spvk::kABI.set(module, items.shared);
     return success();
   }

@@ -116,12 +116,9 @@ struct RespellConstantSums
     if (sums.empty())
       return Outcome::Unchanged;
     SetVector<Value> known = findPossibleConstants(module, sums);
-    auto isConstantSum = [&](Operation *op) {
-      return isSum(op) && known.contains(op->getResult(0));
-    };
-    if (llvm::none_of(sums, isConstantSum))
-      return Outcome::Unchanged;
-    return expandOps(module, isConstantSum, [](Emitter &emit, Operation *op) {
+    llvm::erase_if(
+        sums, [&](Operation *op) { return !known.contains(op->getResult(0)); });
+    expandInParallel(sums, [](Emitter &emit, Operation *op) {
       Value lhs = op->getOperand(0), rhs = op->getOperand(1);
       Value sign =
           emit.floatConstant(lhs.getType(), isa<LLVM::FAddOp>(op) ? 1.0 : -1.0);
@@ -129,6 +126,7 @@ struct RespellConstantSums
       return Rewrite(
           emit.create<LLVM::FMulAddOp>(rhs, sign, lhs, flags.getValue()));
     });
+    return sums.empty() ? Outcome::Unchanged : Outcome::Changed;
   }
 };
 } // namespace

@@ -149,7 +149,8 @@ static Rewrite expandComparison(Emitter &emit, LLVM::FCmpOp op) {
 
 /// The minima and maxima with an operand that a driver may know to be -0: such
 /// a constant, or anything that is computed from constants alone.
-static DenseSet<Operation *> findChoicesOfNegativeZero(ModuleOp module) {
+static DenseSet<Operation *>
+findChoicesOfNegativeZero(ArrayRef<Operation *> ops) {
   DenseSet<Value> computed;
   auto isKnown = [&](Value value) {
     return !isa<LLVM::LLVMPointerType>(value.getType()) &&
@@ -163,7 +164,7 @@ static DenseSet<Operation *> findChoicesOfNegativeZero(ModuleOp module) {
            !hasFlags(op, FastmathFlags::nsz);
   };
   SetVector<Region *> bodies;
-  for (Operation *choice : findOps(module, isChoice))
+  for (Operation *choice : llvm::make_filter_range(ops, isChoice))
     bodies.insert(choice->getParentRegion());
   DenseSet<Operation *> found;
   for (Region *body : bodies)
@@ -254,13 +255,18 @@ struct ExpandSpecialFloats
   using RewritingPass::RewritingPass;
 
   Outcome rewrite(ModuleOp module) override {
-    DenseSet<Operation *> choices = findChoicesOfNegativeZero(module);
     auto needsExpansion = [&](Operation *op) {
-      return computesWithZero(op) || choices.contains(op) ||
-             isMisfoldedComparison(op) ||
+      return computesWithZero(op) || isMisfoldedComparison(op) ||
              (!widths.empty() && dependsOnSpecialValues(op) &&
               llvm::is_contained(widths, getWidth(op->getOperand(0))));
     };
+    SmallVector<Operation *> ops = findOps(module, [&](Operation *op) {
+      return isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) || needsExpansion(op);
+    });
+    DenseSet<Operation *> choices = findChoicesOfNegativeZero(ops);
+    llvm::erase_if(ops, [&](Operation *op) {
+      return !choices.contains(op) && !needsExpansion(op);
+    });
     auto expand = [&](Emitter &emit, Operation *op) -> Rewrite {
       if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
         return expandComparison(emit, comparison);
@@ -268,7 +274,7 @@ struct ExpandSpecialFloats
         return expandExtremum(emit, op, choices.erase(op));
       return expandArithmetic(emit, op);
     };
-    return expandOps(module, needsExpansion, expand);
+    return expandOps(module, ops, expand);
   }
 };
 } // namespace

@@ -113,14 +113,19 @@ namespace {
 struct FuseProducts : RewritingPass<impl::FuseProductsPassBase<FuseProducts>> {
   Outcome rewrite(ModuleOp module) override {
     Terms terms;
-    for (Operation *op : findOps(module, llvm::IsaPred<LLVM::FMulOp>))
-      if (auto product = cast<LLVM::FMulOp>(op); mayFuse(product))
+    SmallVector<Operation *> ops =
+        findOps(module, llvm::IsaPred<LLVM::FMulOp, LLVM::FAddOp, LLVM::FSubOp,
+                                      LLVM::FMulAddOp>);
+    for (Operation *op : ops)
+      if (auto product = dyn_cast<LLVM::FMulOp>(op);
+          product && mayFuse(product))
         for (const auto &sum : findSums(product, terms))
           terms.insert(sum);
-    auto needsChange = [&](Operation *op) {
-      return isa<LLVM::FMulAddOp>(op) ? addsSignedZero(op) : terms.contains(op);
-    };
-    return expandOps(module, needsChange, [&](Emitter &emit, Operation *op) {
+    llvm::erase_if(ops, [&](Operation *op) {
+      return isa<LLVM::FMulAddOp>(op) ? !addsSignedZero(op)
+                                      : !terms.contains(op);
+    });
+    return expandOps(module, ops, [&](Emitter &emit, Operation *op) {
       auto fused = dyn_cast<LLVM::FMulAddOp>(op);
       return Rewrite(fused ? unfuse(emit, fused)
                            : fuse(emit, op, terms.lookup(op)));

@@ -110,12 +110,9 @@ static bool mayRoundTwice(FastmathFlags flags) {
 }
 
 /// The `fma` operations for which a fused Fma would do, and no other.
-static DenseSet<Operation *> findExactFmas(ModuleOp module) {
-  auto isExact = [](Operation *op) {
-    auto fma = dyn_cast<LLVM::FMAOp>(op);
-    return fma && getWidth(fma) > 16 && !mayRoundTwice(fma.getFastmathFlags());
-  };
-  return {llvm::from_range, findOps(module, isExact)};
+static bool isExactFma(Operation *op) {
+  auto fma = dyn_cast<LLVM::FMAOp>(op);
+  return fma && getWidth(fma) > 16 && !mayRoundTwice(fma.getFastmathFlags());
 }
 
 /// Null if the library is needed.
@@ -252,26 +249,32 @@ LogicalResult LinkLibrary::link(ModuleOp module) {
 Outcome LinkLibrary::rewrite(ModuleOp module) {
   prefix = findFreePrefix(module, "__spv_lib_");
   called.clear();
+  if (!forOpenCL && multiplyByInverseRoots(module) == Outcome::Failed)
+    return Outcome::Failed;
+  auto findMath = [&] {
+    return findOps(module, [&](Operation *op) {
+      return forOpenCL ? isTooExactForOpenCL(op) : !getFunctionName(op).empty();
+    });
+  };
+  SmallVector<Operation *> math = findMath();
   if (!forOpenCL) {
-    if (multiplyByInverseRoots(module) == Outcome::Failed)
-      return Outcome::Failed;
     SetVector<Block *> blocks;
-    for (Operation *op : findOps(module, isSineOrCosine))
+    for (Operation *op : llvm::make_filter_range(math, isSineOrCosine))
       blocks.insert(op->getBlock());
+    DenseSet<Operation *> exact;
+    if (!hasFusedMultiplyAdd)
+      exact.insert_range(llvm::make_filter_range(math, isExactFma));
     for (Block *block : blocks)
       joinSinesAndCosines(*block);
-  }
-  if (!forOpenCL && !hasFusedMultiplyAdd)
-    if (DenseSet<Operation *> exact = findExactFmas(module); !exact.empty())
+    if (!exact.empty())
       nativeFmas = addUnfusedVersions(module, exact);
+    if (!blocks.empty() || !exact.empty())
+      math = findMath();
+  }
 
-  Outcome outcome = expandOps(
-      module,
-      [&](Operation *op) {
-        return forOpenCL ? isTooExactForOpenCL(op)
-                         : !getFunctionName(op).empty();
-      },
-      [&](Emitter &emit, Operation *op) { return Rewrite(replace(emit, op)); });
+  Outcome outcome = expandOps(module, math, [&](Emitter &emit, Operation *op) {
+    return Rewrite(replace(emit, op));
+  });
   if (outcome == Outcome::Failed || called.empty())
     return outcome;
   return failed(link(module)) ? Outcome::Failed : Outcome::Changed;

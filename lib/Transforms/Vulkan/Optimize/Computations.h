@@ -10,6 +10,7 @@
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
 #include "SpvDialect/Kernel/IR/Ops.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Simplify.h"
 
 namespace mlir::spv {
 
@@ -33,7 +34,7 @@ public:
 
 private:
   static bool onlyComputes(Operation *op) {
-    return isa<spvk::SpecConstantOp>(op) || isMemoryEffectFree(op);
+    return isa<spvk::SpecConstantOp>(op) || isEffectFree(op);
   }
 
   DenseSet<Operation *> impure;

@@ -646,7 +646,11 @@ static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target,
         simplifyValues(blocks);
         return Body(function, std::move(blocks));
       });
-  if (failed(checkAllocasInLoops(functions, graph.getSymbols())))
+  SmallVector<LLVM::LLVMFuncOp> withAllocas;
+  for (const Body &body : bodies)
+    if (llvm::any_of(body.pointerOps, llvm::IsaPred<LLVM::AllocaOp>))
+      withAllocas.push_back(body.function);
+  if (failed(checkAllocasInLoops(withAllocas, graph.getSymbols())))
     return failure();
 
   // The views of a lone kernel keep the names of its arguments.

@@ -60,5 +60,17 @@ DenseSet<Operation *> spv::findAddressUsers(CallGraph &graph) {
     return isa<LLVM::IntToPtrOp, LLVM::ExtractValueOp>(op) &&
            mayPointToBuffer(op.getResult(0).getType());
   };
+  // Threads share this search, after which most modules need no other.
+  auto handlesPointer = [](Operation *op) {
+    if (Type moved = getMovedType(op))
+      return !getElementTypeOrSelf(moved).isIntOrFloat();
+    if (isa<LLVM::ICmpOp>(op))
+      return mayPointToBuffer(op->getOperand(0).getType());
+    return isa<LLVM::PtrToIntOp, LLVM::IntToPtrOp, LLVM::ExtractValueOp>(op);
+  };
+  if (llvm::none_of(findOps(cast<mlir::ModuleOp>(graph.getSymbols().getOp()),
+                            handlesPointer),
+                    [&](Operation *op) { return seesAddress(*op); }))
+    return {};
   return graph.findRunning(seesAddress);
 }

@@ -12,6 +12,8 @@
 #include "SpvDialect/Kernel/IR/ABI.h"
 #include "SpvDialect/Support/Prefetch.h"
 
+#include <set>
+
 namespace mlir::spv::pointers {
 
 /// Offsets have 32 bits and a sign.
@@ -530,12 +532,11 @@ void reflectMemory(ModuleOp module) {
   for (auto [index, resource] : llvm::enumerate(getSharedABI(module).resources))
     resourceAt[{resource.binding.set, resource.binding.binding}] = index;
 
-  for (LLVM::LLVMFuncOp function : prefetched(graph.getKernels())) {
-    abi::Kernel kernel = getEntryPoint(function);
+  for (LLVM::LLVMFuncOp function : graph.getKernels()) {
+    const abi::Kernel &old = getEntryPoint(function);
     MemoryUse use = meter.measure(function);
-    kernel.privateSize = use.privateSize;
-    kernel.workgroupSize = use.workgroupSize;
-    SetVector<uint32_t> resources;
+    uint32_t pushConstantSize = old.pushConstantSize;
+    std::set<uint32_t> resources;
     for (LLVM::GlobalOp global : use.globals) {
       spvk::BindingAttr binding = spvk::kBinding.get(global);
       if (binding && spvk::kResource.get(global))
@@ -543,11 +544,20 @@ void reflectMemory(ModuleOp module) {
             {binding.getValue().set, binding.getValue().binding}));
       // The source's own push constants are one more argument.
       if (global.getAddrSpace() == kPushConstantSpace)
-        kernel.pushConstantSize = std::max<uint32_t>(
-            kernel.pushConstantSize, layout.getSize(global.getType()));
+        pushConstantSize = std::max<uint32_t>(pushConstantSize,
+                                              layout.getSize(global.getType()));
     }
+    // Most kernels have none of these, and a new attribute is costly.
+    if (use.privateSize == old.privateSize &&
+        use.workgroupSize == old.workgroupSize &&
+        pushConstantSize == old.pushConstantSize &&
+        llvm::equal(resources, old.resources))
+      continue;
+    abi::Kernel kernel = old;
+    kernel.privateSize = use.privateSize;
+    kernel.workgroupSize = use.workgroupSize;
+    kernel.pushConstantSize = pushConstantSize;
     kernel.resources.assign(resources.begin(), resources.end());
-    llvm::sort(kernel.resources);
     spvk::kEntryPoint.set(function, kernel);
   }
 }

@@ -44,7 +44,7 @@ struct Variable {
   /// Null if it has views.
   Type unit;
   /// An alloca or a global for each unit; made when first needed.
-  llvm::SmallMapVector<Type, Operation *, 1> views;
+  llvm::SmallMapVector<Type, Operation *, 4> views;
   std::vector<uint8_t> initialBytes;
 
   /// Whether no other invocation can see it.
