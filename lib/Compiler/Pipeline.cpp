@@ -306,7 +306,8 @@ void PipelineBuilder::addVulkanBuiltins() {
 }
 
 void PipelineBuilder::addVulkanMemory() {
-  // Builtins that take a pointer have by now become loads and stores.
+  // Builtins that take a pointer have by now become loads and stores. This also
+  // erases dead code, which must not make a kernel take addresses.
   add(createPromoteAllocasPass());
   // The lowering of pointers measures the memory, once it has laid that out.
   add(createDescribeKernelsPass(

@@ -88,7 +88,7 @@ Value FunctionTranslator::translateToken(Operation *op,
       .getResult();
 }
 
-static LLVM::LoopUnrollAttr getUnrollHint(Operation *terminator) {
+LLVM::LoopUnrollAttr FunctionTranslator::getUnrollHint(Operation *terminator) {
   LLVM::LoopAnnotationAttr loop;
   if (auto branch = dyn_cast<LLVM::BrOp>(terminator))
     loop = branch.getLoopAnnotationAttr();
@@ -117,7 +117,7 @@ void FunctionTranslator::markUnstructured(ArrayRef<Block *> order) {
       continue;
     SmallVector<Operand> control;
     appendLoopControl(hint, module.options.version, control);
-    lastBlocks[latch]->back().setDiscardableAttr(
+    latches.at(latch)->back().setDiscardableAttr(
         kLoopControlAttrName, builder.getDenseI32ArrayAttr(llvm::map_to_vector(
                                   control, [](const Operand &word) {
                                     return static_cast<int32_t>(word.literal);
@@ -130,6 +130,8 @@ void FunctionTranslator::addLoopHints(ArrayRef<Block *> order) {
   if (cast<spv::ModuleOp>(result->getParentOp()).getMemoryModel() !=
       MemoryModel::OpenCL)
     return markUnstructured(order);
+  if (latches.empty())
+    return;
 
   DenseMap<Block *, StringAttr> tags;
   unsigned tagCount = 0;
@@ -163,7 +165,7 @@ void FunctionTranslator::addLoopHints(ArrayRef<Block *> order) {
       merge = nullptr;
 
     builder.setLoc(latch->getTerminator()->getLoc());
-    SmallVector<Operand> operands = {getTag(merge), getTag(lastBlocks[latch])};
+    SmallVector<Operand> operands = {getTag(merge), getTag(latches.at(latch))};
     appendLoopControl(hint, module.options.version, operands);
     builder.setInsertionPoint(&header->back());
     emit(Inst::LoopMerge, nullptr, operands);

@@ -385,7 +385,6 @@ LogicalResult FunctionTranslator::translate(Operation *op) {
 
 LogicalResult FunctionTranslator::createBlocks(ArrayRef<Block *> order) {
   firstBlocks.reserve(order.size());
-  lastBlocks.reserve(order.size());
   values.reserve(2 * order.size());
   for (Block *block : order) {
     Block *made = firstBlocks[block] = &result.getBody().emplaceBlock();
@@ -425,7 +424,8 @@ LogicalResult FunctionTranslator::translate() {
     for (Operation &op : *block)
       if (!isLazy(&op) && failed(translate(&op)))
         return failure();
-    lastBlocks[block] = builder.getInsertionBlock();
+    if (getUnrollHint(&block->back()))
+      latches[block] = builder.getInsertionBlock();
   }
   addLoopHints(order);
 

@@ -68,6 +68,7 @@ private:
   /// Nothing if `call` is no convergence marker.
   Value translateToken(Operation *op, ConvergenceMarker marker, Type type);
   void markUnstructured(ArrayRef<Block *> order);
+  static LLVM::LoopUnrollAttr getUnrollHint(Operation *terminator);
   void addLoopHints(ArrayRef<Block *> order);
 
   // Arithmetic.cpp
@@ -137,8 +138,10 @@ private:
   Operation *annotated = nullptr;
 
   DenseMap<Value, Value> values;
-  /// A block can become several; these are the first and the last.
-  DenseMap<Block *, Block *> firstBlocks, lastBlocks;
+  /// A block can become several; this is the first.
+  DenseMap<Block *, Block *> firstBlocks;
+  /// The last block made of each one whose branch has a hint for its loop.
+  DenseMap<Block *, Block *> latches;
   /// Constants and references, at the start of the entry block.
   DenseMap<Attribute, Value> constants;
   DenseMap<std::pair<Value, Type>, Value> casts;

@@ -7,9 +7,8 @@
 #include "Examples.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 
@@ -59,8 +58,9 @@ Value BodyCopier::copyConstant(Value example) {
   if (Value known = copiedConstants.lookup(example))
     return known;
   Operation *op = example.getDefiningOp();
-  auto parts = llvm::map_to_vector(
-      op->getOperands(), [&](Value part) { return copyConstant(part); });
+  SmallVector<Value> parts(op->getOperands());
+  for (Value &part : llvm::reverse(parts))
+    part = copyConstant(part);
   constants.push_back(copy(op, parts));
   return copiedConstants[example] = constants.back().getResult(0);
 }
@@ -138,6 +138,28 @@ Operation *BodyCopier::create(llvm::Instruction &instruction) {
   return builder.insert(copy(example.op, operands));
 }
 
+/// LLVM's own traversal hashes the blocks, though they have numbers.
+static SmallVector<llvm::BasicBlock *> getPostOrder(llvm::Function &function) {
+  SmallVector<llvm::BasicBlock *> order;
+  llvm::BitVector seen(function.getMaxBlockNumber());
+  // Each entry is a terminator and the number of its edges that are done.
+  SmallVector<std::pair<llvm::Instruction *, unsigned>, 16> stack = {
+      {function.front().getTerminator(), 0}};
+  while (!stack.empty()) {
+    auto &[terminator, done] = stack.back();
+    if (done == terminator->getNumSuccessors()) {
+      order.push_back(stack.pop_back_val().first->getParent());
+      continue;
+    }
+    llvm::BasicBlock *next = terminator->getSuccessor(done++);
+    if (!seen[next->getNumber()]) {
+      seen.set(next->getNumber());
+      stack.emplace_back(next->getTerminator(), 0);
+    }
+  }
+  return order;
+}
+
 LogicalResult BodyCopier::run(llvm::Function &function, Region &body,
                               FinishOp finish) {
   // Most blocks define a few values, and counting those would take a walk.
@@ -156,8 +178,8 @@ LogicalResult BodyCopier::run(llvm::Function &function, Region &body,
                                         constants.getOperations());
   });
 
-  for (llvm::BasicBlock *block :
-       llvm::ReversePostOrderTraversal<llvm::Function *>(&function)) {
+  SmallVector<llvm::BasicBlock *> order = getPostOrder(function);
+  for (llvm::BasicBlock *block : llvm::reverse(order)) {
     builder.setInsertionPointToEnd(get(block));
     for (llvm::Instruction &instruction : *block) {
       if (isa<llvm::PHINode>(instruction)) {

@@ -302,6 +302,18 @@ static void replaceConstantAddresses(llvm::Module &module) {
             expression->getOperand(0), expression->getType()));
 }
 
+/// A block is reachable if an earlier one leads to it, as one mostly does.
+static bool mayHaveUnreachableBlocks(llvm::Function &function) {
+  llvm::BitVector reached(function.getMaxBlockNumber());
+  for (llvm::BasicBlock &block : function) {
+    if (!reached[block.getNumber()] && !block.isEntryBlock())
+      return true;
+    for (llvm::BasicBlock *successor : llvm::successors(&block))
+      reached.set(successor->getNumber());
+  }
+  return false;
+}
+
 LogicalResult spv::detail::normalizeModule(llvm::Module &module,
                                            SourcePlaces &places) {
   if (!module.getModuleInlineAsm().empty())
@@ -318,7 +330,7 @@ LogicalResult spv::detail::normalizeModule(llvm::Module &module,
   replaceConstantAddresses(module);
 
   for (llvm::Function &function : module) {
-    if (function.size() > 1)
+    if (mayHaveUnreachableBlocks(function))
       llvm::EliminateUnreachableBlocks(function);
     for (llvm::Instruction &instruction :
          llvm::make_early_inc_range(llvm::instructions(function)))

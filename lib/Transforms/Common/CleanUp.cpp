@@ -50,7 +50,7 @@ private:
   DenseMap<uint64_t, Candidate> candidates;
   /// From the entry to the current block, before any branch was folded.
   SmallVector<Block *> dominators;
-  /// The depth of each block that has been visited.
+  /// The depth of each block. Only a folded branch makes that needed.
   DenseMap<Block *, unsigned> depths;
   bool hasLostEdges = false;
   /// Convergence markers say where a block must end.
@@ -129,7 +129,6 @@ bool Cleaner::dominates(Value value) const {
 void Cleaner::visit(Block *block, unsigned depth) {
   dominators.truncate(depth);
   dominators.push_back(block);
-  depths[block] = depth;
   if (depth > 0 && !block->args_empty() && hasPlainEdges(block))
     for (BlockArgument phi : block->getArguments())
       if (Value only = getOnlyIncoming(phi); only && dominates(only))
@@ -145,9 +144,11 @@ bool Cleaner::run(Region &body) {
     return false;
   }
   auto order = getDominatorOrder(body);
-  depths.reserve(order.size());
-  for (auto [block, depth] : order)
+  for (auto [block, depth] : order) {
+    if (hasLostEdges && depths.empty())
+      depths.insert_range(order);
     visit(block, depth);
+  }
 
   if (hasLostEdges || !llvm::hasNItems(body, order.size()))
     (void)getLiveBlocks(cast<LLVM::LLVMFuncOp>(body.getParentOp()));

@@ -542,6 +542,8 @@ void Promoter::run(LLVM::LLVMFuncOp function) {
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     simplifyValues(blocks);
     auto variables = llvm::to_vector(function.front().getOps<LLVM::AllocaOp>());
+    if (variables.empty())
+      return;
     for (LLVM::AllocaOp variable : variables) {
       SmallVector<Use> uses;
       DenseSet<Operation *> seen;

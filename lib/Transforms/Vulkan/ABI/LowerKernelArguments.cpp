@@ -15,7 +15,6 @@
 #include "SpvDialect/Kernel/Rewrite/Addresses.h"
 #include "SpvDialect/Kernel/Rewrite/Members.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
-#include "SpvDialect/Kernel/Rewrite/Simplify.h"
 #include "SpvDialect/Transforms/Vulkan/NeedsAddresses.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
@@ -386,10 +385,6 @@ struct LowerKernelArguments
     ArrayRef<LLVM::LLVMFuncOp> kernels = graph.getKernels();
     ArgumentPlacement placement(module);
     placement.addResources();
-    forEachShare(kernels, [](ArrayRef<LLVM::LLVMFuncOp> share) {
-      for (LLVM::LLVMFuncOp kernel : share)
-        simplifyValues(getLiveBlocks(kernel));
-    });
     DenseSet<Operation *> addressUsers;
     if (buffers == "auto" && hasAddresses)
       addressUsers = findAddressUsers(graph);

@@ -58,15 +58,21 @@ static FailureOr<Value> lowerCopy(Emitter &e, spvk::InstOp call) {
   return call.getArgs()[5];
 }
 
+static bool makesEvent(Operation *op) {
+  bool found =
+      op->getNumResults() == 1 && isHandle(op->getResult(0).getType(), "Event");
+  if (auto slot = dyn_cast<LLVM::AllocaOp>(op))
+    slot.getElemType().walk(
+        [&](Type type) { found |= isHandle(type, "Event"); });
+  return found;
+}
+
+static bool isCopy(Operation *op) {
+  return llvm::is_contained({Inst::GroupAsyncCopy, Inst::GroupWaitEvents},
+                            getInst(op));
+}
+
 static void replaceEvents(ModuleOp module) {
-  auto makesEvent = [](Operation *op) {
-    bool found = op->getNumResults() == 1 &&
-                 isHandle(op->getResult(0).getType(), "Event");
-    if (auto slot = dyn_cast<LLVM::AllocaOp>(op))
-      slot.getElemType().walk(
-          [&](Type type) { found |= isHandle(type, "Event"); });
-    return found;
-  };
   if (findOps(module, makesEvent).empty())
     return;
   // An event keeps its size, so that no layout changes.
@@ -89,11 +95,11 @@ static void replaceEvents(ModuleOp module) {
 namespace {
 struct LowerAsyncCopies : impl::LowerAsyncCopiesPassBase<LowerAsyncCopies> {
   LogicalResult run(ModuleOp module) override {
+    if (findOps(module, [](Operation *op) {
+          return isCopy(op) || makesEvent(op);
+        }).empty())
+      return success();
     Helpers helpers(module);
-    auto isCopy = [](spvk::InstOp op) {
-      return op.getInst() == Inst::GroupAsyncCopy ||
-             op.getInst() == Inst::GroupWaitEvents;
-    };
     auto lower = [](Emitter &e, spvk::InstOp call) -> FailureOr<Value> {
       if (getConstant(call.getArgs()[0]) !=
           llvm::to_underlying(Scope::Workgroup))

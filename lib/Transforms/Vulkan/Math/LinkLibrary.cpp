@@ -249,8 +249,6 @@ LogicalResult LinkLibrary::link(ModuleOp module) {
 Outcome LinkLibrary::rewrite(ModuleOp module) {
   prefix = findFreePrefix(module, "__spv_lib_");
   called.clear();
-  if (!forOpenCL && multiplyByInverseRoots(module) == Outcome::Failed)
-    return Outcome::Failed;
   auto findMath = [&] {
     return findOps(module, [&](Operation *op) {
       return forOpenCL ? isTooExactForOpenCL(op) : !getFunctionName(op).empty();
@@ -258,6 +256,11 @@ Outcome LinkLibrary::rewrite(ModuleOp module) {
   };
   SmallVector<Operation *> math = findMath();
   if (!forOpenCL) {
+    Outcome roots = multiplyByInverseRoots(module, math);
+    if (roots == Outcome::Failed)
+      return roots;
+    if (roots == Outcome::Changed)
+      math = findMath();
     SetVector<Block *> blocks;
     for (Operation *op : llvm::make_filter_range(math, isSineOrCosine))
       blocks.insert(op->getBlock());

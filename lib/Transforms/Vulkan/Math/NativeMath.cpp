@@ -208,8 +208,9 @@ static Rewrite multiplyByInverseRoot(Emitter &emit, Operation *op) {
       .getResult();
 }
 
-Outcome multiplyByInverseRoots(ModuleOp module) {
-  return expandOps(module, dividesByLooseRoot, multiplyByInverseRoot);
+Outcome multiplyByInverseRoots(ModuleOp module, ArrayRef<Operation *> ops) {
+  return expandOps(module, llvm::filter_to_vector(ops, dividesByLooseRoot),
+                   multiplyByInverseRoot);
 }
 
 } // namespace mlir::spv::library

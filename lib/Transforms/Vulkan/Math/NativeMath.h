@@ -18,9 +18,9 @@ inline constexpr double kDivisionError = 2.5, kOpenCLRootError = 3;
 /// Whether `!fpmath` allows `op` an error of so many ULP.
 bool allowsError(Operation *op, double error);
 
-/// Turns `a / sqrt(b)` on float into `a * rsqrt(b)`, where neither operation
-/// needs to be correctly rounded.
-Outcome multiplyByInverseRoots(ModuleOp module);
+/// Turns `a / sqrt(b)` on float into `a * rsqrt(b)`, where the division is
+/// among `ops` and neither operation needs to be correctly rounded.
+Outcome multiplyByInverseRoots(ModuleOp module, ArrayRef<Operation *> ops);
 
 /// Computes the library's function `call.name` with a few instructions. Returns
 /// null if only the library is as accurate as the source asks.
