@@ -45,8 +45,7 @@ public:
   /// The calls of definitions under `root`, in order.
   SmallVector<Call> findCalls(Operation *root) const {
     SmallVector<Operation *> calls;
-    findNested(
-        root, [&](Operation *op) { return bool(getCallee(op)); }, calls);
+    findNested(root, [&](Operation *op) { return bool(getCallee(op)); }, calls);
     return llvm::map_to_vector(calls, llvm::CastTo<Call>);
   }
 
