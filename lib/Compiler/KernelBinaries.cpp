@@ -13,6 +13,8 @@
 
 #include "SpvDialect/Conversion/SpvToLLVM/Passes.h"
 #include "SpvDialect/Dialect/Transforms/TargetEnv.h"
+#include "SpvDialect/Kernel/Rewrite/Emitter.h"
+#include "SpvDialect/Kernel/Rewrite/Traps.h"
 #include "SpvDialect/Target/SPIRV/Words.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/PassManager.h"
@@ -86,6 +88,32 @@ static LogicalResult applyReflection(mlir::ModuleOp module,
   return success();
 }
 
+/// Makes `function` trap when it returns, if it has called `kTrapMarker`. In
+/// between it has no effect, but may still have to reach its group's barriers.
+static void restoreTraps(LLVM::LLVMFuncOp function) {
+  SmallVector<LLVM::CallOp> markers = llvm::filter_to_vector(
+      function.getOps<LLVM::CallOp>(), [](LLVM::CallOp call) {
+        // The conversion adds a suffix to names that could be a builtin's.
+        return call.getCallee().value_or("").split('.').first == kTrapMarker;
+      });
+  if (markers.empty())
+    return;
+  Emitter emit(&function.front().front());
+  Type word = emit.getI32Type();
+  Value hasTrapped = emit.allocate(word);
+  emit.create<LLVM::StoreOp>(emit.word(0), hasTrapped);
+  for (LLVM::CallOp marker : markers) {
+    emit.setInsertionPoint(marker);
+    emit.create<LLVM::StoreOp>(emit.word(1), hasTrapped);
+    marker.erase();
+  }
+  for (auto exit : llvm::to_vector(function.getOps<LLVM::ReturnOp>())) {
+    emit.setInsertionPoint(exit);
+    emit.ifThen(emit.ne(emit.create<LLVM::LoadOp>(word, hasTrapped), 0),
+                [&] { emit.create<LLVM::Trap>(); });
+  }
+}
+
 FailureOr<std::string> convertToBitcode(mlir::ModuleOp parent,
                                         llvm::MemoryBufferRef bytes) {
   MLIRContext *context = parent.getContext();
@@ -105,6 +133,7 @@ FailureOr<std::string> convertToBitcode(mlir::ModuleOp parent,
         function.getSymName().starts_with(kHelperPrefix) &&
         SymbolTable::symbolKnownUseEmpty(function, parent))
       function.erase();
+  llvm::for_each(parent.getOps<LLVM::LLVMFuncOp>(), restoreTraps);
   if (std::optional<abi::Reflection> reflection = findReflection(bytes);
       reflection && failed(applyReflection(parent, *reflection)))
     return failure();

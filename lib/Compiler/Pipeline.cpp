@@ -248,7 +248,7 @@ void PipelineBuilder::addCommon() {
   // This adds traps, which the next two passes must see.
   if (target.isVulkan())
     add(createGuardMatricesPass());
-  add(createRaiseTrapsPass());
+  add(createRaiseTrapsPass({/*leaveMarkers=*/!target.isVulkan()}));
   add(createScheduleBarriersPass({/*subgroupsMeet=*/!target.isVulkan()}));
   add(createLowerWarpsPass());
   // The barrier that this adds comes before every trap, and needs no schedule.

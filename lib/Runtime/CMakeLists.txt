@@ -22,6 +22,7 @@ find_package(Threads REQUIRED)
 spv_add_library(SpvRuntimeStatic
   CAPI.cpp
   Device.cpp
+  DriverFaults.cpp
   Errors.cpp
   Launch/Arguments.cpp
   Launch/Arrays.cpp

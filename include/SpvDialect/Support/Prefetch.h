@@ -43,14 +43,16 @@ void followLists(SmallVectorImpl<Node *> &cursors, size_t budget, Visit visit) {
   }
 }
 
+/// An op's results lie before it, and its properties and operands after it.
+inline void prefetchAround(Operation *op) {
+  LLVM_PREFETCH(reinterpret_cast<char *>(op) - 1, 0, 3);
+  LLVM_PREFETCH(reinterpret_cast<char *>(op + 2) - 1, 0, 3);
+}
+
 /// Follows the lists of ops that start at `ops`.
 inline void prefetchLists(SmallVectorImpl<Operation *> &ops) {
   constexpr size_t kMaxOps = 8192;
-  // An op's results lie before it, and its properties and operands after it.
-  followLists(ops, kMaxOps, [](Operation *op) {
-    LLVM_PREFETCH(reinterpret_cast<char *>(op) - 1, 0, 3);
-    LLVM_PREFETCH(reinterpret_cast<char *>(op + 2) - 1, 0, 3);
-  });
+  followLists(ops, kMaxOps, [](Operation *op) { prefetchAround(op); });
 }
 
 inline void addFirstOp(Block *block, SmallVectorImpl<Operation *> &ops) {

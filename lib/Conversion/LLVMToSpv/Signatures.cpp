@@ -8,6 +8,7 @@
 
 #include "SpvDialect/Kernel/IR/ABI.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Kernel/Rewrite/Traps.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -126,7 +127,7 @@ LogicalResult ModuleTranslator::declareFunction(LLVM::LLVMFuncOp function) {
   functions[function.getSymNameAttr()] = declaration;
 
   AnnotationList annotations(function.getContext());
-  if (debugInfo)
+  if (debugInfo || function.getSymName() == kTrapMarker)
     annotations.addName(function.getSymName());
   if (!isKernel(function))
     addLinkage(annotations, declaration, function.getLinkage(),

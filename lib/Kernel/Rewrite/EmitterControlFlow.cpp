@@ -131,6 +131,19 @@ LLVM::GlobalOp Helpers::addGlobal(const Twine &name, Type type,
   return global;
 }
 
+LLVM::LLVMFuncOp Helpers::addProcedure(StringRef name,
+                                       ArrayRef<Type> parameters) {
+  ImplicitLocOpBuilder builder(module->getLoc(), module->getContext());
+  auto type = LLVM::LLVMFunctionType::get(builder.getType<LLVM::LLVMVoidType>(),
+                                          parameters);
+  auto function =
+      LLVM::LLVMFuncOp::create(builder, name, type, LLVM::Linkage::Internal);
+  getSymbols().insert(function);
+  builder.setInsertionPointToStart(function.addEntryBlock(builder));
+  LLVM::ReturnOp::create(builder, ValueRange());
+  return function;
+}
+
 Value Emitter::allocate(Type type) {
   OpBuilder::InsertionGuard guard(*this);
   setInsertionPointToStart(&getInsertionBlock()->getParent()->front());

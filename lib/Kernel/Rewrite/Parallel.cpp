@@ -24,11 +24,9 @@ void spv::forEachShare(ModuleOp module,
   forEachShare(functions, work);
 }
 
-/// An op's results lie before it, and its properties and operands after it.
 static void prefetch(Operation *op) {
   LLVM_PREFETCH(op, 0, 3);
-  LLVM_PREFETCH(reinterpret_cast<char *>(op) - 1, 0, 3);
-  LLVM_PREFETCH(reinterpret_cast<char *>(op + 2) - 1, 0, 3);
+  spv::detail::prefetchAround(op);
 }
 
 namespace {

@@ -18,6 +18,9 @@ namespace mlir::spv::rt {
 /// Wider than a word, because DenseMap reserves the two largest keys.
 using Id = uint64_t;
 
+/// Where the header holds the first id that is free.
+inline constexpr size_t boundWord = 3;
+
 /// The number that the grammar gives to an enumerant. The dialect's C++ enums
 /// would make the runtime depend on MLIR.
 inline uint32_t getValue(OperandKind kind, llvm::StringRef name) {

@@ -43,8 +43,6 @@ public:
   Expected<std::vector<uint32_t>> fold(const Grid &grid);
 
 private:
-  static constexpr size_t boundWord = 3;
-
   uint32_t getType(Inst inst, uint32_t first, uint32_t second);
   uint32_t emit(SmallVectorImpl<uint32_t> &section, Inst inst, uint32_t type,
                 ArrayRef<uint32_t> operands);

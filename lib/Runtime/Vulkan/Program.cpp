@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Program.h"
+#include "DriverFaults.h"
 #include "Module/Instruction.h"
 #include "Vulkan/Bindings.h"
 #include "Vulkan/FoldGroups.h"
@@ -166,6 +167,12 @@ static void dropReconvergence(std::vector<uint32_t> &words) {
   }
 }
 
+static bool takesFencesForBarriers(const VkPhysicalDeviceProperties &device) {
+  return device.vendorID == VK_VENDOR_ID_MESA &&
+         device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
+         VK_API_VERSION_MAJOR(device.driverVersion) < 23;
+}
+
 Error VulkanProgram::compile(const Launch &launch, const Bindings &bindings,
                              Pipeline &pipeline) const {
   if (Error error = createLayout(bindings, pipeline))
@@ -204,6 +211,8 @@ Error VulkanProgram::compile(const Launch &launch, const Bindings &bindings,
   }
   if (dropsReconvergence(owner.physical, launch.entry))
     dropReconvergence(code);
+  if (takesFencesForBarriers(owner.physical.properties))
+    code = dropFences(code);
   auto moduleInfo = make<VkShaderModuleCreateInfo>(
       VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
   moduleInfo.codeSize = code.size() * sizeof(uint32_t);

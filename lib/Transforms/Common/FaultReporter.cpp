@@ -53,14 +53,9 @@ LLVM::LLVMFuncOp FaultReporter::addReportFunction() {
   spvk::kResource.set(status, resource);
   spvk::kRestrict.set(status);
 
-  auto function = LLVM::LLVMFuncOp::create(
-      builder, module.getLoc(), "__spv_report_fault",
-      LLVM::LLVMFunctionType::get(builder.getType<LLVM::LLVMVoidType>(), word),
-      LLVM::Linkage::Internal);
+  LLVM::LLVMFuncOp function = helpers.addProcedure("__spv_report_fault", word);
   spvk::kHelper.set(function);
-  helpers.getSymbols().insert(function);
-  builder.setInsertionPointToStart(function.addEntryBlock(builder));
-  Emitter emit(LLVM::ReturnOp::create(builder, module.getLoc(), ValueRange()));
+  Emitter emit(function.front().getTerminator());
   Value address = emit.addressOf(status);
   Value exchange = emit.create<LLVM::AtomicCmpXchgOp>(
       address, emit.word(0), function.getArgument(0),

@@ -20,6 +20,7 @@
 #include "SpvDialect/Kernel/Rewrite/Inlining.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
+#include "SpvDialect/Kernel/Rewrite/Traps.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
 namespace mlir::spv {
@@ -156,8 +157,20 @@ static void passFlags(mlir::ModuleOp module, Codes &codes) {
   }
 }
 
+/// Calls `kTrapMarker` before each trap.
+static void addMarkers(mlir::ModuleOp module) {
+  SmallVector<Operation *> traps = findOps(module, isTrap);
+  if (traps.empty())
+    return;
+  LLVM::LLVMFuncOp marker = Helpers(module).addProcedure(kTrapMarker, {});
+  for (Operation *trap : traps)
+    Emitter(trap).create<LLVM::CallOp>(marker, ValueRange());
+}
+
 namespace {
 struct RaiseTraps : impl::RaiseTrapsPassBase<RaiseTraps> {
+  using Base::Base;
+
   LogicalResult run(mlir::ModuleOp module) override {
     if (findOps(module, isTrap).empty()) {
       markAllAnalysesPreserved();
@@ -179,6 +192,8 @@ struct RaiseTraps : impl::RaiseTrapsPassBase<RaiseTraps> {
       }
     }
     reporter.finish();
+    if (leaveMarkers)
+      addMarkers(module);
     return success();
   }
 };

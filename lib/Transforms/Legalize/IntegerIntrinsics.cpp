@@ -106,6 +106,13 @@ static Rewrite expandFunnelShift(Emitter &emit, const Intrinsic &call) {
   else
     amount = emit.create<LLVM::URemOp>(call[2], emit.constant(type, width));
 
+  // Drivers recognize a rotation in this form.
+  if (call[0] == call[1] && (width == 32 || width == 64)) {
+    Value back = emit.bitAnd(emit.negate(amount), width - 1);
+    Value high = emit.shl(call[0], left ? amount : back);
+    return emit.bitOr(high, emit.lshr(call[0], left ? back : amount));
+  }
+
   // Two steps, because a shift by the whole width would be poison.
   Value opposite = emit.sub(emit.constant(type, width - 1), amount);
   Value high = left ? emit.shl(call[0], amount)

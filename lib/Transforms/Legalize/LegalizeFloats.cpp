@@ -11,6 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Kernel/IR/Attributes.h"
 #include "SpvDialect/Kernel/Rewrite/Rewriting.h"
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
 #include "SpvDialect/Transforms/Legalize/Passes.h"
@@ -29,26 +30,43 @@ static Type getFloatType(Type shape) {
   return withElement(shape, Float32Type::get(shape.getContext()));
 }
 
+/// Whether the target's float arithmetic passes infinities and NaNs on.
+static bool keepsSpecialFloats(Emitter &emit) {
+  Operation *function = emit.getInsertionBlock()->getParentOp();
+  spvk::TargetAttr target = spvk::kTarget.get(function->getParentOp());
+  return target && (!target.getValue().isVulkan() ||
+                    target.getValue().preservesSpecialFloats(32));
+}
+
+/// This prefers float instructions, of which a GPU runs more at once than of
+/// integer ones. None of them rounds or meets a denormal.
 static Value extendHalf(Emitter &emit, ValueRange arguments) {
   Type type = getFloatType(arguments[0].getType());
   FloatFormat half(emit.getF16Type()), single(type);
-  Value bits = emit.resize(arguments[0], single.width, /*isSigned=*/true);
   unsigned shift = single.fraction - half.fraction;
-  Value moved = emit.bitAnd(emit.shl(bits, shift),
-                            (~half.getSignBit()).zext(single.width) << shift);
+  Value bits = emit.resize(arguments[0], single.width, /*isSigned=*/true);
+  // Setting the exponent's three new bits keeps infinities and NaNs, and makes
+  // any other number 2^112 times as large.
+  APInt halfExponent = half.getInfinity().zext(single.width) << shift;
+  Value raised =
+      emit.bitOr(emit.shl(bits, shift), single.getInfinity() ^ halfExponent);
+  Value size = emit.intrinsic("fabs", emit.bitcast(raised, type));
+  Value normal =
+      emit.create<LLVM::FMulOp>(size, emit.floatConstant(type, 0x1p-112));
 
   // A denormal, read as a normal number, is half the smallest normal plus half
   // itself. Undoing that gives less than before only for a denormal.
-  Value normal = emit.add(moved, (single.bias - half.bias) << single.fraction);
   APFloat least = APFloat::getSmallestNormalized(APFloat::IEEEhalf());
-  Value denormal = emit.intrinsic(
-      "fmuladd", {emit.bitcast(normal, type), emit.floatConstant(type, 2),
-                  emit.floatConstant(type, -least)});
-  Value result = emit.intrinsic("umin", {normal, emit.toBits(denormal)});
-  result = emit.select(
-      emit.ult(moved, half.getInfinity().zext(single.width) << shift), result,
-      emit.bitOr(moved, single.getInfinity()));
-  Value sign = emit.bitAnd(bits, single.getSignBit());
+  Value denormal =
+      emit.intrinsic("fmuladd", {normal, emit.floatConstant(type, 2),
+                                 emit.floatConstant(type, -least)});
+  Value result =
+      emit.intrinsic("umin", {emit.toBits(normal), emit.toBits(denormal)});
+  if (!keepsSpecialFloats(emit))
+    result =
+        emit.select(emit.eq(emit.bitAnd(raised, halfExponent), halfExponent),
+                    raised, result);
+  Value sign = emit.bitAnd(raised, single.getSignBit());
   return emit.bitcast(emit.bitOr(result, sign), type);
 }
 

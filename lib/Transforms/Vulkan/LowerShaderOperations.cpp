@@ -16,6 +16,7 @@
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/DivisionByConstantInfo.h"
 
 namespace mlir::spv {
 #define GEN_PASS_DEF_LOWERSHADEROPERATIONSPASS
@@ -113,8 +114,43 @@ static Rewrite lowerIntrinsic(Emitter &emit, const Intrinsic &call,
   if (call.name.ends_with(".sat") || widths.lacks(call.getType()))
     return expandToComparisons(emit, call);
 
-  return emit.instruction(getCounterpart(call), call.getType(),
-                          call.getOperands(), call.getFastmathFlags());
+  Value result = emit.instruction(getCounterpart(call), call.getType(),
+                                  call.getOperands(), call.getFastmathFlags());
+  // lavapipe 22 truncates a negative double to +0.
+  if (call.name == "trunc" && getWidth(result) == 64)
+    return copySign(emit, result, call[0]);
+  return result;
+}
+
+/// The divisor of `op`, if that is a constant of one word and no power of two.
+static std::optional<APInt> getUnevenDivisor(Operation *op) {
+  std::optional<APInt> divisor = getConstant(op->getOperand(1));
+  if (!divisor || divisor->getBitWidth() > 32 || divisor->abs().popcount() < 2)
+    return std::nullopt;
+  return divisor->sext(32);
+}
+
+/// The quotient of an `sdiv` or an `srem`. For a constant divisor, NVIDIA's
+/// driver takes over twice as long as this multiplication.
+static Value divideSigned(Emitter &emit, Operation *op) {
+  std::optional<APInt> divisor = getUnevenDivisor(op);
+  if (!divisor)
+    return emit.create<LLVM::SDivOp>(op->getOperand(0), op->getOperand(1));
+  auto [magic, shift] = llvm::SignedDivisionByConstantInfo::get(*divisor);
+  Value dividend = emit.resize(op->getOperand(0), 32, /*isSigned=*/true);
+  Type type = dividend.getType();
+  Value halves = emit.instruction(
+      Inst::SMulExtended,
+      LLVM::LLVMStructType::getLiteral(emit.getContext(), {type, type}),
+      {dividend, emit.constant(type, magic)});
+  Value quotient = emit.member(halves, 1);
+  // A factor of 32 bits reads as 2^32 less, or more, than it is.
+  if (magic.isNegative() != divisor->isNegative())
+    quotient = magic.isNegative() ? emit.add(quotient, dividend)
+                                  : emit.sub(quotient, dividend);
+  quotient = emit.ashr(quotient, shift);
+  return emit.resize(emit.add(quotient, emit.lshr(quotient, 31)),
+                     getWidth(op->getResult(0)));
 }
 
 static Value compareOrder(Emitter &emit, LLVM::FCmpOp op) {
@@ -174,6 +210,8 @@ static bool needsLowering(Operation *op) {
   if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
     return comparison.getPredicate() == FloatPredicate::ord ||
            comparison.getPredicate() == FloatPredicate::uno;
+  if (isa<LLVM::SDivOp>(op))
+    return getUnevenDivisor(op).has_value();
   if (isa<LLVM::SRemOp>(op) || isIndirectHalfConversion(op) ||
       indexesWideLanes(op) || mayLieBelowLowest(op))
     return true;
@@ -189,11 +227,12 @@ Outcome lowerShaderOperations(ModuleOp module, IntegerWidths widths) {
   auto lower = [&](Emitter &emit, Operation *op) -> Rewrite {
     if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
       return compareOrder(emit, comparison);
+    if (isa<LLVM::SDivOp>(op))
+      return divideSigned(emit, op);
     // Vulkan's remainder is undefined for negative operands.
-    if (auto remainder = dyn_cast<LLVM::SRemOp>(op)) {
-      Value lhs = remainder.getLhs(), rhs = remainder.getRhs();
-      return emit.sub(lhs, emit.mul(emit.create<LLVM::SDivOp>(lhs, rhs), rhs));
-    }
+    if (auto remainder = dyn_cast<LLVM::SRemOp>(op))
+      return emit.sub(remainder.getLhs(),
+                      emit.mul(divideSigned(emit, op), remainder.getRhs()));
     if (auto conversion = dyn_cast<LLVM::FPToSIOp>(op)) {
       Value source = conversion.getArg();
       return emit.recreate(

@@ -219,13 +219,14 @@ def float_formulas(floats):
             "modf(a, &second)": np.modf(a)[0],
             "frexp(a, &exponent)": mantissa,
             "fmod(a, b)": np.fmod(a, b),
-            "sqrt(a)": np.sqrt(a),
         }
         if name == "half":
             cases["fma(a, b, c)"] = (wide * b + c).astype(float)
         for expression, want in cases.items():
             group.add(expression, want)
         group.add("(frexp(a, &exponent), exponent)", exponent, "int")
+        # OpenCL C lets the root of a float be 3 ULP off.
+        group.add("sqrt(a)", np.sqrt(a), ulps=3 if name == "float" else 0)
         # Beyond 2^126 a quotient may be flushed.
         group.add("a / b", a / b, ulps=3, atol=np.finfo(dtype).tiny)
         group.add("(sincos(a, &second), second)", np.cos(wide), ulps=4)

@@ -64,3 +64,35 @@ kernel void widen(global const half *x, global float *y) {
 kernel void narrow(global const float *x, global half *y) {
   vstore_half(x[get_global_id(0)], get_global_id(0), y);
 }
+
+// PY: edges = [0, 1, -1, 6, -7, 641, -1000, 2**31 - 1, -2**31, 1 - 2**31, 2**30, -2**30]
+// PY: x = np.concatenate([edges, np.random.default_rng(0).integers(-2**31, 2**31, 52)])
+// PY: by = np.array([3, -3, 7, -7, 10, 641, -1000, 2**31 - 1, 1 - 2**31])
+// PY: _, got = launch("divide", x.astype(np.int32), np.zeros((64, 12, 2), np.int32), group_size=64)
+// PY: x = np.column_stack([x] * 9 + [x.astype(np.int16)] * 2 + [x.astype(np.int8)])
+// PY: by = np.append(by, [7, -300, -5])
+// PY: rest = np.fmod(x, by)
+// PY: expect(got, np.dstack([(x - rest) // by, rest]).astype(np.int32))
+#define DIVIDE(x, by) *out++ = (int2)(x / by, (x + *zero) % by)
+kernel void divide(global const int *in, global int2 *out) {
+  int x = in[get_global_id(0)];
+  volatile global const int *zero = in;
+  out += 12 * get_global_id(0);
+  DIVIDE(x, 3), DIVIDE(x, -3), DIVIDE(x, 7), DIVIDE(x, -7), DIVIDE(x, 10), DIVIDE(x, 641);
+  DIVIDE(x, -1000), DIVIDE(x, INT_MAX), DIVIDE(x, -INT_MAX);
+  DIVIDE((short)x, 7), DIVIDE((short)x, -300), DIVIDE((char)x, -5);
+}
+
+// PY: x = 0xF123456789ABCDE1
+// PY: def left(x, count, bits=64): return (x << count % bits | x >> -count % bits) % 2**bits
+// PY: [got] = launch("turns", np.uint64(x), np.zeros((128, 6), np.uint64), group_size=128)
+// PY: expect(got, np.array([[left(x, n), left(x, -n), left(x, 13), left(x, 45), left(x, 32),
+// PY:                        left(x % 2**32, n, 32)] for n in range(128)], np.uint64))
+kernel void turns(ulong x, global ulong *out) {
+  ulong count = get_global_id(0);
+  out += 6 * count;
+  out[0] = rotate(x, count);
+  out[1] = __builtin_rotateright64(x, count);
+  vstore3(rotate((ulong3)x, (ulong3)(13, 45, 32)), 0, out + 2);
+  out[5] = rotate((uint)x, (uint)count);
+}

@@ -53,6 +53,8 @@ public:
   /// Adds a global without a value, under `name` or a free name like it.
   LLVM::GlobalOp addGlobal(const Twine &name, Type type, unsigned addressSpace,
                            LLVM::Linkage linkage = LLVM::Linkage::Internal);
+  /// Likewise adds a function that only returns, and has no result.
+  LLVM::LLVMFuncOp addProcedure(StringRef name, ArrayRef<Type> parameters);
 
 private:
   friend class Emitter;

@@ -11,6 +11,10 @@
 
 namespace mlir::spv {
 
+/// An empty function that a Kernel binary calls where it traps. The binary
+/// keeps this name, so that the traps can be found when it is lowered again.
+inline constexpr StringLiteral kTrapMarker = "__spv_trap";
+
 /// Ends the work-item, and makes the launch an error with `message` and the
 /// file and line in `location`. It is no terminator, and must be there before
 /// `--spv-raise-traps` runs. The context must have loaded the `spvk` dialect.

@@ -134,6 +134,11 @@ def RaiseTrapsPass : KernelPass<"spv-raise-traps",
 
     Leaves alone a module without a trap.
   }];
+  let options = [
+    Option<"leaveMarkers", "leave-markers", "bool", "false",
+           "Call the empty function __spv_trap before each trap, so that a "
+           "linker can find it in the binary">
+  ];
 }
 
 def ScheduleBarriersPass : KernelPass<"spv-schedule-barriers",

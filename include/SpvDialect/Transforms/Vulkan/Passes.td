@@ -141,7 +141,8 @@ def ExpandInstructionsPass : KernelPass<"spv-expand-instructions",
     rounding conversions, and the comparisons that only kernels have. They
     become LLVM's operations and intrinsics on any type, plain loads and stores,
     and `spvk.library_call`. So do the other core instructions that builtins use
-    on values, which may have too many lanes for a shader.
+    on values, which may have too many lanes for a shader. A rotation of i64
+    becomes two funnel shifts of i32.
 
     Leaves alone atomics, images, group operations and 8-bit floats.
   }];
@@ -228,8 +229,9 @@ def LowerShaderOperationsPass : KernelPass<"lower-shader-operations",
   let details = [{
     Rounding, signs, minima and maxima, `fmuladd`, bit counts and saturating
     sums become GLSL.std.450 instructions or plain operations. So do `srem` and
-    the comparisons `ord` and `uno`. Half is then reached only from float. No
-    new instruction works on a missing width.
+    the comparisons `ord` and `uno`. An `sdiv` of up to 32 bits by a constant
+    that is no power of two becomes a multiplication. Half is then reached only
+    from float. No new instruction works on a missing width.
 
     Leaves alone what `--spv-link-library` replaces, such as `fdiv` and `exp`.
   }];

@@ -48,6 +48,18 @@ static bool hasShape(Operation *op, StringRef shape) {
   return shape.empty() || builtins::matchesShape(op, shape);
 }
 
+static bool isLongRotation(Operation *op) {
+  return isa<LLVM::FshlOp, LLVM::FshrOp>(op) &&
+         op->getOperand(0) == op->getOperand(1) &&
+         getWidth(op->getResult(0)) == 64;
+}
+
+static Value expandLongRotation(Emitter &emit, Operation *op) {
+  Value count = op->getOperand(2);
+  return rotateLong(emit, op->getOperand(0),
+                    isa<LLVM::FshlOp>(op) ? count : emit.negate(count));
+}
+
 namespace {
 struct ExpandInstructions
     : RewritingPass<impl::ExpandInstructionsPassBase<ExpandInstructions>> {
@@ -58,7 +70,7 @@ struct ExpandInstructions
     const InstInfo *info = call ? &call.getInfo() : nullptr;
     const Rule *rule = info ? findRule(info->inst) : nullptr;
     if (!rule)
-      return false;
+      return isLongRotation(op);
     // Core instructions also take matrices and the like, which stay.
     if (info->set == InstructionSet::Core && !hasShape(op, rule->shape))
       return false;
@@ -69,6 +81,8 @@ struct ExpandInstructions
 
   Outcome rewrite(ModuleOp module) override {
     auto expand = [](Emitter &emit, Operation *op) -> Rewrite {
+      if (isLongRotation(op))
+        return expandLongRotation(emit, op);
       Inst inst = cast<spvk::InstOp>(op).getInst();
       const Rule *rule = findRule(inst);
       Instruction call{

@@ -52,6 +52,10 @@ Value getMagnitudeBits(Emitter &emit, Value value);
 Value saturate(Emitter &emit, Value value, bool fromSigned, unsigned width,
                bool toSigned);
 
+/// Rotates i64 to the left, with one funnel shift for each word of the result.
+/// Drivers make twice as many instructions of two shifts and an `or`.
+Value rotateLong(Emitter &emit, Value value, Value count);
+
 /// Rounds a float to the bits of the narrower `type`, as the FPRoundingMode
 /// `mode` says.
 Value roundToBits(Emitter &emit, Value value, Type type, uint64_t mode);

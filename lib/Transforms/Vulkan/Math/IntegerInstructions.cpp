@@ -14,10 +14,31 @@ static constexpr bool kSigned = true, kUnsigned = false;
 static Rewrite expandToIntrinsic(Emitter &emit, const Instruction &call) {
   if (call.inst == Inst::CL_u_abs)
     return call[0];
-  if (call.inst == Inst::CL_rotate)
-    return emit.intrinsic("fshl", {call[0], call[0], call[1]});
   Value result = emit.intrinsic(call.name, call.getOperands());
   return emit.resize(result, getWidth(call.getType()));
+}
+
+Value rotateLong(Emitter &emit, Value value, Value count) {
+  auto rotate = [&](Type type, ValueRange lane) {
+    Type pair = VectorType::get(2, emit.getI32Type());
+    SmallVector<Value> words = emit.members(emit.bitcast(lane[0], pair));
+    Value amount = emit.resize(lane[1], 32);
+    Value swaps = emit.ne(emit.bitAnd(amount, 32), 0);
+    Value low = emit.select(swaps, words[1], words[0]);
+    Value high = emit.select(swaps, words[0], words[1]);
+    auto shiftInto = [&](Value upper, Value lower) {
+      return emit.intrinsic("fshl", {upper, lower, amount});
+    };
+    return emit.bitcast(
+        emit.compose(pair, {shiftInto(low, high), shiftInto(high, low)}), type);
+  };
+  return emit.mapLanes(value.getType(), {value, count}, rotate);
+}
+
+static Rewrite expandRotate(Emitter &emit, const Instruction &call) {
+  if (getWidth(call.getType()) == 64)
+    return rotateLong(emit, call[0], call[1]);
+  return emit.intrinsic("fshl", {call[0], call[0], call[1]});
 }
 
 template <bool IsSigned>
@@ -176,7 +197,7 @@ ArrayRef<Rule> getIntegerRules() {
       {{Inst::CL_u_add_sat}, "iii", expandToIntrinsic, "uadd.sat"},
       {{Inst::CL_s_sub_sat}, "iii", expandToIntrinsic, "ssub.sat"},
       {{Inst::CL_u_sub_sat}, "iii", expandToIntrinsic, "usub.sat"},
-      {{Inst::CL_rotate}, "iii", expandToIntrinsic},
+      {{Inst::CL_rotate}, "iii", expandRotate},
       {{Inst::CL_s_clamp}, "iiii", expandClamp<kSigned>},
       {{Inst::CL_u_clamp}, "iiii", expandClamp<kUnsigned>},
       {{Inst::CL_s_abs_diff}, "iii", expandAbsDiff<kSigned>},

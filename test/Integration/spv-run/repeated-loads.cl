@@ -1,0 +1,31 @@
+// A value that was loaded before a barrier stays what it was, even where PoCL is
+// free to load it again, as it is for every other client of the runtime.
+//
+// REQUIRES: clang, opencl, numpy
+// RUN: %clang-cl -O2 %s -o %t.bc
+// RUN: spv-compile %t.bc --validate -o %t.spv
+// RUN: env POCL_PREGION_VALUE_REMAT=1 %check-kernel %t.spv %s
+
+// PY: x = np.arange(32, dtype=np.int32)
+// PY: expect(launch("in_buffer", x, group_size=32)[0], x + 1)
+kernel void in_buffer(global int *x) {
+  size_t me = get_local_id(0);
+  int old = x[me];
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  x[31 - me] = 100;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  x[me] = old + 1;
+}
+
+// PY: expect(launch("in_group", x, group_size=32)[0], 131 - x)
+kernel void in_group(global int *x) {
+  local int shared[32];
+  int me = get_local_id(0);
+  shared[me] = me;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  int old = shared[31 - me];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  shared[me] = 100;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  x[me] = old + shared[me ^ 1];
+}
