@@ -127,8 +127,9 @@ Error VulkanProgram::createLayout(const Bindings &bindings,
     auto entries = to_vector(make_second_range(members));
     for (const VkDescriptorSetLayoutBinding &entry : entries)
       set.size += entry.descriptorCount;
-    // Only one set can be pushed, and the first holds the arguments.
-    set.isPushed = layouts.empty() && set.size &&
+    // Only one set can be pushed, and the first holds the arguments. lavapipe
+    // 22 mixes up the elements of a pushed array.
+    set.isPushed = layouts.empty() && set.size && set.size == entries.size() &&
                    set.size <= owner.physical.maxPushDescriptors;
     auto info = make<VkDescriptorSetLayoutCreateInfo>(
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);

@@ -206,6 +206,11 @@ static bool mayLieBelowLowest(Operation *op) {
          getInst(source.getDefiningOp()) != Inst::GL_Trunc;
 }
 
+/// HideOperands.cpp must see that this chooses between -1 and 0.
+static bool convertsSignedBoolean(Operation *op) {
+  return isa<LLVM::SIToFPOp>(op) && getWidth(op->getOperand(0)) == 1;
+}
+
 static bool needsLowering(Operation *op) {
   if (auto comparison = dyn_cast<LLVM::FCmpOp>(op))
     return comparison.getPredicate() == FloatPredicate::ord ||
@@ -213,7 +218,8 @@ static bool needsLowering(Operation *op) {
   if (isa<LLVM::SDivOp>(op))
     return getUnevenDivisor(op).has_value();
   if (isa<LLVM::SRemOp>(op) || isIndirectHalfConversion(op) ||
-      indexesWideLanes(op) || mayLieBelowLowest(op))
+      indexesWideLanes(op) || mayLieBelowLowest(op) ||
+      convertsSignedBoolean(op))
     return true;
   std::optional<Intrinsic> call = Intrinsic::get(op);
   return call && !call->isCall() &&
@@ -244,6 +250,11 @@ Outcome lowerShaderOperations(ModuleOp module, IntegerWidths widths) {
     if (isa<LLVM::InsertElementOp>(op))
       return insertLane(emit, op->getOperand(0), op->getOperand(1),
                         op->getOperand(2));
+    if (convertsSignedBoolean(op)) {
+      Type type = op->getResult(0).getType();
+      return emit.select(op->getOperand(0), emit.floatConstant(type, -1),
+                         emit.zero(type));
+    }
     if (isIndirectHalfConversion(op))
       return convertToHalf(emit, op);
     return lowerIntrinsic(emit, *Intrinsic::get(op), widths);

@@ -19,4 +19,27 @@ gpu.module @zeros {
     memref.store %less, %half[] : memref<vector<2xf16>>
     gpu.return
   }
+
+  // So does a zero that is chosen instead of a one of the other sign.
+  // PY: wide, long, half = launch("choices", np.bool_(False), np.ones(2, "f4"), np.ones((), "f8"), np.ones((), "f2"))
+  // PY: expect(wide, [0.0, -0.0])
+  // PY: expect(long, 0.0)
+  // PY: expect(half, 0.0)
+  gpu.func @choices(%flag: i1, %wide: memref<vector<2xf32>>, %long: memref<f64>, %half: memref<f16>) kernel {
+    %ones = arith.constant dense<[-1.0, 1.0]> : vector<2xf32>
+    %zeros = arith.constant dense<[0.0, -0.0]> : vector<2xf32>
+    %chosen = arith.select %flag, %ones, %zeros : vector<2xf32>
+    memref.store %chosen, %wide[] : memref<vector<2xf32>>
+    %one = arith.constant -1.0 : f64
+    %zero = arith.constant 0.0 : f64
+    %merged = scf.if %flag -> f64 {
+      scf.yield %one : f64
+    } else {
+      scf.yield %zero : f64
+    }
+    memref.store %merged, %long[] : memref<f64>
+    %converted = arith.sitofp %flag : i1 to f16
+    memref.store %converted, %half[] : memref<f16>
+    gpu.return
+  }
 }

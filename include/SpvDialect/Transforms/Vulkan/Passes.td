@@ -296,7 +296,7 @@ def WidenShortOperationsPass : KernelPass<"spv-widen-short-operations",
 
 def HideOperandsPass : KernelPass<"spv-hide-operands",
     needs = Legal> {
-  let summary = "Hides the operands that NVIDIA's driver mishandles";
+  let summary = "Hides the operands that drivers mishandle";
   let details = [{
     HideOperands.cpp and Idioms.cpp list them. No result changes.
   }];
