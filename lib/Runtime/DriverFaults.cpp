@@ -76,11 +76,6 @@ std::vector<uint32_t> rt::dropFences(ArrayRef<uint32_t> words) {
 
 std::vector<uint32_t> rt::pinLoads(ArrayRef<uint32_t> words) {
   std::vector<Instruction> instructions = cantFail(splitInstructions(words));
-  if (none_of(instructions, [](const Instruction &each) {
-        return each.info->is(InstInfo::Convergent);
-      }))
-    return words.vec();
-
   Definitions ids(instructions);
   const uint32_t shared[] = {getStorageClass("Workgroup"),
                              getStorageClass("CrossWorkgroup"),

@@ -25,9 +25,8 @@ namespace mlir::spv::rt {
 std::vector<uint32_t> dropFences(llvm::ArrayRef<uint32_t> words);
 
 /// PoCL 7 may repeat a load after a barrier rather than keep its value, and so
-/// sees a later store. It repeats no volatile one. So in a module with a
-/// barrier or a group operation, this makes the reads of shared memory
-/// volatile.
+/// sees a later store. It also adds barriers of its own to loops. It repeats no
+/// volatile load, so this makes the reads of shared memory volatile.
 std::vector<uint32_t> pinLoads(llvm::ArrayRef<uint32_t> words);
 
 } // namespace mlir::spv::rt

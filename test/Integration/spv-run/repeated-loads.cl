@@ -1,10 +1,10 @@
-// A value that was loaded before a barrier stays what it was, even where PoCL is
-// free to load it again, as it is for every other client of the runtime.
+// A value stays what it was when it was loaded, even where PoCL is free to load
+// it again, as it is for every other client of the runtime.
 //
 // REQUIRES: clang, opencl, numpy
 // RUN: %clang-cl -O2 %s -o %t.bc
 // RUN: spv-compile %t.bc --validate -o %t.spv
-// RUN: env POCL_PREGION_VALUE_REMAT=1 %check-kernel %t.spv %s
+// RUN: env POCL_PREGION_VALUE_REMAT=1 POCL_FORCE_PARALLEL_OUTER_LOOP=1 %check-kernel %t.spv %s
 
 // PY: x = np.arange(32, dtype=np.int32)
 // PY: expect(launch("in_buffer", x, group_size=32)[0], x + 1)
@@ -28,4 +28,15 @@ kernel void in_group(global int *x) {
   shared[me] = 100;
   barrier(CLK_LOCAL_MEM_FENCE);
   x[me] = old + shared[me ^ 1];
+}
+
+// PY: got = launch("in_loop", np.tile(x, 2), np.int32(2), group_size=32)[0]
+// PY: expect(got[32:], 17 * x + 28)
+kernel void in_loop(global int *x, int turns) {
+  size_t me = get_local_id(0);
+  int old = x[me];
+  x[me] = 7;
+#pragma nounroll
+  for (int turn = 0; turn < turns; ++turn)
+    x[32 + me] = x[32 + me] * 3 + x[me + (turn & 1) * 32] + old;
 }
