@@ -22,9 +22,8 @@ export BUILD LLVM_PREFIX DEPS CONDA
 
 tool_path := $(abspath $(BUILD))/bin:$(LLVM_PREFIX)/bin$(if $(CONDA),:$(DEPS)/spirv/bin)
 export PATH := $(tool_path):$(PATH)
-# Without these, PoCL 7.1 can repeat a load, or the code after a loop.
+# Without this, PoCL 7.1 can repeat a load in a host that lacks our runtime.
 export POCL_PREGION_VALUE_REMAT ?= 0
-export POCL_FORCE_PARALLEL_OUTER_LOOP ?= 0
 ifneq ($(CONDA),)
 export OCL_ICD_VENDORS ?= $(DEPS)/pocl/etc/OpenCL/vendors
 export VK_DRIVER_FILES ?= $(DEPS)/lavapipe/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json
@@ -204,7 +203,7 @@ lint: $(if $(filter clang-tidy,$(CHECKS)),all)
 env:
 	@echo 'export PATH="$(tool_path):$$PATH"'
 	@echo 'export PYTHONPATH="$(abspath $(BUILD))/python$${PYTHONPATH:+:$$PYTHONPATH}"'
-	@$(foreach name,OCL_ICD_VENDORS VK_DRIVER_FILES VK_LAYER_PATH POCL_PREGION_VALUE_REMAT POCL_FORCE_PARALLEL_OUTER_LOOP,\
+	@$(foreach name,OCL_ICD_VENDORS VK_DRIVER_FILES VK_LAYER_PATH POCL_PREGION_VALUE_REMAT,\
 	  $(if $($(name)),echo 'export $(name)="$($(name))"';)) true
 
 clean:

@@ -37,7 +37,6 @@ config.environment.update(
     PATH=path,
     PYTHONPATH=f"{support}{os.pathsep}{config.binary_root}/python",
     PYTHONDONTWRITEBYTECODE="1",
-    POCL_PREGION_VALUE_REMAT="0",
     SPV_CACHE_DIR="",
     SPV_RUN_OPTIONS="--validation-layers",
 )

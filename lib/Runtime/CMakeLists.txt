@@ -22,7 +22,6 @@ find_package(Threads REQUIRED)
 spv_add_library(SpvRuntimeStatic
   CAPI.cpp
   Device.cpp
-  DriverFaults.cpp
   Errors.cpp
   Launch/Arguments.cpp
   Launch/Arrays.cpp
@@ -44,6 +43,7 @@ spv_add_library(SpvRuntimeStatic
   Vulkan/Bindings.cpp
   Vulkan/Context.cpp
   Vulkan/Device.cpp
+  Vulkan/DropFences.cpp
   Vulkan/Features.cpp
   Vulkan/FoldGroups.cpp
   Vulkan/Images.cpp

@@ -355,11 +355,6 @@ int main(int argc, char **argv) {
     if (!runtimeDirectory.empty())
       std::ignore = sys::fs::remove_directories(runtimeDirectory);
   });
-  // Otherwise PoCL 7.1 may load again after a barrier what a kernel loaded
-  // before it, and so see another work-item's store.
-  setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);
-  // Otherwise it adds barriers to loops, and then may run some code twice.
-  setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", /*overwrite=*/0);
   if (printTarget.getNumOccurrences())
     return runIsolated(printDeviceTarget);
   if (!listDevices)

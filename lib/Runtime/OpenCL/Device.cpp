@@ -180,6 +180,16 @@ static Error openLoader(Loader &cl) {
   return Error::success();
 }
 
+/// Turns off two optimizations that PoCL 7.1 gets wrong, for which it has no
+/// other switch. PoCL is about to change the environment too, so the host's
+/// threads run no new risk.
+static void avoidPoCLFaults() {
+  // It would repeat a load rather than keep its value, and see a later store.
+  setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);
+  // Its code for groups that are one work-item wide can run a statement twice.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", /*overwrite=*/0);
+}
+
 Expected<DeviceList> rt::findOpenCLDevices() {
   Loader cl;
   if (Error error = openLoader(cl))
@@ -192,6 +202,9 @@ Expected<DeviceList> rt::findOpenCLDevices() {
   std::vector<cl_platform_id> platforms(count);
   cl.clGetPlatformIDs(count, platforms.data(), nullptr);
   for (cl_platform_id platform : platforms) {
+    if (getText(cl.clGetPlatformInfo, platform, CL_PLATFORM_NAME) ==
+        "Portable Computing Language")
+      avoidPoCLFaults();
     if (cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) !=
         CL_SUCCESS)
       continue;

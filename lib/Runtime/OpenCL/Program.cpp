@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Program.h"
-#include "DriverFaults.h"
 #include "OpenCL/OpenCL.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -53,13 +52,6 @@ OpenCLDevice::createProgram(std::shared_ptr<const Module> module) {
   return std::make_unique<OpenCLProgram>(*this, std::move(module));
 }
 
-static bool mayRepeatLoads(const OpenCLDevice &owner) {
-  const Loader &cl = owner.cl;
-  return getText(cl.clGetPlatformInfo, owner.platform, CL_PLATFORM_NAME) ==
-             "Portable Computing Language" &&
-         StringRef(std::getenv("POCL_PREGION_VALUE_REMAT")) != "0";
-}
-
 Error OpenCLProgram::build() {
   auto create = cl.clCreateProgramWithIL;
   if (owner.version < 21)
@@ -69,9 +61,8 @@ Error OpenCLProgram::build() {
   if (!create)
     return makeUnsupported("the driver takes no SPIR-V");
   cl_int status = CL_SUCCESS;
-  std::vector<uint32_t> code = mayRepeatLoads(owner) ? pinLoads(words) : words;
-  program = {create(owner.context.get(), code.data(),
-                    code.size() * sizeof(uint32_t), &status),
+  program = {create(owner.context.get(), words.data(),
+                    words.size() * sizeof(uint32_t), &status),
              cl.clReleaseProgram};
   StringRef call = "clCreateProgramWithIL";
   std::string log;

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Program.h"
-#include "DriverFaults.h"
 #include "Module/Instruction.h"
 #include "Vulkan/Bindings.h"
+#include "Vulkan/DropFences.h"
 #include "Vulkan/FoldGroups.h"
 #include "Vulkan/Printf.h"
 #include "llvm/Support/raw_ostream.h"

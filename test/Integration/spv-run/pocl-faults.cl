@@ -1,10 +1,10 @@
-// A value stays what it was when it was loaded, even where PoCL is free to load
-// it again, as it is for every other client of the runtime.
+// By default PoCL repeats these loads, or a part of these loops, unless the
+// runtime keeps it from that.
 //
 // REQUIRES: clang, opencl, numpy
 // RUN: %clang-cl -O2 %s -o %t.bc
 // RUN: spv-compile %t.bc --validate -o %t.spv
-// RUN: env POCL_PREGION_VALUE_REMAT=1 POCL_FORCE_PARALLEL_OUTER_LOOP=1 %check-kernel %t.spv %s
+// RUN: env -u POCL_PREGION_VALUE_REMAT -u POCL_WORK_GROUP_SPECIALIZATION POCL_KERNEL_CACHE=0 %check-kernel %t.spv %s
 
 // PY: x = np.arange(32, dtype=np.int32)
 // PY: expect(launch("in_buffer", x, group_size=32)[0], x + 1)
@@ -39,4 +39,15 @@ kernel void in_loop(global int *x, int turns) {
 #pragma nounroll
   for (int turn = 0; turn < turns; ++turn)
     x[32 + me] = x[32 + me] * 3 + x[me + (turn & 1) * 32] + old;
+}
+
+// The digits 1, 2, 2, 0, 1 and 2 make 464 in base 3.
+// PY: expect(launch("in_narrow_group", x[:1], np.int32(3), group_size=1)[0], [464])
+kernel void in_narrow_group(global int *x, int end) {
+  for (int digit = 1; digit < end; ++digit)
+    *x = *x * 3 + digit;
+  for (int digit = 2; digit < end; ++digit)
+    *x = *x * 3 + digit;
+  for (int digit = 0; digit < end; ++digit)
+    *x = *x * 3 + digit;
 }
