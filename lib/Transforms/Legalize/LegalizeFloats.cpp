@@ -38,18 +38,18 @@ static bool keepsSpecialFloats(Emitter &emit) {
                     target.getValue().preservesSpecialFloats(32));
 }
 
-/// This prefers float instructions, of which a GPU runs more at once than of
-/// integer ones. None of them rounds or meets a denormal.
+/// Takes a half's bits, sign-extended to a word. This prefers float
+/// instructions, of which a GPU runs more at once than of integer ones. None of
+/// them rounds or meets a denormal.
 static Value extendHalf(Emitter &emit, ValueRange arguments) {
   Type type = getFloatType(arguments[0].getType());
   FloatFormat half(emit.getF16Type()), single(type);
   unsigned shift = single.fraction - half.fraction;
-  Value bits = emit.resize(arguments[0], single.width, /*isSigned=*/true);
   // Setting the exponent's three new bits keeps infinities and NaNs, and makes
   // any other number 2^112 times as large.
   APInt halfExponent = half.getInfinity().zext(single.width) << shift;
-  Value raised =
-      emit.bitOr(emit.shl(bits, shift), single.getInfinity() ^ halfExponent);
+  Value raised = emit.bitOr(emit.shl(arguments[0], shift),
+                            single.getInfinity() ^ halfExponent);
   Value size = emit.intrinsic("fabs", emit.bitcast(raised, type));
   Value normal =
       emit.create<LLVM::FMulOp>(size, emit.floatConstant(type, 0x1p-112));
@@ -77,7 +77,9 @@ Value extendBitsToFloat(Emitter &emit, Value bits, Type type) {
   if (std::optional<APInt> known = getConstant(bits))
     return emit.floatConstant(getFloatType(type),
                               APFloat(APFloat::IEEEhalf(), *known));
-  return emit.callHelper("extend_half", getFloatType(type), bits, extendHalf);
+  // Outside the helper, the extension can become a part of a load.
+  Value word = emit.resize(bits, 32, /*isSigned=*/true);
+  return emit.callHelper("extend_half", getFloatType(type), word, extendHalf);
 }
 
 static StringRef getFormatName(Type type) {

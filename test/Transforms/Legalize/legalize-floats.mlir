@@ -3,7 +3,8 @@
 // RUN:   | FileCheck %s --check-prefix=NATIVE
 
 // CHECK-LABEL: @add(%arg0: i16) -> i16
-// CHECK-DAG:     %[[X:.*]] = llvm.call @__spv_extend_half_i16_f32(%arg0)
+// CHECK-DAG:     %[[WORD:.*]] = llvm.sext %arg0 : i16 to i32
+// CHECK-DAG:     %[[X:.*]] = llvm.call @__spv_extend_half_i32_f32(%[[WORD]])
 // CHECK-DAG:     %[[C:.*]] = llvm.mlir.constant(1.500000e+00 : f32)
 // CHECK:         %[[SUM:.*]] = llvm.fadd %[[X]], %[[C]] : f32
 // CHECK:         llvm.call @__spv_round_to_half_f32_i16(%[[SUM]])
