@@ -45,7 +45,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DPython_EXECUTABLE=/usr/bin/python3 \
   -DCMAKE_PREFIX_PATH="$(prefixes)"
 
-subgroup_tests := groups|all-reduce|count-lanes|divergence|shuffle|fences
+subgroup_tests := groups|all-reduce|divergence|shuffle|fences|lanes
 float_tests := floats|float-operations|half|rounding|negative-zero|math|accuracy|conversions|formulas
 
 .PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe test-front-ends differential differential-cfg differential-gpu docs install package test-package test-fetch wheel test-wheel sanitize sanitize-runtime fuzz scaling lint env clean help

@@ -49,6 +49,7 @@ spv_add_library(SpvRuntimeStatic
   Vulkan/Images.cpp
   Vulkan/Instance.cpp
   Vulkan/Limits.cpp
+  Vulkan/MaskIdleLanes.cpp
   Vulkan/Printf.cpp
   Vulkan/Program.cpp
   Vulkan/Queue.cpp

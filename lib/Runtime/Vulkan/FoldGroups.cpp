@@ -19,7 +19,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Vulkan/FoldGroups.h"
-#include "Module/ShaderLayout.h"
+#include "Module/ModuleEditor.h"
 
 using namespace llvm;
 using namespace mlir::spv;
@@ -34,57 +34,28 @@ struct Source {
   uint32_t variable, index = 0;
 };
 
-class Folder {
+class Folder : ModuleEditor {
 public:
-  Folder(ArrayRef<uint32_t> words, ArrayRef<Instruction> instructions)
-      : words(words), instructions(instructions), ids(instructions),
-        nextId(words[boundWord]) {}
+  using ModuleEditor::ModuleEditor;
 
   Expected<std::vector<uint32_t>> fold(const Grid &grid);
 
 private:
-  uint32_t getType(Inst inst, uint32_t first, uint32_t second);
-  uint32_t emit(SmallVectorImpl<uint32_t> &section, Inst inst, uint32_t type,
-                ArrayRef<uint32_t> operands);
   uint32_t getPointee(uint32_t variable) { return ids.getType(variable)[2]; }
   void declare(const Grid &grid);
   void replaceLoad(const Instruction &load, Source source);
 
-  ArrayRef<uint32_t> words;
-  ArrayRef<Instruction> instructions;
-  Definitions ids;
-  uint32_t nextId;
   DenseMap<Id, Source> sources;
-  /// The new module, and the declarations that go before its first function.
-  SmallVector<uint32_t, 0> output, globals;
-
   uint32_t scalar = 0, vector = 0;
   uint32_t groupId = 0, groupIdType = 0, groupIdScalar = 0;
   uint32_t width = 0, countX = 0, countY = 0, counts = 0, groupSize = 0;
 };
 } // namespace
 
-/// A module may declare each such type only once.
-uint32_t Folder::getType(Inst inst, uint32_t first, uint32_t second) {
-  for (const Instruction &type : instructions)
-    if (type.is(inst) && type[1] == first && type[2] == second)
-      return type[0];
-  appendInstruction(globals, inst, {nextId, first, second});
-  return nextId++;
-}
-
-uint32_t Folder::emit(SmallVectorImpl<uint32_t> &section, Inst inst,
-                      uint32_t type, ArrayRef<uint32_t> operands) {
-  SmallVector<uint32_t> all = {type, nextId};
-  append_range(all, operands);
-  appendInstruction(section, inst, all);
-  return nextId++;
-}
-
 void Folder::declare(const Grid &grid) {
   constexpr uint32_t kUnsigned = 0;
-  scalar = getType(Inst::TypeInt, 32, kUnsigned);
-  vector = getType(Inst::TypeVector, scalar, 3);
+  scalar = getType(Inst::TypeInt, {32, kUnsigned});
+  vector = getType(Inst::TypeVector, {scalar, 3});
   auto number = [&](uint32_t value) {
     return emit(globals, Inst::Constant, scalar, value);
   };
@@ -102,7 +73,7 @@ void Folder::declare(const Grid &grid) {
   uint32_t input = getStorageClass("Input");
   if (!groupId)
     groupId = emit(globals, Inst::Variable,
-                   getType(Inst::TypePointer, input, vector), input);
+                   getType(Inst::TypePointer, {input, vector}), input);
 }
 
 void Folder::replaceLoad(const Instruction &load, Source source) {
@@ -192,8 +163,7 @@ Expected<std::vector<uint32_t>> Folder::fold(const Grid &grid) {
     }
     appendInstruction(output, each.info->inst, operands);
   }
-  output[boundWord] = nextId;
-  return std::vector<uint32_t>(output.begin(), output.end());
+  return finish();
 }
 
 Expected<std::vector<uint32_t>> vulkan::foldGroups(ArrayRef<uint32_t> words,

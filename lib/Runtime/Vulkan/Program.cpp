@@ -9,6 +9,7 @@
 #include "Vulkan/Bindings.h"
 #include "Vulkan/DropFences.h"
 #include "Vulkan/FoldGroups.h"
+#include "Vulkan/MaskIdleLanes.h"
 #include "Vulkan/Printf.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -168,7 +169,7 @@ static void dropReconvergence(std::vector<uint32_t> &words) {
   }
 }
 
-static bool takesFencesForBarriers(const VkPhysicalDeviceProperties &device) {
+static bool isOldLavapipe(const VkPhysicalDeviceProperties &device) {
   return device.vendorID == VK_VENDOR_ID_MESA &&
          device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
          VK_API_VERSION_MAJOR(device.driverVersion) < 23;
@@ -212,8 +213,12 @@ Error VulkanProgram::compile(const Launch &launch, const Bindings &bindings,
   }
   if (dropsReconvergence(owner.physical, launch.entry))
     dropReconvergence(code);
-  if (takesFencesForBarriers(owner.physical.properties))
+  if (isOldLavapipe(owner.physical.properties)) {
     code = dropFences(code);
+    // Each row of a group starts a new subgroup there.
+    if (launch.grid.groupSize[0] % owner.physical.subgroupSize != 0)
+      code = maskIdleLanes(code, launch.entry.function);
+  }
   auto moduleInfo = make<VkShaderModuleCreateInfo>(
       VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
   moduleInfo.codeSize = code.size() * sizeof(uint32_t);

@@ -1,0 +1,91 @@
+//===- MaskIdleLanes.cpp - Keeps unused lanes out of loops ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Vulkan/MaskIdleLanes.h"
+#include "Module/ModuleEditor.h"
+
+using namespace llvm;
+using namespace mlir::spv;
+using namespace mlir::spv::rt;
+
+namespace {
+class Masker : ModuleEditor {
+public:
+  using ModuleEditor::ModuleEditor;
+
+  std::vector<uint32_t> mask(uint32_t function);
+
+private:
+  uint32_t defineCaller(uint32_t function);
+
+  SmallVector<uint32_t> caller;
+};
+} // namespace
+
+/// The driver leaves the idle lanes out of a scan, so their count stays zero.
+uint32_t Masker::defineCaller(uint32_t function) {
+  constexpr uint32_t kUnsigned = 0, kNoControl = 0;
+  uint32_t integer = getType(Inst::TypeInt, {32, kUnsigned});
+  uint32_t boolean = getType(Inst::TypeBool);
+  auto number = [&](uint32_t value) {
+    return emit(globals, Inst::Constant, integer, value);
+  };
+  uint32_t voidType = ids[function][0], signature = ids[function][3];
+  uint32_t start = nextId++, live = nextId++, end = nextId++;
+
+  uint32_t id = emit(caller, Inst::Function, voidType, {kNoControl, signature});
+  appendInstruction(caller, Inst::Label, start);
+  uint32_t count =
+      emit(caller, Inst::GroupNonUniformIAdd, integer,
+           {number(getValue(OperandKind::Scope, "Subgroup")),
+            getValue(OperandKind::GroupOperation, "InclusiveScan"), number(1)});
+  uint32_t isLive = emit(caller, Inst::INotEqual, boolean, {count, number(0)});
+  appendInstruction(caller, Inst::SelectionMerge, {end, kNoControl});
+  appendInstruction(caller, Inst::BranchConditional, {isLive, live, end});
+  appendInstruction(caller, Inst::Label, live);
+  emit(caller, Inst::FunctionCall, voidType, function);
+  appendInstruction(caller, Inst::Branch, end);
+  appendInstruction(caller, Inst::Label, end);
+  appendInstruction(caller, Inst::Return, {});
+  appendInstruction(caller, Inst::FunctionEnd, {});
+  return id;
+}
+
+std::vector<uint32_t> Masker::mask(uint32_t function) {
+  // Subgroup operations came with SPIR-V 1.3.
+  constexpr uint32_t kVersionWord = 1, kLeastVersion = 0x10300;
+  uint32_t callerId = defineCaller(function);
+  append_range(output, words.take_front(headerWords));
+  output[kVersionWord] = std::max(output[kVersionWord], kLeastVersion);
+  appendInstruction(
+      output, Inst::Capability,
+      getValue(OperandKind::Capability, "GroupNonUniformArithmetic"));
+
+  size_t copied = headerWords;
+  for (const Instruction &each : instructions) {
+    size_t offset = each.getOffset(words);
+    append_range(output, words.slice(copied, offset - copied));
+    copied = offset + 1 + each.operands.size();
+    if (each.is(Inst::Function))
+      append_range(output, std::exchange(globals, {}));
+    SmallVector<uint32_t> operands(each.operands);
+    if (each.is(Inst::EntryPoint) && each[1] == function)
+      operands[1] = callerId;
+    if ((each.is(Inst::ExecutionMode) || each.is(Inst::ExecutionModeId)) &&
+        each[0] == function)
+      operands[0] = callerId;
+    appendInstruction(output, each.info->inst, operands);
+  }
+  append_range(output, words.drop_front(copied));
+  append_range(output, caller);
+  return finish();
+}
+
+std::vector<uint32_t> vulkan::maskIdleLanes(ArrayRef<uint32_t> words,
+                                            uint32_t function) {
+  std::vector<Instruction> instructions = cantFail(splitInstructions(words));
+  return Masker(words, instructions).mask(function);
+}
