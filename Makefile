@@ -45,7 +45,8 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DPython_EXECUTABLE=/usr/bin/python3 \
   -DCMAKE_PREFIX_PATH="$(prefixes)"
 
-subgroup_tests := groups|all-reduce|divergence|shuffle|fences|lanes
+subgroup_tests := groups|all-reduce|count-lanes|divergence|shuffle
+fault_tests := fences|idle-lanes|driver-faults
 float_tests := floats|float-operations|half|rounding|negative-zero|math|accuracy|conversions|formulas
 
 .PHONY: all bench bench-gpu configure driver demo test test-debian-lavapipe test-front-ends differential differential-cfg differential-gpu docs install package test-package test-fetch wheel test-wheel sanitize sanitize-runtime fuzz scaling lint env clean help
@@ -78,7 +79,7 @@ test: all driver
 test-debian-lavapipe: all driver
 	@utils/install-deps.sh debian-lavapipe
 	@VK_DRIVER_FILES=/usr/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json \
-	  LIT_OPTS="$(if $(CONDA),--param require-all=1) --filter 'Integration/.*($(subgroup_tests)|$(float_tests))'" \
+	  LIT_OPTS="$(if $(CONDA),--param require-all=1) --filter 'Integration/.*($(subgroup_tests)|$(float_tests)|$(fault_tests))'" \
 	  cmake --build "$(BUILD)" --target check-spv
 
 # The front ends take 2 GB, so `make test` uses only those that are there.
@@ -213,7 +214,7 @@ help:
 	@echo 'make        install what is missing and build into $(BUILD)/bin'
 	@echo 'make demo   compile an example kernel, run it on OpenCL and Vulkan and check the numbers'
 	@echo 'make test   run the tests'
-	@echo "make test-debian-lavapipe  run the subgroup and float tests on Debian's Vulkan driver"
+	@echo "make test-debian-lavapipe  run the tests of subgroups, floats and drivers' faults on Debian's Vulkan driver"
 	@echo 'make test-front-ends  install CUDA and HIP headers, Triton and Zig, and run their guides'
 	@echo 'make differential  compare random programs with native code [PROGRAMS=$(PROGRAMS)] [SEED=$(SEED)] [API=opencl or vulkan]'
 	@echo 'make differential-cfg  run random control-flow graphs on Vulkan [GRAPHS=$(GRAPHS)] [SEED=$(SEED)]'

@@ -218,3 +218,27 @@ define spir_kernel void @scale_by_sign_bit(ptr addrspace(1) %out, i64 %x) {
   store i64 %scaled, ptr addrspace(1) %out
   ret void
 }
+
+; Only a driver that unrolls the loop sees the counter as a constant.
+; PY: for x in (-(2**31), -4, -1, 0, 1, 3, 2**31 - 1):
+; PY:     (out,) = launch("compare_extended", longs(*[0] * 4), np.int32(x))
+; PY:     expect(out, longs(x < 0, *(x > turn for turn in (1, 2, 3))))
+define spir_kernel void @compare_extended(ptr addrspace(1) %out, i32 %x) {
+entry:
+  %wide = sext i32 %x to i64
+  %is.negative = icmp slt i64 %wide, 0
+  %first = zext i1 %is.negative to i64
+  store i64 %first, ptr addrspace(1) %out
+  br label %loop
+loop:
+  %turn = phi i64 [ 1, %entry ], [ %next, %loop ]
+  %is.above = icmp sgt i64 %wide, %turn
+  %result = zext i1 %is.above to i64
+  %place = getelementptr i64, ptr addrspace(1) %out, i64 %turn
+  store i64 %result, ptr addrspace(1) %place
+  %next = add i64 %turn, 1
+  %more = icmp ult i64 %next, 4
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}

@@ -280,7 +280,7 @@ def LowerLongDivisionPass : KernelPass<"spv-lower-long-division",
 
 def HideMisfoldedIntegersPass : KernelPass<"spv-hide-misfolded-integers",
     needs = Legal> {
-  let summary = "Hides the integer patterns that NVIDIA's driver folds wrongly";
+  let summary = "Hides the integer patterns that drivers fold wrongly";
   let details = [{
     HideMisfoldedIntegers.cpp lists the patterns. No result changes.
   }];

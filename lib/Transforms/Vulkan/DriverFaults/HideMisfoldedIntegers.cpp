@@ -19,6 +19,9 @@
 //
 // Most of the remedies pass a value through `extractBits`.
 //
+// Mesa 22 gives `sext(x) < C`, from i32 to i64, one result for every x. It may
+// find that constant itself, so each such extension becomes two shifts.
+//
 //===----------------------------------------------------------------------===//
 
 #include "ExtractBits.h"
@@ -230,6 +233,10 @@ static bool convertsToUnsignedLong(Operation *op) {
          getWidth(op->getOperand(0)) > 16;
 }
 
+static bool extendsSignedWord(Operation *op) {
+  return isa<LLVM::SExtOp>(op) && hasWidth(op->getOperand(0), 32);
+}
+
 /// Whether `op` is a right shift whose result depends on a sign. The usual way
 /// to extend an index from 32 bits comes out right.
 static bool shiftsSignDown(Operation *op) {
@@ -271,7 +278,8 @@ static DenseSet<Operation *> findMisfolded(ModuleOp module) {
                     llvm::any_of(op->getUsers(), llvm::IsaPred<LLVM::AShrOp>);
     return (source && (isSpread || mayComeFromOtherWidth(source))) ||
            isMisfoldedNegation(op) || ordersNegativeChoice(op) ||
-           convertsToUnsignedLong(op) || scalesBySignBit(op);
+           convertsToUnsignedLong(op) || scalesBySignBit(op) ||
+           extendsSignedWord(op);
   };
   // Another function may compare what this one passes or returns.
   auto mayTestSign = [](Operation *op) {
@@ -347,6 +355,8 @@ static Rewrite respell(Emitter &emit, Operation *op) {
   }
   if (isa<LLVM::FPToUIOp>(op))
     return convertThroughSigned(emit, op->getOperand(0), type);
+  if (isa<LLVM::SExtOp>(op))
+    return emit.ashr(emit.shl(emit.resize(op->getOperand(0), 64), 32), 32);
 
   unsigned width = getWidth(type);
   SmallVector<Value> operands(op->getOperands());

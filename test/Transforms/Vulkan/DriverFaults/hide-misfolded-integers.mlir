@@ -141,3 +141,13 @@ llvm.func @short_negation(%a: i16, %b: i16) -> i16 {
   %1 = spvk.inst GL.SMax(%0, %b) : (i16, i16) -> i16
   llvm.return %1 : i16
 }
+
+// CHECK-LABEL: @extended_word
+// CHECK: %[[WIDE:.*]] = llvm.zext %arg0 : i32 to i64
+// CHECK: %[[RAISED:.*]] = llvm.shl %[[WIDE]],
+// CHECK: %[[SIGNED:.*]] = llvm.ashr %[[RAISED]],
+// CHECK: llvm.return %[[SIGNED]]
+llvm.func @extended_word(%x: i32) -> i64 {
+  %0 = llvm.sext %x : i32 to i64
+  llvm.return %0 : i64
+}
