@@ -193,15 +193,30 @@ static Value getSourceOfLowestBit(Operation *op) {
   return {};
 }
 
-/// What `op` shifts by a constant, and how far to the left. Else null.
-static std::pair<Value, int64_t> getShift(Operation *op) {
-  if (isa_and_present<LLVM::AddOp>(op) && llvm::all_equal(op->getOperands()))
-    return {op->getOperand(0), 1};
-  if (isa_and_present<LLVM::MulOp>(op))
+/// `value` as a product of a value and a constant, which may be 1.
+static std::pair<Value, APInt> splitFactor(Value value) {
+  if (auto product = value.getDefiningOp<LLVM::MulOp>())
     for (unsigned side : {0, 1})
-      if (std::optional<APInt> factor = getConstant(op->getOperand(side));
-          factor && factor->isPowerOf2())
-        return {op->getOperand(1 - side), factor->logBase2()};
+      if (std::optional<APInt> factor = getConstant(product->getOperand(side)))
+        return {product->getOperand(1 - side), *factor};
+  return {value, APInt(getWidth(value), 1)};
+}
+
+/// What `op` shifts by a constant, and how far to the left. Else null. A driver
+/// adds up the multiples of one value, and moves a negation elsewhere.
+static std::pair<Value, int64_t> getShift(Operation *op) {
+  if (isa_and_present<LLVM::MulOp>(op))
+    if (auto [source, factor] = splitFactor(op->getResult(0));
+        source != op->getResult(0) && factor.abs().isPowerOf2())
+      return {source, factor.countr_zero()};
+  if (isa_and_present<LLVM::AddOp, LLVM::SubOp>(op)) {
+    auto [left, leftFactor] = splitFactor(op->getOperand(0));
+    auto [right, rightFactor] = splitFactor(op->getOperand(1));
+    APInt factor =
+        leftFactor + (isa<LLVM::AddOp>(op) ? rightFactor : -rightFactor);
+    if (left == right && factor.abs().isPowerOf2())
+      return {left, factor.countr_zero()};
+  }
   if (isa_and_present<LLVM::ShlOp, LLVM::LShrOp, LLVM::AShrOp>(op))
     if (std::optional<APInt> known = getConstant(op->getOperand(1))) {
       auto amount = static_cast<int64_t>(known->getLimitedValue(64));
@@ -213,10 +228,12 @@ static std::pair<Value, int64_t> getShift(Operation *op) {
 /// Whether `op` ends a run of shifts that moves a word up by 31 bits in an i64.
 static bool scalesBySignBit(Operation *op) {
   constexpr unsigned kLongestRun = 4;
+  if (op->getNumResults() != 1 || !hasWidth(op->getResult(0), 64))
+    return false;
   int64_t missing = 31;
   for (unsigned length = 0; length < kLongestRun && missing <= 32; ++length) {
     auto [source, shift] = getShift(op);
-    if (!source || !hasWidth(source, 64))
+    if (!source)
       return false;
     // Any shift by 32 or more leaves a word in the upper half.
     if (std::min<int64_t>(shift, 32) == missing)
@@ -361,8 +378,8 @@ static Rewrite respell(Emitter &emit, Operation *op) {
   unsigned width = getWidth(type);
   SmallVector<Value> operands(op->getOperands());
   if (scalesBySignBit(op)) {
-    Value source = getShift(op).first;
-    llvm::replace(operands, source, makeUnknown(emit, source));
+    Value &source = operands[getConstant(operands[0]) ? 1 : 0];
+    source = makeUnknown(emit, source);
   }
   Value result = emit.recreate(op, type, operands);
   if (isLargeStep(op))

@@ -151,3 +151,25 @@ llvm.func @extended_word(%x: i32) -> i64 {
   %0 = llvm.sext %x : i32 to i64
   llvm.return %0 : i64
 }
+
+// CHECK-LABEL: @negative_sign_bit
+// CHECK: spvk.inst BitCount
+// CHECK: %[[UNKNOWN:.*]] = llvm.xor %arg0,
+// CHECK: llvm.mul %[[UNKNOWN]],
+llvm.func @negative_sign_bit(%x: i64) -> i64 {
+  %factor = llvm.mlir.constant(-2147483648 : i64) : i64
+  %0 = llvm.mul %x, %factor : i64
+  llvm.return %0 : i64
+}
+
+// CHECK-LABEL: @multiples_add_up_to_sign_bit
+// CHECK: %[[PRODUCT:.*]] = llvm.mul %arg0,
+// CHECK: spvk.inst BitCount
+// CHECK: %[[UNKNOWN:.*]] = llvm.xor %[[PRODUCT]],
+// CHECK: llvm.add %[[UNKNOWN]], %arg0
+llvm.func @multiples_add_up_to_sign_bit(%x: i64) -> i64 {
+  %factor = llvm.mlir.constant(2147483647 : i64) : i64
+  %0 = llvm.mul %x, %factor : i64
+  %1 = llvm.add %0, %x : i64
+  llvm.return %1 : i64
+}
