@@ -30,6 +30,7 @@ spv_add_library(SpvRuntimeStatic
   Launch/Values.cpp
   Module/EntryPoint.cpp
   Module/Module.cpp
+  Module/ModuleEditor.cpp
   Module/Shader.cpp
   Module/ShaderLayout.cpp
   Module/Types.cpp
@@ -46,6 +47,7 @@ spv_add_library(SpvRuntimeStatic
   Vulkan/DropFences.cpp
   Vulkan/Features.cpp
   Vulkan/FoldGroups.cpp
+  Vulkan/HideZeros.cpp
   Vulkan/Images.cpp
   Vulkan/Instance.cpp
   Vulkan/Limits.cpp

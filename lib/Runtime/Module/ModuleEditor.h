@@ -11,40 +11,32 @@
 
 namespace mlir::spv::rt {
 
-/// The base of a rewrite that copies a binary and adds instructions to it.
+/// The base of a rewrite that copies a compute shader and adds to it.
 class ModuleEditor {
 public:
   ModuleEditor(llvm::ArrayRef<uint32_t> words,
-               llvm::ArrayRef<Instruction> instructions)
-      : words(words), instructions(instructions), ids(instructions),
-        nextId(words[boundWord]) {}
+               llvm::ArrayRef<Instruction> instructions);
 
 protected:
-  /// Finds a type, or adds it to `globals`. A module may declare most types
-  /// only once.
-  uint32_t getType(Inst inst, llvm::ArrayRef<uint32_t> operands = {}) {
-    for (const Instruction &type : instructions)
-      if (type.is(inst) && type.getTail(1) == operands)
-        return type[0];
-    llvm::SmallVector<uint32_t> all = {nextId};
-    llvm::append_range(all, operands);
-    appendInstruction(globals, inst, all);
-    return nextId++;
-  }
+  /// Finds a type, or adds it to `globals`. Each call searches the module and
+  /// not `globals`, so ask for a type only once.
+  uint32_t getType(Inst inst, llvm::ArrayRef<uint32_t> operands = {});
 
   /// Appends an instruction that has a result, and returns its id.
   uint32_t emit(llvm::SmallVectorImpl<uint32_t> &section, Inst inst,
-                uint32_t type, llvm::ArrayRef<uint32_t> operands) {
-    llvm::SmallVector<uint32_t> all = {type, nextId};
-    llvm::append_range(all, operands);
-    appendInstruction(section, inst, all);
-    return nextId++;
-  }
+                uint32_t type, llvm::ArrayRef<uint32_t> operands);
 
-  std::vector<uint32_t> finish() {
-    output[boundWord] = nextId;
-    return {output.begin(), output.end()};
-  }
+  /// Declares `word`, `threeWords` and the group's id. Call this before
+  /// copying.
+  void declareGroupId();
+  /// Emits a load of the group's id, as `threeWords`.
+  uint32_t loadGroupId();
+
+  /// Passes over the module's next instruction.
+  void skip(const Instruction &instruction);
+  /// Copies the module's next instruction, with these operands.
+  void copy(const Instruction &instruction, llvm::ArrayRef<uint32_t> operands);
+  std::vector<uint32_t> finish();
 
   llvm::ArrayRef<uint32_t> words;
   llvm::ArrayRef<Instruction> instructions;
@@ -52,6 +44,14 @@ protected:
   uint32_t nextId;
   /// The new module, and the declarations that go before its first function.
   llvm::SmallVector<uint32_t, 0> output, globals;
+  /// The unsigned 32-bit type, and the vector of three.
+  uint32_t word = 0, threeWords = 0;
+
+private:
+  /// How much of `words` has been dealt with, and where `globals` belong.
+  size_t position = headerWords, globalsPosition = 0;
+  uint32_t groupId = 0, groupIdType = 0;
+  bool needsDecoration = false;
 };
 
 } // namespace mlir::spv::rt

@@ -46,21 +46,17 @@ private:
   void replaceLoad(const Instruction &load, Source source);
 
   DenseMap<Id, Source> sources;
-  uint32_t scalar = 0, vector = 0;
-  uint32_t groupId = 0, groupIdType = 0, groupIdScalar = 0;
   uint32_t width = 0, countX = 0, countY = 0, counts = 0, groupSize = 0;
 };
 } // namespace
 
 void Folder::declare(const Grid &grid) {
-  constexpr uint32_t kUnsigned = 0;
-  scalar = getType(Inst::TypeInt, {32, kUnsigned});
-  vector = getType(Inst::TypeVector, {scalar, 3});
+  declareGroupId();
   auto number = [&](uint32_t value) {
-    return emit(globals, Inst::Constant, scalar, value);
+    return emit(globals, Inst::Constant, word, value);
   };
   auto triple = [&](const Extent &extent) {
-    return emit(globals, Inst::ConstantComposite, vector,
+    return emit(globals, Inst::ConstantComposite, threeWords,
                 {number(extent[0]), number(extent[1]), number(extent[2])});
   };
   width = number(vulkan::foldWidth);
@@ -68,12 +64,6 @@ void Folder::declare(const Grid &grid) {
   countY = number(grid.groups[1]);
   counts = triple(grid.groups);
   groupSize = triple(grid.groupSize);
-  groupIdType = groupId ? getPointee(groupId) : vector;
-  groupIdScalar = groupId ? ids[groupIdType][1] : scalar;
-  uint32_t input = getStorageClass("Input");
-  if (!groupId)
-    groupId = emit(globals, Inst::Variable,
-                   getType(Inst::TypePointer, {input, vector}), input);
 }
 
 void Folder::replaceLoad(const Instruction &load, Source source) {
@@ -82,26 +72,26 @@ void Folder::replaceLoad(const Instruction &load, Source source) {
   };
   uint32_t value = counts;
   if (source.builtIn != BuiltIn::GroupCount) {
-    uint32_t real = add(Inst::Load, groupIdType, groupId);
-    uint32_t x = add(Inst::CompositeExtract, groupIdScalar, {real, 0});
-    uint32_t y = add(Inst::CompositeExtract, groupIdScalar, {real, 1});
-    uint32_t n =
-        add(Inst::IAdd, scalar, {add(Inst::IMul, scalar, {y, width}), x});
-    uint32_t row = add(Inst::UDiv, scalar, {n, countX});
-    value = add(Inst::CompositeConstruct, vector,
-                {add(Inst::UMod, scalar, {n, countX}),
-                 add(Inst::UMod, scalar, {row, countY}),
-                 add(Inst::UDiv, scalar, {row, countY})});
+    uint32_t real = loadGroupId();
+    uint32_t x = add(Inst::CompositeExtract, word, {real, 0});
+    uint32_t y = add(Inst::CompositeExtract, word, {real, 1});
+    uint32_t n = add(Inst::IAdd, word, {add(Inst::IMul, word, {y, width}), x});
+    uint32_t row = add(Inst::UDiv, word, {n, countX});
+    value = add(Inst::CompositeConstruct, threeWords,
+                {add(Inst::UMod, word, {n, countX}),
+                 add(Inst::UMod, word, {row, countY}),
+                 add(Inst::UDiv, word, {row, countY})});
     if (source.builtIn == BuiltIn::GlobalId) {
-      uint32_t shift = add(Inst::IMul, vector,
-                           {add(Inst::ISub, vector, {value, real}), groupSize});
+      uint32_t shift =
+          add(Inst::IMul, threeWords,
+              {add(Inst::ISub, threeWords, {value, real}), groupSize});
       uint32_t global =
           add(Inst::Load, getPointee(source.variable), source.variable);
-      value = add(Inst::IAdd, vector, {global, shift});
+      value = add(Inst::IAdd, threeWords, {global, shift});
     }
   }
   if (source.index)
-    value = add(Inst::VectorExtractDynamic, scalar, {value, source.index});
+    value = add(Inst::VectorExtractDynamic, word, {value, source.index});
   // This copies the value to the load's type, whichever sign that has.
   appendInstruction(output, Inst::BitwiseOr, {load[0], load[1], value, value});
 }
@@ -115,29 +105,18 @@ Expected<std::vector<uint32_t>> Folder::fold(const Grid &grid) {
   for (const Instruction &each : instructions) {
     if (!each.is(Inst::Decorate) || each[1] != decoration)
       continue;
-    for (auto [name, builtIn] : builtIns) {
-      if (each[2] != getValue(OperandKind::BuiltIn, name))
-        continue;
-      sources[each[0]] = {builtIn, each[0]};
-      if (builtIn == BuiltIn::GroupId)
-        groupId = each[0];
-    }
+    for (auto [name, builtIn] : builtIns)
+      if (each[2] == getValue(OperandKind::BuiltIn, name))
+        sources[each[0]] = {builtIn, each[0]};
   }
   if (sources.empty())
     return words.vec();
-  bool needsDecoration = !groupId;
   declare(grid);
 
-  append_range(output, words.take_front(headerWords));
   auto isSource = [&](uint32_t id) { return sources.contains(id); };
   for (const Instruction &each : instructions) {
-    if (each.is(Inst::Decorate) && std::exchange(needsDecoration, false))
-      appendInstruction(
-          output, Inst::Decorate,
-          {groupId, decoration, getValue(OperandKind::BuiltIn, "WorkgroupId")});
-    if (each.is(Inst::Function))
-      append_range(output, std::exchange(globals, {}));
     if (each.is(Inst::Load) && isSource(each[2])) {
+      skip(each);
       replaceLoad(each, sources.at(each[2]));
       continue;
     }
@@ -154,14 +133,7 @@ Expected<std::vector<uint32_t>> Folder::fold(const Grid &grid) {
           "the groups " + formatExtent(grid.groups) +
           " exceed the device's limit, and the launch cannot be split because "
           "the shader passes on a pointer to its ids");
-    SmallVector<uint32_t> operands(each.operands);
-    if (each.is(Inst::EntryPoint) &&
-        each[0] == getValue(OperandKind::ExecutionModel, "GLCompute")) {
-      ArrayRef<uint32_t> interface = each.getTail(2);
-      if (takeString(interface) && !is_contained(interface, groupId))
-        operands.push_back(groupId);
-    }
-    appendInstruction(output, each.info->inst, operands);
+    copy(each, each.operands);
   }
   return finish();
 }

@@ -58,28 +58,20 @@ std::vector<uint32_t> Masker::mask(uint32_t function) {
   // Subgroup operations came with SPIR-V 1.3.
   constexpr uint32_t kVersionWord = 1, kLeastVersion = 0x10300;
   uint32_t callerId = defineCaller(function);
-  append_range(output, words.take_front(headerWords));
   output[kVersionWord] = std::max(output[kVersionWord], kLeastVersion);
   appendInstruction(
       output, Inst::Capability,
       getValue(OperandKind::Capability, "GroupNonUniformArithmetic"));
 
-  size_t copied = headerWords;
   for (const Instruction &each : instructions) {
-    size_t offset = each.getOffset(words);
-    append_range(output, words.slice(copied, offset - copied));
-    copied = offset + 1 + each.operands.size();
-    if (each.is(Inst::Function))
-      append_range(output, std::exchange(globals, {}));
     SmallVector<uint32_t> operands(each.operands);
     if (each.is(Inst::EntryPoint) && each[1] == function)
       operands[1] = callerId;
     if ((each.is(Inst::ExecutionMode) || each.is(Inst::ExecutionModeId)) &&
         each[0] == function)
       operands[0] = callerId;
-    appendInstruction(output, each.info->inst, operands);
+    copy(each, operands);
   }
-  append_range(output, words.drop_front(copied));
   append_range(output, caller);
   return finish();
 }

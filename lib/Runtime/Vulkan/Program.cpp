@@ -9,6 +9,7 @@
 #include "Vulkan/Bindings.h"
 #include "Vulkan/DropFences.h"
 #include "Vulkan/FoldGroups.h"
+#include "Vulkan/HideZeros.h"
 #include "Vulkan/MaskIdleLanes.h"
 #include "Vulkan/Printf.h"
 #include "llvm/Support/raw_ostream.h"
@@ -214,7 +215,7 @@ Error VulkanProgram::compile(const Launch &launch, const Bindings &bindings,
   if (dropsReconvergence(owner.physical, launch.entry))
     dropReconvergence(code);
   if (isOldLavapipe(owner.physical.properties)) {
-    code = dropFences(code);
+    code = hideZeros(dropFences(code));
     // Each row of a group starts a new subgroup there.
     if (launch.grid.groupSize[0] % owner.physical.subgroupSize != 0)
       code = maskIdleLanes(code, launch.entry.function);

@@ -242,3 +242,27 @@ loop:
 exit:
   ret void
 }
+
+; Only the driver finds the first zero, and the others are in a single lane.
+; PY: lanes = np.array([[-0.0, 1], [np.nan, 2], [-3, 4]], np.float32)
+; PY: (out,) = launch("hidden_zeros", lanes)
+; PY: expect(out, np.array([[0, 1], [np.nan, 4], [-0.0, 8]], np.float32))
+define spir_kernel void @hidden_zeros(ptr addrspace(1) %lanes) {
+entry:
+  br label %loop
+loop:
+  %turn = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %first = load float, ptr addrspace(1) %lanes
+  %zero = uitofp i32 %turn to float
+  %sum = fadd float %first, %zero
+  store float %sum, ptr addrspace(1) %lanes
+  %next = add i32 %turn, 1
+  %more = icmp ult i32 %next, 1
+  br i1 %more, label %loop, label %exit
+exit:
+  %rest = getelementptr <2 x float>, ptr addrspace(1) %lanes, i32 1
+  %numbers = load <4 x float>, ptr addrspace(1) %rest, align 8
+  %products = fmul <4 x float> %numbers, <float 0.0, float 2.0, float 0.0, float 2.0>
+  store <4 x float> %products, ptr addrspace(1) %rest, align 8
+  ret void
+}

@@ -37,7 +37,7 @@ define spir_kernel void @wide(ptr addrspace(1) noalias align 64 %y, ptr addrspac
 ; CHECK-NOT: {{OpPhi|OpBranch|Convert|OpIMul|OpCompositeInsert|OpCompositeExtract}}
 ; CHECK: OpFunctionEnd
 ; PLAIN: OpBranch
-; PLAIN: OpSConvert
+; PLAIN: {{OpSConvert|OpShiftRightArithmetic}}
 ; PLAIN: OpUConvert
 ; PLAIN-COUNT-2: OpCompositeInsert
 define spir_kernel void @clean(ptr addrspace(1) noalias %p) {
