@@ -50,9 +50,8 @@ def _samples(number):
         for part in number
     ]
     corners = [complex(*corner) for corner in itertools.product(*ends)]
-    is_small = abs(corners[0] - corners[-1]) < 0.01
     is_moderate = all(_is_moderate(z.real) and _is_moderate(z.imag) for z in corners)
-    return corners if is_small and is_moderate else None
+    return corners if is_moderate and abs(corners[0] - corners[-1]) < 0.01 else None
 
 
 def approximate(name, part_type):
