@@ -16,13 +16,20 @@ ModuleEditor::ModuleEditor(ArrayRef<uint32_t> words,
       nextId(words[boundWord]), output(words.take_front(headerWords)) {}
 
 uint32_t ModuleEditor::getType(Inst inst, ArrayRef<uint32_t> operands) {
+  uint32_t &id = types[{inst, operands.vec()}];
+  if (id)
+    return id;
   for (const Instruction &type : instructions)
     if (type.is(inst) && type.getTail(1) == operands)
-      return type[0];
+      return id = type[0];
   SmallVector<uint32_t> all = {nextId};
   append_range(all, operands);
   appendInstruction(globals, inst, all);
-  return nextId++;
+  return id = nextId++;
+}
+
+uint32_t ModuleEditor::addNumber(uint32_t value) {
+  return emit(globals, Inst::Constant, getWordType(), value);
 }
 
 uint32_t ModuleEditor::emit(SmallVectorImpl<uint32_t> &section, Inst inst,
@@ -39,8 +46,7 @@ static std::array<uint32_t, 3> decorateAsGroupId(uint32_t variable) {
 }
 
 void ModuleEditor::declareGroupId() {
-  constexpr uint32_t kUnsigned = 0;
-  word = getType(Inst::TypeInt, {32, kUnsigned});
+  word = getWordType();
   threeWords = getType(Inst::TypeVector, {word, 3});
   for (const Instruction &each : instructions)
     if (each.is(Inst::Decorate) &&

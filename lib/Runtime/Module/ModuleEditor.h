@@ -18,9 +18,11 @@ public:
                llvm::ArrayRef<Instruction> instructions);
 
 protected:
-  /// Finds a type, or adds it to `globals`. Each call searches the module and
-  /// not `globals`, so ask for a type only once.
+  /// Finds a type, or adds it to `globals`.
   uint32_t getType(Inst inst, llvm::ArrayRef<uint32_t> operands = {});
+  /// Declares an unsigned 32-bit constant.
+  uint32_t addNumber(uint32_t value);
+  uint32_t getWordType() { return getType(Inst::TypeInt, {32, /*signed=*/0}); }
 
   /// Appends an instruction that has a result, and returns its id.
   uint32_t emit(llvm::SmallVectorImpl<uint32_t> &section, Inst inst,
@@ -52,6 +54,7 @@ private:
   size_t position = headerWords, globalsPosition = 0;
   uint32_t groupId = 0, groupIdType = 0;
   bool needsDecoration = false;
+  std::map<std::pair<Inst, std::vector<uint32_t>>, uint32_t> types;
 };
 
 } // namespace mlir::spv::rt

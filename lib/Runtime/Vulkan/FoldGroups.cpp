@@ -52,16 +52,14 @@ private:
 
 void Folder::declare(const Grid &grid) {
   declareGroupId();
-  auto number = [&](uint32_t value) {
-    return emit(globals, Inst::Constant, word, value);
-  };
   auto triple = [&](const Extent &extent) {
-    return emit(globals, Inst::ConstantComposite, threeWords,
-                {number(extent[0]), number(extent[1]), number(extent[2])});
+    return emit(
+        globals, Inst::ConstantComposite, threeWords,
+        {addNumber(extent[0]), addNumber(extent[1]), addNumber(extent[2])});
   };
-  width = number(vulkan::foldWidth);
-  countX = number(grid.groups[0]);
-  countY = number(grid.groups[1]);
+  width = addNumber(vulkan::foldWidth);
+  countX = addNumber(grid.groups[0]);
+  countY = addNumber(grid.groups[1]);
   counts = triple(grid.groups);
   groupSize = triple(grid.groupSize);
 }

@@ -23,8 +23,6 @@ private:
   uint32_t emitTrue(uint32_t type);
 
   uint32_t boolean = 0, zero = 0, one = 0;
-  /// The vectors of booleans, by their length.
-  std::map<uint32_t, uint32_t> booleanVectors;
 };
 } // namespace
 
@@ -47,18 +45,16 @@ uint32_t Hider::emitTrue(uint32_t type) {
   if (!ids[type].is(Inst::TypeVector))
     return scalar;
   uint32_t length = std::min(ids[type][2], 16U);
-  uint32_t &vector = booleanVectors[length];
-  if (!vector)
-    vector = getType(Inst::TypeVector, {boolean, length});
-  return emit(output, Inst::CompositeConstruct, vector,
+  return emit(output, Inst::CompositeConstruct,
+              getType(Inst::TypeVector, {boolean, length}),
               SmallVector<uint32_t>(length, scalar));
 }
 
 std::vector<uint32_t> Hider::hide() {
   declareGroupId();
   boolean = getType(Inst::TypeBool);
-  zero = emit(globals, Inst::Constant, word, 0U);
-  one = emit(globals, Inst::Constant, word, 1);
+  zero = addNumber(0);
+  one = addNumber(1);
   for (const Instruction &each : instructions) {
     SmallVector<uint32_t> operands(each.operands);
     if (size_t count = countHiddenOperands(each)) {

@@ -27,22 +27,18 @@ private:
 
 /// The driver leaves the idle lanes out of a scan, so their count stays zero.
 uint32_t Masker::defineCaller(uint32_t function) {
-  constexpr uint32_t kUnsigned = 0, kNoControl = 0;
-  uint32_t integer = getType(Inst::TypeInt, {32, kUnsigned});
-  uint32_t boolean = getType(Inst::TypeBool);
-  auto number = [&](uint32_t value) {
-    return emit(globals, Inst::Constant, integer, value);
-  };
+  constexpr uint32_t kNoControl = 0;
   uint32_t voidType = ids[function][0], signature = ids[function][3];
   uint32_t start = nextId++, live = nextId++, end = nextId++;
 
   uint32_t id = emit(caller, Inst::Function, voidType, {kNoControl, signature});
   appendInstruction(caller, Inst::Label, start);
-  uint32_t count =
-      emit(caller, Inst::GroupNonUniformIAdd, integer,
-           {number(getValue(OperandKind::Scope, "Subgroup")),
-            getValue(OperandKind::GroupOperation, "InclusiveScan"), number(1)});
-  uint32_t isLive = emit(caller, Inst::INotEqual, boolean, {count, number(0)});
+  uint32_t count = emit(caller, Inst::GroupNonUniformIAdd, getWordType(),
+                        {addNumber(getValue(OperandKind::Scope, "Subgroup")),
+                         getValue(OperandKind::GroupOperation, "InclusiveScan"),
+                         addNumber(1)});
+  uint32_t isLive = emit(caller, Inst::INotEqual, getType(Inst::TypeBool),
+                         {count, addNumber(0)});
   appendInstruction(caller, Inst::SelectionMerge, {end, kNoControl});
   appendInstruction(caller, Inst::BranchConditional, {isLive, live, end});
   appendInstruction(caller, Inst::Label, live);

@@ -4,8 +4,8 @@
 ; RUN: spv-compile %s --target-env=opencl %{dis} CHECK,OPENCL,EMULATED
 ; RUN: spv-compile %s --target-env=opencl+Float16 %{dis} CHECK,OPENCL,NATIVE
 ; RUN: spv-compile %s --target-env=vulkan+Float16 %{dis} CHECK,VULKAN,NATIVE
-; RUN: spv-compile %s --target-env=opencl -O0 %{dis} PLAIN
-; RUN: spv-compile %s --target-env=vulkan -O0 %{dis} PLAIN
+; RUN: spv-compile %s --target-env=opencl -O0 %{dis} PLAIN,PLAIN-OPENCL
+; RUN: spv-compile %s --target-env=vulkan -O0 %{dis} PLAIN,PLAIN-VULKAN
 target triple = "spirv64"
 
 ; Facts about aliases and alignments are passed on.
@@ -37,7 +37,8 @@ define spir_kernel void @wide(ptr addrspace(1) noalias align 64 %y, ptr addrspac
 ; CHECK-NOT: {{OpPhi|OpBranch|Convert|OpIMul|OpCompositeInsert|OpCompositeExtract}}
 ; CHECK: OpFunctionEnd
 ; PLAIN: OpBranch
-; PLAIN: {{OpSConvert|OpShiftRightArithmetic}}
+; PLAIN-OPENCL: OpSConvert
+; PLAIN-VULKAN: OpShiftRightArithmetic %ulong
 ; PLAIN: OpUConvert
 ; PLAIN-COUNT-2: OpCompositeInsert
 define spir_kernel void @clean(ptr addrspace(1) noalias %p) {
