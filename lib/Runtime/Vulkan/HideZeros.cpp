@@ -20,34 +20,54 @@ public:
 
 private:
   size_t countHiddenOperands(const Instruction &instruction) const;
-  uint32_t emitTrue(uint32_t type);
+  uint32_t splat(uint32_t scalar, uint32_t scalarType, uint32_t shape);
+  uint32_t hideValue(uint32_t value, bool isFinal);
 
-  uint32_t boolean = 0, zero = 0, one = 0;
+  uint32_t boolean = 0, zero = 0, one = 0, noGroup = 0;
 };
 } // namespace
 
-/// Those operands are the last of `instruction`, and have its type.
+static bool convertsToInteger(const Instruction &instruction) {
+  return instruction.is(Inst::ConvertFToS) || instruction.is(Inst::ConvertFToU);
+}
+
+/// Those operands are the last of `instruction`.
 size_t Hider::countHiddenOperands(const Instruction &instruction) const {
   if (instruction.is(Inst::FAdd) || instruction.is(Inst::FSub) ||
       instruction.is(Inst::FMul))
     return 2;
-  bool isFma = instruction.is(Inst::ExtInst) &&
-               instruction[3] == getInfo(Inst::GL_Fma).opcode &&
-               ids[instruction[2]].getString(1) == "GLSL.std.450";
-  return isFma ? 3 : 0;
+  auto calls = [&](Inst function) {
+    return instruction.is(Inst::ExtInst) &&
+           instruction[3] == getInfo(function).opcode &&
+           ids[instruction[2]].getString(1) == "GLSL.std.450";
+  };
+  if (calls(Inst::GL_Fma))
+    return 3;
+  return calls(Inst::GL_FAbs) || convertsToInteger(instruction) ? 1 : 0;
 }
 
-/// Computes `(groupId.x | 1) != 0` in the shape of `type`.
-uint32_t Hider::emitTrue(uint32_t type) {
+/// Repeats `scalar` for each lane of the type `shape`.
+uint32_t Hider::splat(uint32_t scalar, uint32_t scalarType, uint32_t shape) {
+  if (!ids[shape].is(Inst::TypeVector))
+    return scalar;
+  uint32_t length = std::min(ids[shape][2], 16U);
+  return emit(output, Inst::CompositeConstruct,
+              getType(Inst::TypeVector, {scalarType, length}),
+              SmallVector<uint32_t>(length, scalar));
+}
+
+/// Chooses between `value` and an unknown float, by a test of the group's id
+/// that always holds. LLVM can tell that it does, unless `isFinal`.
+uint32_t Hider::hideValue(uint32_t value, bool isFinal) {
+  uint32_t type = ids.getType(value)[0];
+  uint32_t lane = ids[type].is(Inst::TypeVector) ? ids[type][1] : type;
   uint32_t x = emit(output, Inst::CompositeExtract, word, {loadGroupId(), 0});
   uint32_t odd = emit(output, Inst::BitwiseOr, word, {x, one});
-  uint32_t scalar = emit(output, Inst::INotEqual, boolean, {odd, zero});
-  if (!ids[type].is(Inst::TypeVector))
-    return scalar;
-  uint32_t length = std::min(ids[type][2], 16U);
-  return emit(output, Inst::CompositeConstruct,
-              getType(Inst::TypeVector, {boolean, length}),
-              SmallVector<uint32_t>(length, scalar));
+  uint32_t holds =
+      emit(output, Inst::INotEqual, boolean, {odd, isFinal ? noGroup : zero});
+  uint32_t unknown = emit(output, Inst::ConvertSToF, lane, x);
+  return emit(output, Inst::Select, type,
+              {splat(holds, boolean, type), value, splat(unknown, lane, type)});
 }
 
 std::vector<uint32_t> Hider::hide() {
@@ -55,15 +75,12 @@ std::vector<uint32_t> Hider::hide() {
   boolean = getType(Inst::TypeBool);
   zero = addNumber(0);
   one = addNumber(1);
+  noGroup = addNumber(UINT32_MAX);
   for (const Instruction &each : instructions) {
     SmallVector<uint32_t> operands(each.operands);
-    if (size_t count = countHiddenOperands(each)) {
-      uint32_t type = each[0], condition = emitTrue(type);
-      for (uint32_t &operand : MutableArrayRef(operands).take_back(count)) {
-        uint32_t other = emit(output, Inst::FNegate, type, operand);
-        operand = emit(output, Inst::Select, type, {condition, operand, other});
-      }
-    }
+    for (uint32_t &operand :
+         MutableArrayRef(operands).take_back(countHiddenOperands(each)))
+      operand = hideValue(operand, /*isFinal=*/convertsToInteger(each));
     copy(each, operands);
   }
   return finish();

@@ -266,3 +266,31 @@ exit:
   store <4 x float> %products, ptr addrspace(1) %rest, align 8
   ret void
 }
+
+; The loop is not entered, so its poison has no effect.
+; PY: (out,) = launch("special_constants", np.array([-0.5, 7]), np.int64(1))
+; PY: expect(out, np.array([-0.5, 0.0]))
+define spir_kernel void @special_constants(ptr addrspace(1) %out, i64 %start) {
+entry:
+  %first = load double, ptr addrspace(1) %out
+  br label %test
+test:
+  %turn = phi i64 [ %start, %entry ], [ %next, %body ]
+  %sum = phi double [ %first, %entry ], [ %more, %body ]
+  %goes.on = icmp slt i64 %turn, 0
+  br i1 %goes.on, label %body, label %exit
+body:
+  %nan = fsub double %first, 0x7FF8000000000000
+  %byte = fptoui double %nan to i8
+  %term = sitofp i8 %byte to double
+  %more = fadd double %sum, %term
+  %next = add i64 %turn, 3
+  br label %test
+exit:
+  store double %sum, ptr addrspace(1) %out
+  %size = call float @llvm.fabs.f32(float -0.0)
+  %wide = fpext float %size to double
+  %second = getelementptr double, ptr addrspace(1) %out, i32 1
+  store double %wide, ptr addrspace(1) %second
+  ret void
+}
