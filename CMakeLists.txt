@@ -8,6 +8,7 @@ option(SPV_PRECOMPILE_HEADERS "Precompile MLIR's headers" ON)
 option(SPV_STATIC_LLVM "Link LLVM's static libraries where they exist"
   ${PROJECT_IS_TOP_LEVEL})
 option(SPV_JEMALLOC "Link jemalloc into the compiler tools, if its archive is found" ON)
+option(SPV_ORDER_FUNCTIONS "Lay spv-compile out for a fast start, with valgrind and lld" OFF)
 option(SPV_BUILD_TESTS "Add the check-spv target" ${PROJECT_IS_TOP_LEVEL})
 option(SPV_INSTALL "Build everything by default, and add the rules to install it"
   ${PROJECT_IS_TOP_LEVEL})

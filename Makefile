@@ -41,6 +41,7 @@ toolchain := -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_CXX_COMPILER_LAUNCHER="env;CCACHE_SLOPPINESS=$(sloppiness);ccache" \
   -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" \
   $(foreach kind,EXE SHARED MODULE,-DCMAKE_$(kind)_LINKER_FLAGS=-fuse-ld=lld) \
+  -DSPV_ORDER_FUNCTIONS=ON \
   -DMLIR_DIR="$(LLVM_PREFIX)/lib/cmake/mlir" \
   -DPython_EXECUTABLE=/usr/bin/python3 \
   -DCMAKE_PREFIX_PATH="$(prefixes)"

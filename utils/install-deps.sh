@@ -86,6 +86,7 @@ build)
   need cmake cmake
   need ninja-build ninja
   need ccache ccache
+  need valgrind valgrind
   need clang-22 "$LLVM_PREFIX/bin/clang++"
   need lld-22 "$LLVM_PREFIX/bin/ld.lld"
   need llvm-22-dev "$LLVM_PREFIX/lib/cmake/llvm/LLVMConfig.cmake"

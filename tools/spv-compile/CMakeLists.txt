@@ -7,6 +7,12 @@ if(SPV_HAVE_STATIC_LIBSTDCXX AND SPV_STATIC_LLVM AND NOT SPV_SANITIZE)
   target_link_options(spv-compile PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
+if(SPV_ORDER_FUNCTIONS AND NOT SPV_SANITIZE)
+  include("${PROJECT_SOURCE_DIR}/cmake/SpvOrderFunctions.cmake")
+  spv_order_functions(spv-compile
+    row_norms.cl "row_norms.cl --target-env=vulkan" "gpu/softmax.mlir --target-env=vulkan")
+endif()
+
 # SPIRV-Tools is loaded only for --validate and -S, which spares every other
 # start. It lies at one path relative to the tool, both here and once installed.
 find_library(SPV_TOOLS_LIBRARY NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR)
@@ -25,8 +31,8 @@ set(name "libSPIRV-Tools${CMAKE_SHARED_MODULE_SUFFIX}")
 file(RELATIVE_PATH path "${CMAKE_INSTALL_FULL_BINDIR}"
   "${CMAKE_INSTALL_FULL_LIBDIR}/SpvDialect/${name}")
 cmake_path(SET library NORMALIZE "${PROJECT_BINARY_DIR}/bin/${path}")
-target_include_directories(spv-compile SYSTEM PRIVATE "${SPV_TOOLS_INCLUDE_DIR}")
 set_source_files_properties(SPIRVTools.cpp PROPERTIES
+  COMPILE_OPTIONS "-isystem;${SPV_TOOLS_INCLUDE_DIR}"
   COMPILE_DEFINITIONS SPV_TOOLS_PATH="${path}")
 
 if(SPV_TOOLS_LIBRARY MATCHES "\\${CMAKE_STATIC_LIBRARY_SUFFIX}$")
