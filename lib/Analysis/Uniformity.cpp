@@ -15,6 +15,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Analysis/Uniformity.h"
+#include "SpvDialect/Support/Prefetch.h"
 
 #include "MeetingPoints.h"
 #include "SpvDialect/Analysis/UniformBuiltIns.h"
@@ -324,7 +325,7 @@ void UniformitySolver::solve() {
 
 void UniformitySolver::run(ModuleOp module, ArrayRef<FunctionOp> functions) {
   findNarrowDimensions(module);
-  for (FunctionOp function : functions)
+  for (FunctionOp function : prefetched(functions))
     for (Operation &op : function.getOps())
       findSourcesAndReaders(&op);
   for (Operation *variable : passedVariables)

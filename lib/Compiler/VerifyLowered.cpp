@@ -6,6 +6,7 @@
 
 #include "CompilerDetail.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 #include "SpvDialect/Support/Prefetch.h"
 #include "mlir/IR/Verifier.h"
 
@@ -19,6 +20,62 @@ static LogicalResult verifySymbolUses(Operation *root,
     return WalkResult(user.verifySymbolUses(symbols));
   });
   return failure(result.wasInterrupted());
+}
+
+static LogicalResult verifyWithUses(Operation *op,
+                                    SymbolTableCollection &symbols) {
+  return failure(failed(verify(op)) || failed(verifySymbolUses(op, symbols)));
+}
+
+/// Whether `block` is a list of ops without regions, of which only the last
+/// leads elsewhere.
+static bool isWellFormed(Block *block) {
+  if (block->empty() || !block->back().hasTrait<OpTrait::IsTerminator>())
+    return false;
+  for (Block *next : block->getSuccessors())
+    if (next->getParent() != block->getParent() || next->isEntryBlock())
+      return false;
+  return llvm::all_of(*block, [&](Operation &op) {
+    return !op.getNumRegions() &&
+           !llvm::is_contained(op.getOperands(), Value()) &&
+           (!op.hasSuccessors() || &op == &block->back());
+  });
+}
+
+/// `mlir::verify` would take all of a function on one thread, and look each
+/// block up in hash tables. So it gets only the ops of a large function, unless
+/// there is a fault in the control flow for it to report.
+static LogicalResult verifyLarge(spv::FunctionOp function,
+                                 SymbolTableCollection &symbols) {
+  SmallVector<Block *> blocks = spv::getBlocks(function.getBody());
+  if (!spv::allRuns(blocks,
+                    [](auto run) { return llvm::all_of(run, isWellFormed); }) ||
+      !spv::definitionsDominateUses(function.getBody()))
+    return verifyWithUses(function, symbols);
+  for (NamedAttribute attribute : function->getDiscardableAttrs())
+    if (Dialect *dialect = attribute.getNameDialect();
+        dialect &&
+        failed(dialect->verifyOperationAttribute(function, attribute)))
+      return failure();
+  auto areValid = [&](ArrayRef<Block *> run) {
+    for (Block *block : run)
+      for (Operation &op : *block)
+        if (failed(verifyWithUses(&op, symbols)))
+          return false;
+    return true;
+  };
+  OperationName name = function->getName();
+  return success(succeeded(name.verifyInvariants(function)) &&
+                 spv::allRuns(blocks, areValid) &&
+                 succeeded(name.verifyRegionInvariants(function)));
+}
+
+static LogicalResult verifyGlobal(Operation *global,
+                                  SymbolTableCollection &symbols) {
+  auto function = dyn_cast<spv::FunctionOp>(global);
+  return function && spv::isLarge(function.getBody())
+             ? verifyLarge(function, symbols)
+             : verifyWithUses(global, symbols);
 }
 
 /// Verifies as `mlir::verify` does. That would check the uses of symbols in a
@@ -36,7 +93,7 @@ static LogicalResult verifyInBatches(spv::ModuleOp module) {
   std::atomic<bool> isValid = true;
   spv::forEachBatch(ArrayRef(globals), [&](ArrayRef<Operation *> batch) {
     for (Operation *global : batch)
-      if (failed(verify(global)) || failed(verifySymbolUses(global, symbols)))
+      if (failed(verifyGlobal(global, symbols)))
         isValid = false;
   });
   return success(isValid &&
@@ -52,9 +109,11 @@ LogicalResult spv::detail::verifyWhile(spv::ModuleOp module,
   // Otherwise the verifier would write to the blocks, to number their ops.
   auto functions = llvm::to_vector(module.getOps<FunctionOp>());
   forEachBatch(ArrayRef(functions), [](ArrayRef<FunctionOp> batch) {
-    for (FunctionOp function : batch)
-      for (Block &block : function)
-        block.recomputeOpOrder();
+    for (FunctionOp function : batch) {
+      SmallVector<Block *> blocks = getBlocks(function.getBody());
+      for (Block *block : prefetchedBlocks(blocks))
+        block->recomputeOpOrder();
+    }
   });
   llvm::ThreadPoolTaskGroup tasks(context->getThreadPool());
   bool isRead = false;

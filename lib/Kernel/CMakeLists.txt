@@ -4,6 +4,7 @@ spv_add_library(SpvKernel
   Analysis/Allocas.cpp
   Analysis/FlowGraph.cpp
   Analysis/InitialBytes.cpp
+  Analysis/Inventory.cpp
   Analysis/Layout.cpp
   Analysis/Loops.cpp
   Analysis/MemoryUse.cpp

@@ -16,13 +16,14 @@
 
 #include "SpvDialect/Support/Ranges.h"
 #include "mlir/IR/Operation.h"
-#include "mlir/IR/Threading.h"
 #include "llvm/ADT/Sequence.h"
 
 namespace mlir::spv {
 
 /// This many everyday functions fit in the cache together.
 inline constexpr size_t kPrefetchedTogether = 32;
+/// So do this many everyday blocks.
+inline constexpr size_t kBlocksInRun = 512;
 
 namespace detail {
 /// Follows the lists that start at `cursors` side by side, and calls `visit` on
@@ -36,6 +37,7 @@ void followLists(SmallVectorImpl<Node *> &cursors, size_t budget, Visit visit) {
       visit(node);
       if (Node *next = node->getNextNode()) {
         LLVM_PREFETCH(next, 0, 3);
+        LLVM_PREFETCH(reinterpret_cast<char *>(next + 1) - 1, 0, 3);
         cursors[kept++] = next;
       }
     }
@@ -44,9 +46,11 @@ void followLists(SmallVectorImpl<Node *> &cursors, size_t budget, Visit visit) {
 }
 
 /// An op's results lie before it, and its properties and operands after it.
+/// These four lines hold a load, a store or a GEP whole.
 inline void prefetchAround(Operation *op) {
-  LLVM_PREFETCH(reinterpret_cast<char *>(op) - 1, 0, 3);
-  LLVM_PREFETCH(reinterpret_cast<char *>(op + 2) - 1, 0, 3);
+  constexpr ptrdiff_t kCacheLine = 64;
+  for (ptrdiff_t line = 0; line < 4; ++line)
+    LLVM_PREFETCH(reinterpret_cast<char *>(op) - 1 + line * kCacheLine, 0, 3);
 }
 
 /// Follows the lists of ops that start at `ops`.
@@ -61,6 +65,13 @@ inline void addFirstOp(Block *block, SmallVectorImpl<Operation *> &ops) {
   ops.push_back(&block->front());
   LLVM_PREFETCH(ops.back(), 0, 3);
 }
+
+inline void prefetchBlocks(ArrayRef<Block *> blocks) {
+  SmallVector<Operation *, kBlocksInRun> ops;
+  for (Block *block : blocks)
+    addFirstOp(block, ops);
+  prefetchLists(ops);
+}
 } // namespace detail
 
 /// Brings the ops in the bodies of `parents` into the cache, as far as they
@@ -69,10 +80,13 @@ template <typename OpType>
 void prefetchBodies(ArrayRef<OpType> parents) {
   constexpr size_t kMaxBlocks = 1024;
   SmallVector<Block *, kPrefetchedTogether> blocks;
-  for (Operation *parent : parents)
+  for (Operation *parent : parents) {
+    // An op finds its context through its location, which is often this one.
+    LLVM_PREFETCH(parent->getLoc().getAsOpaquePointer(), 0, 3);
     for (Region &region : parent->getRegions())
       if (!region.empty())
         blocks.push_back(&region.front());
+  }
   if (blocks.size() < 2)
     return;
   SmallVector<Operation *, 256> ops;
@@ -118,32 +132,54 @@ auto mapInParallel(ArrayRef<OpType> parents, Compute compute) {
   return results;
 }
 
-/// This many everyday blocks fit in the cache together.
-inline constexpr size_t kBlocksInRun = 512;
+inline SmallVector<Block *> getBlocks(Region &region) {
+  return llvm::to_vector(llvm::make_pointer_range(region));
+}
 
-/// Whether `mapRuns` is worth its cost.
+/// A view of the blocks of one function, which prefetches their ops as a loop
+/// goes through it. The loop must not erase a block that it has yet to reach.
+inline auto prefetchedBlocks(ArrayRef<Block *> blocks) {
+  return llvm::map_range(llvm::seq(blocks.size()), [blocks](size_t index) {
+    // A smaller function has been prefetched with its neighbours.
+    if (index % kBlocksInRun == 0 && blocks.size() > kBlocksInRun)
+      detail::prefetchBlocks(blocks.drop_front(index).take_front(kBlocksInRun));
+    return blocks[index];
+  });
+}
+
+/// A view of scattered ops, which prefetches them as a loop goes through it.
+inline auto prefetchedOps(ArrayRef<Operation *> ops) {
+  return llvm::map_range(llvm::seq(ops.size()), [ops](size_t index) {
+    constexpr size_t kAhead = 8;
+    if (index % kAhead == 0)
+      llvm::for_each(ops.drop_front(index).take_front(2 * kAhead),
+                     detail::prefetchAround);
+    return ops[index];
+  });
+}
+
+/// Whether `allRuns` is worth its cost.
 inline bool isLarge(Region &region) {
   return llvm::hasNItemsOrMore(region, 2 * kBlocksInRun);
 }
 
-/// What `compute` gives for each run of the blocks of `region`. Threads share
-/// the runs, and prefetch their ops.
-template <typename Compute>
-auto mapRuns(Region &region, Compute compute) {
-  auto blocks = llvm::to_vector(llvm::make_pointer_range(region));
-  SmallVector<decltype(compute(ArrayRef(blocks))), 0> results(
-      llvm::divideCeil(blocks.size(), kBlocksInRun));
-  parallelFor(region.getContext(), 0, results.size(), [&](size_t index) {
-    auto run = ArrayRef(blocks)
-                   .drop_front(index * kBlocksInRun)
-                   .take_front(kBlocksInRun);
-    SmallVector<Operation *, kBlocksInRun> ops;
-    for (Block *block : run)
-      detail::addFirstOp(block, ops);
-    detail::prefetchLists(ops);
-    results[index] = compute(run);
-  });
-  return results;
+/// Whether `holds` is true for each run of `blocks`. Threads share the runs,
+/// and prefetch their ops.
+inline bool allRuns(ArrayRef<Block *> blocks,
+                    function_ref<bool(ArrayRef<Block *>)> holds) {
+  std::atomic<bool> all = true;
+  // The runs, and so the errors of `holds`, do not depend on the threads.
+  size_t count = llvm::divideCeil(blocks.size(), kBlocksInRun);
+  forEachRange(
+      blocks.front()->getParent()->getContext(), count, /*longest=*/1,
+      [&](size_t index, size_t /*end*/) {
+        ArrayRef<Block *> run =
+            blocks.drop_front(index * kBlocksInRun).take_front(kBlocksInRun);
+        detail::prefetchBlocks(run);
+        if (!holds(run))
+          all = false;
+      });
+  return all;
 }
 
 } // namespace mlir::spv

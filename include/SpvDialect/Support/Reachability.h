@@ -36,13 +36,11 @@ public:
   /// The wanted nodes among `root` and all that it reaches, each once.
   SmallVector<Operation *> find(Operation *root) {
     addShortcuts(root);
-    SetVector<Operation *> reached;
+    llvm::SmallSetVector<Operation *, 16> reached;
     reached.insert(root);
     for (size_t next = 0; next < reached.size(); ++next)
       reached.insert_range(shortcuts.at(reached[next]));
-    SmallVector<Operation *> found = reached.takeVector();
-    llvm::erase_if(found, std::not_fn(isWanted));
-    return found;
+    return llvm::filter_to_vector(reached, std::ref(isWanted));
   }
 
 private:

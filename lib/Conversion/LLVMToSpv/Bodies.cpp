@@ -15,6 +15,7 @@
 #include "FunctionTranslator.h"
 
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "llvm/Support/Threading.h"
 
 #include <atomic>
@@ -28,8 +29,11 @@ using namespace mlir::spv::from_llvm;
 static constexpr size_t kBatchGrowth = 4;
 
 static void eraseBody(Region &body) {
-  body.dropAllReferences();
-  body.getBlocks().clear();
+  SmallVector<Block *> blocks = getBlocks(body);
+  for (Block *block : prefetchedBlocks(blocks))
+    block->dropAllReferences();
+  for (Block *block : prefetchedBlocks(blocks))
+    block->erase();
 }
 
 /// Empties the source of each function that it has translated.

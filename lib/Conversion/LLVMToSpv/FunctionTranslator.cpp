@@ -10,6 +10,7 @@
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
 #include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 #include "SpvDialect/Kernel/IR/ABI.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Target/LLVMImport/Metadata.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -405,7 +406,8 @@ LogicalResult FunctionTranslator::createBlocks(ArrayRef<Block *> order) {
 }
 
 static void eraseDeadOperations(ArrayRef<Block *> order) {
-  for (Block *block : llvm::reverse(order))
+  auto backwards = llvm::to_vector(llvm::reverse(order));
+  for (Block *block : prefetchedBlocks(backwards))
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
       if (op.getNumResults() && op.use_empty() && isOpTriviallyDead(&op))
         op.erase();
@@ -417,7 +419,7 @@ LogicalResult FunctionTranslator::translate() {
   if (failed(createBlocks(order)))
     return failure();
 
-  for (Block *block : order) {
+  for (Block *block : prefetchedBlocks(order)) {
     builder.setInsertionPointToEnd(firstBlocks[block]);
     if (module.debugInfo && block->isEntryBlock())
       module.debugInfo->enterFunction(builder, source);

@@ -19,9 +19,11 @@ using namespace mlir::spv::from_llvm;
 static constexpr uint64_t kMaxConstituents = 65532;
 
 ModuleTranslator::Shared::Shared(mlir::ModuleOp source, const TargetEnv &target)
-    : sourceSymbols(source), pointees(source, sourceSymbols) {
+    : sourceSymbols(source), pointees(sourceSymbols) {
   if (target.isVulkan())
     shader.emplace(source, target);
+  if (!shader || shader->hasUntypedPointers)
+    pointees.infer(source);
 }
 
 ModuleTranslator::ModuleTranslator(mlir::ModuleOp source,

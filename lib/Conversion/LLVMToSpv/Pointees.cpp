@@ -92,8 +92,22 @@ Type Pointees::get(PointerSite site) const {
   return defined ? defined : types.lookup_or(site, byte);
 }
 
-Pointees::Pointees(mlir::ModuleOp module, const SymbolTable &symbols)
-    : symbols(symbols), byte(IntegerType::get(module.getContext(), 8)) {
+Pointees::Pointees(const SymbolTable &symbols)
+    : symbols(symbols),
+      byte(IntegerType::get(symbols.getOp()->getContext(), 8)) {}
+
+bool Pointees::needsInference(Operation *op) {
+  if (auto gep = dyn_cast<LLVM::GEPOp>(op))
+    return isByteOffset(gep);
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      if (llvm::any_of(block.getArguments(), isPointer))
+        return true;
+  return !isa<LLVM::AllocaOp, LLVM::AddressOfOp>(op) &&
+         llvm::any_of(op->getResults(), isPointer);
+}
+
+void Pointees::infer(mlir::ModuleOp module) {
   PointerCopies copies(module);
   auto getSpreadType = [&](Operation *op) {
     return op->getNumResults() == 1 && isPointer(op->getResult(0)) &&

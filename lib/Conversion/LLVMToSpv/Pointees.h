@@ -16,7 +16,13 @@ namespace mlir::spv {
 /// signatures of their source.
 class Pointees {
 public:
-  Pointees(mlir::ModuleOp module, const SymbolTable &symbols);
+  /// Knows only the pointers that are defined with a type.
+  explicit Pointees(const SymbolTable &symbols);
+
+  /// Chooses types for the others.
+  void infer(mlir::ModuleOp module);
+  /// Whether `op` gives one of those, or has one as an argument of a block.
+  static bool needsInference(Operation *op);
 
   /// An LLVM type; `i8` where nothing says more.
   Type get(PointerSite site) const;

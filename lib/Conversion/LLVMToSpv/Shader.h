@@ -24,6 +24,8 @@ struct ShaderTraits {
   ShaderTraits(mlir::ModuleOp source, const TargetEnv &target);
 
   bool usesAddresses = false;
+  /// Whether any pointer is defined without a type. Few are, once lowered.
+  bool hasUntypedPointers = false;
   /// Whether invocations hand data to each other through buffers.
   bool ordersBuffers = false;
   /// Whether they do so through images.

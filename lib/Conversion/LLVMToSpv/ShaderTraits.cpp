@@ -12,11 +12,12 @@
 
 #include "Shader.h"
 
+#include "Pointees.h"
 #include "SpvDialect/Dialect/IR/Attributes.h"
 #include "SpvDialect/Dialect/IR/Types.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/IR/Types.h"
-#include "SpvDialect/Kernel/Rewrite/Parallel.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -55,6 +56,68 @@ static bool roundsStrictly(Operation *op) {
   return isa<FPTruncOp, SIToFPOp, UIToFPOp>(op);
 }
 
+namespace {
+/// What some part of a module adds to its traits.
+struct CodeFacts {
+  enum Flag : uint8_t {
+    UsesAddresses,
+    HasUntypedPointers,
+    UsesMatrices,
+    OrdersBuffers,
+    OrdersImages,
+    EstimatesFloats,
+  };
+
+  bool has(Flag flag) const { return flags >> flag & 1; }
+  void setIf(Flag flag, bool holds) { flags |= unsigned{holds} << flag; }
+  void add(Operation *op);
+  void add(const CodeFacts &other) {
+    flags |= other.flags;
+    exactWidths |= other.exactWidths;
+    roundedWidths |= other.roundedWidths;
+  }
+
+  unsigned flags = 0, exactWidths = 0, roundedWidths = 0;
+};
+} // namespace
+
+void CodeFacts::add(Operation *op) {
+  if (isa<LLVM::ConstantOp>(op) || op->hasSuccessors())
+    return;
+  setIf(HasUntypedPointers, Pointees::needsInference(op));
+  setIf(OrdersBuffers, getOrdering(op) > LLVM::AtomicOrdering::monotonic);
+  Inst inst = getInst(op);
+  if (inst == Inst::ControlBarrier || inst == Inst::MemoryBarrier) {
+    Value semantics = op->getOperands().back();
+    setIf(OrdersImages, mayOrder(semantics, Semantics::ImageMemory));
+    setIf(OrdersBuffers, mayOrder(semantics, kBuffers));
+  }
+
+  unsigned widths = 0;
+  for (Value result : op->getResults()) {
+    setIf(UsesAddresses, isPointer(result) && getSpace(result) == kGlobalSpace);
+    setIf(UsesMatrices, isHandle(result.getType(), "CooperativeMatrixKHR"));
+    widths |= getFloatWidth(result.getType());
+  }
+  if (isa<LLVM::LoadOp, LLVM::StoreOp>(op))
+    return;
+  for (Value operand : op->getOperands())
+    widths |= getFloatWidth(operand.getType());
+  setIf(EstimatesFloats,
+        widths == 32 && (isa<LLVM::FDivOp>(op) || inst == Inst::FDiv ||
+                         inst == Inst::GL_Sqrt));
+  if ((widths & ~roundedWidths) && roundsStrictly(op))
+    roundedWidths |= widths;
+  if (!(widths & ~exactWidths))
+    return;
+  using Flags = LLVM::FastmathFlags;
+  auto fast = dyn_cast<LLVM::FastmathFlagsInterface>(op);
+  if (fast ? !bitEnumContainsAll(fast.getFastmathAttr().getValue(),
+                                 Flags::nnan | Flags::ninf | Flags::nsz)
+           : isa<LLVM::FPExtOp, LLVM::FPTruncOp>(op))
+    exactWidths |= widths;
+}
+
 ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
   for (auto global : source.getOps<LLVM::GlobalOp>()) {
     Attribute binding = spvk::kBinding.get(global);
@@ -63,65 +126,29 @@ ShaderTraits::ShaderTraits(mlir::ModuleOp source, const TargetEnv &target) {
     if (binding && !spvk::kRestrict.get(global))
       aliasedBindings.insert(binding);
   }
-  bool usesMatrices = false, estimatesFloats = false;
-  Type address = LLVM::LLVMPointerType::get(source.getContext(), kGlobalSpace);
-  // Most ops work on integers and on pointers into variables.
-  auto isPlain = [&](Type type) {
-    return isa<IntegerType, LLVM::LLVMPointerType>(type) && type != address;
-  };
-  auto mayMatter = [&](Operation *op) {
-    if (isa<LLVM::ConstantOp>(op) || op->hasSuccessors())
-      return false;
-    if (getOrdering(op) > LLVM::AtomicOrdering::monotonic)
-      return true;
-    if (isa<LLVM::LoadOp, LLVM::StoreOp>(op))
-      return llvm::any_of(
-          op->getResultTypes(),
-          llvm::IsaPred<LLVM::LLVMPointerType, LLVM::LLVMTargetExtType>);
-    return isa<spvk::InstOp>(op) ||
-           !llvm::all_of(op->getResultTypes(), isPlain) ||
-           !llvm::all_of(op->getOperandTypes(), isPlain);
-  };
-  for (Operation *op : findOps(source, mayMatter)) {
-    usesAddresses |=
-        op->getNumResults() && op->getResult(0).getType() == address;
-    for (Type type : op->getResultTypes())
-      usesMatrices |= isHandle(type, "CooperativeMatrixKHR");
-    ordersBuffers |= getOrdering(op) > LLVM::AtomicOrdering::monotonic;
-    if (Inst inst = getInst(op);
-        inst == Inst::ControlBarrier || inst == Inst::MemoryBarrier) {
-      Value semantics = op->getOperands().back();
-      ordersImages |= mayOrder(semantics, Semantics::ImageMemory);
-      ordersBuffers |= ordersImages || mayOrder(semantics, kBuffers);
-    }
-
-    unsigned widths = 0;
-    for (Type type :
-         llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
-      widths |= getFloatWidth(type);
-    estimatesFloats |=
-        widths == 32 &&
-        (isa<LLVM::FDivOp>(op) ||
-         llvm::is_contained({Inst::FDiv, Inst::GL_Sqrt}, getInst(op)));
-    if ((widths & ~roundedFloatWidths) && roundsStrictly(op))
-      roundedFloatWidths |= widths;
-    if (!(widths & ~exactFloatWidths))
-      continue;
-    using Flags = LLVM::FastmathFlags;
-    auto flags = dyn_cast<LLVM::FastmathFlagsInterface>(op);
-    if (flags && bitEnumContainsAll(flags.getFastmathAttr().getValue(),
-                                    Flags::nnan | Flags::ninf | Flags::nsz))
-      continue;
-    if (flags || isa<LLVM::FPExtOp, LLVM::FPTruncOp>(op))
-      exactFloatWidths |= widths;
-  }
+  CodeFacts facts;
+  auto symbols = llvm::to_vector(llvm::make_pointer_range(source.getOps()));
+  for (const CodeFacts &own :
+       mapInParallel(ArrayRef(symbols), [](Operation *symbol) {
+         CodeFacts found;
+         symbol->walk([&](Operation *op) { found.add(op); });
+         return found;
+       }))
+    facts.add(own);
+  usesAddresses = facts.has(CodeFacts::UsesAddresses);
+  hasUntypedPointers = facts.has(CodeFacts::HasUntypedPointers);
+  ordersImages = facts.has(CodeFacts::OrdersImages);
+  ordersBuffers = ordersImages || facts.has(CodeFacts::OrdersBuffers);
+  exactFloatWidths = facts.exactWidths;
+  roundedFloatWidths = facts.roundedWidths;
   // With a stated rounding mode, NVIDIA's driver rounds these estimates
   // correctly, which takes five times as long. Desktop GPUs differ only in how
   // they round halves, and some take a mode for all widths or for none.
-  if (estimatesFloats && !((exactFloatWidths | roundedFloatWidths) & 16))
+  if (facts.has(CodeFacts::EstimatesFloats) &&
+      !((exactFloatWidths | roundedFloatWidths) & 16))
     roundedFloatWidths = 0;
   usesVulkanMemoryModel =
-      usesMatrices ||
+      facts.has(CodeFacts::UsesMatrices) ||
       (ordersBuffers && target.prefers(Capability::VulkanMemoryModel) &&
        target.prefers(Capability::VulkanMemoryModelDeviceScope));
   if (usesVulkanMemoryModel &&

@@ -35,7 +35,7 @@ static Reachability::Nodes getUses(Operation *symbol, SymbolTable &symbols) {
   if (isa<GlobalExtInstOp, PointeeOp>(symbol) ||
       (info && isDebugInfoSet(info->set)))
     return {};
-  SetVector<Operation *> found;
+  llvm::SmallSetVector<Operation *, 16> found;
   auto add = [&](FlatSymbolRefAttr name) {
     found.insert(symbols.lookup(name.getAttr()));
   };
@@ -54,7 +54,7 @@ static Reachability::Nodes getUses(Operation *symbol, SymbolTable &symbols) {
       if (Attribute value = op->getInherentAttr(name).value_or(nullptr))
         addSymbols(value);
   });
-  return found.takeVector();
+  return Reachability::Nodes(found.getArrayRef());
 }
 
 void spv::detail::updateInterfaces(spv::ModuleOp module, Version version) {
@@ -89,7 +89,7 @@ void spv::detail::updateInterfaces(spv::ModuleOp module, Version version) {
       mustList);
   for (auto [op, function] : llvm::zip_equal(entryPoints, functions)) {
     // A listed variable that is not used may still be matched by another stage.
-    SetVector<Operation *> variables;
+    llvm::SmallSetVector<Operation *, 16> variables;
     for (auto name : op->getAttrOfType<ArrayAttr>("interface")
                          .getAsRange<FlatSymbolRefAttr>())
       variables.insert(symbols.lookup(name.getAttr()));

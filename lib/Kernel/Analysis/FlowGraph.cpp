@@ -6,7 +6,7 @@
 
 #include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 
-#include "mlir/IR/Operation.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "llvm/Support/GenericDomTreeConstruction.h"
 
 #include <deque>
@@ -15,6 +15,20 @@ using namespace mlir;
 
 static MutableArrayRef<BlockOperand> getEdges(Block *block) {
   return block->back().getBlockOperands();
+}
+
+/// A search waits for each terminator before it knows the next block. But it
+/// mostly goes on to blocks that lie just behind, so now and then this fetches
+/// their terminators together.
+static void prefetchFollowers(Block *block, size_t visited) {
+  constexpr size_t kPeriod = 32;
+  if (visited % kPeriod != 0)
+    return;
+  for (size_t count = 0; block && count < 2 * kPeriod; ++count) {
+    if (!block->empty())
+      spv::detail::prefetchAround(&block->back());
+    block = block->getNextNode();
+  }
 }
 
 SmallVector<Block *> spv::getReversePostOrder(Region &body) {
@@ -30,8 +44,10 @@ SmallVector<Block *> spv::getReversePostOrder(Region &body) {
       continue;
     }
     Block *next = edges.consume_front().get();
-    if (next->hasOneUse() || joins.insert(next).second)
+    if (next->hasOneUse() || joins.insert(next).second) {
+      prefetchFollowers(next, order.size() + stack.size());
       stack.emplace_back(next, getEdges(next));
+    }
   }
   std::reverse(order.begin(), order.end());
   return order;
@@ -66,6 +82,7 @@ struct Graph {
 
 Graph::Graph(Region &body) {
   auto add = [&](Block *block) {
+    prefetchFollowers(block, nodes.size() + 1);
     return &nodes.emplace_back(Node{this, block, unsigned(nodes.size()), {}});
   };
   llvm::SmallDenseMap<Block *, Node *, 16> joins;
@@ -126,4 +143,41 @@ SmallVector<std::pair<Block *, unsigned>> spv::getDominatorOrder(Region &body) {
     std::reverse(stack.begin() + first, stack.end());
   }
   return order;
+}
+
+bool spv::definitionsDominateUses(Region &body) {
+  // In pre-order, a block dominates the interval that its subtree fills.
+  struct Interval {
+    unsigned begin = 0, end = 0;
+  };
+  auto order = getDominatorOrder(body);
+  DenseMap<Block *, Interval> subtrees(order.size());
+  SmallVector<unsigned> open;
+  auto closeAt = [&](unsigned end, unsigned depth) {
+    for (; open.size() > depth; open.pop_back())
+      subtrees[order[open.back()].first] = {open.back(), end};
+  };
+  for (auto [index, entry] : llvm::enumerate(order)) {
+    closeAt(index, entry.second);
+    open.push_back(index);
+  }
+  closeAt(order.size(), 0);
+
+  auto blocks = llvm::to_vector(llvm::make_first_range(order));
+  auto dominates = [&](Value value, Operation &user, size_t index) {
+    Block *home = value.getParentBlock();
+    if (home == user.getBlock())
+      return !value.getDefiningOp() ||
+             value.getDefiningOp()->isBeforeInBlock(&user);
+    Interval subtree = subtrees.lookup(home);
+    return subtree.begin <= index && index < subtree.end;
+  };
+  return allRuns(blocks, [&](ArrayRef<Block *> run) {
+    for (Block *const &block : run)
+      for (Operation &op : *block)
+        for (Value operand : op.getOperands())
+          if (!dominates(operand, op, &block - blocks.data()))
+            return false;
+    return true;
+  });
 }

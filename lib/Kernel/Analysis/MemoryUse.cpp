@@ -30,9 +30,10 @@ spv::MemoryMeter::MemoryMeter(CallGraph &graph, LLVMLayout &layout)
           caller != function)
         caller = nullptr;
 
-  for (Operation *op :
-       findOps(llvm::to_vector_of<Operation *>(functions),
-               llvm::IsaPred<LLVM::AllocaOp, LLVM::AddressOfOp, LLVM::CallOp>))
+  SmallVector<Operation *> ops =
+      findOps(llvm::to_vector_of<Operation *>(functions),
+              llvm::IsaPred<LLVM::AllocaOp, LLVM::AddressOfOp, LLVM::CallOp>);
+  for (Operation *op : prefetchedOps(ops))
     note(op);
   for (LLVM::LLVMFuncOp function : functions) {
     uint64_t size = frameSizes.lookup(function);

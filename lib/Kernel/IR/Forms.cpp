@@ -275,7 +275,16 @@ static constexpr Checker kCheckers[] = {
 
 Forms spvk::getStatedForms(mlir::ModuleOp module) {
   StringAttr text = kForms.get(module);
-  return text ? symbolizeForms(text).value_or(Forms::None) : Forms::None;
+  if (!text)
+    return Forms::None;
+  // Every pass asks, and few change the answer.
+  static thread_local std::string lastText;
+  static thread_local Forms last = Forms::None;
+  if (text.getValue() != lastText) {
+    lastText = text.getValue();
+    last = symbolizeForms(text).value_or(Forms::None);
+  }
+  return last;
 }
 
 void spvk::setStatedForms(mlir::ModuleOp module, Forms forms) {

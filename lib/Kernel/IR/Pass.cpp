@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/IR/Pass.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -46,5 +47,7 @@ void KernelPassBase::runWithContract(Forms needs, Forms leaves, Forms breaks) {
     return;
   spvk::setStatedForms(module, after);
   // MLIR does not verify after a pass that has preserved everything.
-  getPassState().preservedAnalyses = {};
+  auto preserved = std::exchange(getPassState().preservedAnalyses, {});
+  if (preserved.isAll() || preserved.isPreserved<Inventory>())
+    markAnalysesPreserved<Inventory>();
 }

@@ -7,6 +7,7 @@
 #include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
+#include "SpvDialect/Support/Prefetch.h"
 
 using namespace mlir;
 using namespace mlir::spv;
@@ -67,11 +68,13 @@ void Liveness::markRoots(Operation &op) {
 }
 
 Liveness::Liveness(Region &body) {
-  for (Block &block : llvm::drop_begin(body))
-    if (!block.args_empty() && hasPlainEdges(&block))
-      blocksWithPhis.insert(&block);
-  for (Block &block : body)
-    for (Operation &op : block)
+  SmallVector<Block *> blocks = getBlocks(body);
+  for (Block *block : llvm::drop_begin(blocks))
+    if (!block->args_empty() && hasPlainEdges(block))
+      blocksWithPhis.insert(block);
+  live.reserve(blocks.size());
+  for (Block *block : prefetchedBlocks(blocks))
+    for (Operation &op : *block)
       markRoots(op);
   live.reserve(removable.size() + blocksWithPhis.size());
   while (!open.empty()) {
@@ -107,7 +110,7 @@ void Liveness::erasePhis(Block *block) {
 void Liveness::eraseDead() {
   for (Block *block : blocksWithPhis)
     erasePhis(block);
-  for (Operation *op : removable)
+  for (Operation *op : prefetchedOps(removable))
     if (!live.contains(op->getResult(0))) {
       op->dropAllUses();
       op->erase();

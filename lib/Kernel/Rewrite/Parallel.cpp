@@ -8,6 +8,9 @@
 
 #include "SpvDialect/Support/Prefetch.h"
 
+#include <map>
+#include <mutex>
+
 using namespace mlir;
 
 void spv::forEachShare(ArrayRef<LLVM::LLVMFuncOp> functions,
@@ -24,11 +27,6 @@ void spv::forEachShare(ModuleOp module,
   forEachShare(functions, work);
 }
 
-static void prefetch(Operation *op) {
-  LLVM_PREFETCH(op, 0, 3);
-  spv::detail::prefetchAround(op);
-}
-
 namespace {
 /// Follows the lists of many blocks side by side, as Prefetch.h explains, and
 /// tests each op as it arrives.
@@ -39,7 +37,7 @@ public:
   void add(Block *block) {
     if (!block->empty()) {
       cursors.emplace_back(numPlaces++, &block->front());
-      prefetch(&block->front());
+      spv::detail::prefetchAround(&block->front());
     }
   }
   void addAll(ArrayRef<Block *> blocks) {
@@ -73,16 +71,20 @@ template <typename Part>
 static SmallVector<Operation *>
 searchInParallel(MLIRContext *context, ArrayRef<Part *> parts, size_t longest,
                  function_ref<bool(Operation *)> matches) {
-  // A range leaves its matches at the index where it begins.
-  std::vector<SmallVector<Operation *, 0>> byRange(parts.size());
+  // A range leaves its matches under the index where it begins.
+  std::map<size_t, SmallVector<Operation *, 0>> byRange;
+  std::mutex lock;
   spv::forEachRange(context, parts.size(), longest,
                     [&](size_t begin, size_t end) {
                       Search search(matches);
                       search.addAll(parts.slice(begin, end - begin));
-                      search.finish(byRange[begin]);
+                      SmallVector<Operation *, 0> own;
+                      search.finish(own);
+                      std::scoped_lock guard(lock);
+                      byRange[begin] = std::move(own);
                     });
   SmallVector<Operation *> found;
-  for (ArrayRef<Operation *> own : byRange)
+  for (ArrayRef<Operation *> own : llvm::make_second_range(byRange))
     llvm::append_range(found, own);
   return found;
 }
@@ -108,9 +110,9 @@ void Search::addNested(Operation *parent) {
         add(&block);
       continue;
     }
-    auto blocks = llvm::to_vector(llvm::make_pointer_range(region));
-    note(numPlaces++, searchInParallel<Block>(parent->getContext(), blocks,
-                                              spv::kBlocksInRun, matches));
+    note(numPlaces++,
+         searchInParallel<Block>(parent->getContext(), spv::getBlocks(region),
+                                 spv::kBlocksInRun, matches));
   }
 }
 
@@ -119,7 +121,7 @@ void Search::finish(SmallVectorImpl<Operation *> &result) {
     size_t kept = 0;
     for (auto [place, op] : cursors) {
       if (Operation *next = op->getNextNode()) {
-        prefetch(next);
+        spv::detail::prefetchAround(next);
         cursors[kept++] = {place, next};
       }
       if (matches(op))

@@ -40,7 +40,7 @@ static LogicalResult verifyTree(Operation *op, SymbolTableCollection &symbols) {
     return llvm::all_of(llvm::make_pointee_range(run), isValid);
   };
   for (Region &region : op->getRegions())
-    if (isLarge(region) ? llvm::is_contained(mapRuns(region, areValid), false)
+    if (isLarge(region) ? !allRuns(getBlocks(region), areValid)
                         : !llvm::all_of(region, isValid))
       return failure();
   OperationName name = op->getName();

@@ -294,6 +294,9 @@ void Reader::recordPlaces(llvm::Function &function) {
       !places.functions.contains(function.getName()))
     places.functions[function.getName()] = place;
 
+  if (spv::isBitcode(input) &&
+      function.getParent()->debug_compile_units().empty())
+    return;
   for (llvm::Instruction &instruction : llvm::instructions(function)) {
     llvm::DILocation *source = instruction.getDebugLoc();
     if (source && source->getLine())

@@ -16,6 +16,7 @@
 #include "Serializer.h"
 #include "SpvDialect/Dialect/IR/ControlFlowOps.h"
 #include "SpvDialect/Dialect/IR/Unstructured.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "mlir/IR/Dominance.h"
 
 using namespace mlir;
@@ -102,14 +103,15 @@ static bool mayPrecedeDeclarations(Operation *op) {
 void FunctionSerializer::orderBlocks() {
   // A block that an earlier one reaches comes after all its dominators.
   Region &body = function.getBody();
-  if (llvm::all_of(body, [&](Block &block) {
+  order = getBlocks(body);
+  indices.reserve(order.size());
+  if (llvm::all_of(prefetchedBlocks(order), [&](Block *block) {
         bool wasReached =
-            block.isEntryBlock() ||
-            llvm::any_of(block.getPredecessors(), [&](Block *predecessor) {
+            block->isEntryBlock() ||
+            llvm::any_of(block->getPredecessors(), [&](Block *predecessor) {
               return indices.contains(predecessor);
             });
-        indices.try_emplace(&block, order.size());
-        order.push_back(&block);
+        indices.try_emplace(block, indices.size());
         return wasReached;
       }))
     return;
@@ -361,17 +363,17 @@ void FunctionSerializer::run() {
   if (!function.isExternal())
     orderBlocks();
   states.resize(order.size());
-  for (auto [index, block] : llvm::enumerate(order)) {
+  for (auto [index, block] : llvm::enumerate(prefetchedBlocks(order))) {
     states[index].label = serializer.newId();
     if (LabelOp label = findLabel(*block); label && label.getTagAttr())
       tagged[label.getTagAttr()] = states[index].label;
   }
-  for (Block *block : order) {
+  for (Block *block : prefetchedBlocks(order)) {
     planEdges(*block);
     if (Operation *merge = findMerge(*block))
       planMerge(*block, merge);
   }
-  for (Block *block : order)
+  for (Block *block : prefetchedBlocks(order))
     emitBlock(*block);
   for (auto [label, target] : unreachableBlocks) {
     emitLabel(label);

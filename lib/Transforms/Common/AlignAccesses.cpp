@@ -44,9 +44,12 @@ static void align(const Access &access, uint64_t known, LLVMLayout &layout) {
 static void alignAll(LLVM::LLVMFuncOp function, SymbolTable &symbols,
                      LLVMLayout &layout) {
   std::optional<Alignments> known;
-  for (Operation &op : function.getOps()) {
-    std::optional<Access> access = getAccess(&op);
-    uint64_t useful = access ? getUsefulAlignment(*access, layout) : 0;
+  SmallVector<Operation *> ops;
+  findNested(
+      function, [](Operation *op) { return getAccess(op).has_value(); }, ops);
+  for (Operation *op : ops) {
+    std::optional<Access> access = getAccess(op);
+    uint64_t useful = getUsefulAlignment(*access, layout);
     if (!useful)
       continue;
     if (!known)

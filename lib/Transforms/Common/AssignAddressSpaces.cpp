@@ -103,13 +103,13 @@ static bool isWorthNaming(Spaces spaces) {
   return spaces == 1 << kGlobalSpace || spaces == 1 << kLocalSpace;
 }
 
+static bool hidesSpace(Operation *op) {
+  auto cast = dyn_cast<LLVM::AddrSpaceCastOp>(op);
+  return cast && getAddressSpace(cast) == kGenericSpace &&
+         getAddressSpace(cast.getArg()) != kPrivateSpace;
+}
+
 static void nameGenericPointers(LLVM::LLVMFuncOp function) {
-  if (llvm::none_of(function.getOps<LLVM::AddrSpaceCastOp>(),
-                    [](LLVM::AddrSpaceCastOp cast) {
-                      return getAddressSpace(cast) == kGenericSpace &&
-                             getAddressSpace(cast.getArg()) != kPrivateSpace;
-                    }))
-    return;
   SmallVector<Value> named;
   for (auto [value, spaces] : findSpaces(function, kGenericSpace)) {
     if (isWorthNaming(spaces)) {
@@ -192,9 +192,14 @@ struct AssignAddressSpacesPass
 
   LogicalResult run(ModuleOp module) override {
     if (flatSpace == kGenericSpace) {
-      spv::forEachShare(module, [](ArrayRef<LLVM::LLVMFuncOp> functions) {
-        llvm::for_each(functions, nameGenericPointers);
-      });
+      SetVector<LLVM::LLVMFuncOp> functions;
+      for (Operation *cast : findOps(module, hidesSpace))
+        if (auto function = dyn_cast<LLVM::LLVMFuncOp>(cast->getParentOp()))
+          functions.insert(function);
+      forEachShare(functions.getArrayRef(),
+                   [](ArrayRef<LLVM::LLVMFuncOp> share) {
+                     llvm::for_each(share, nameGenericPointers);
+                   });
       return success();
     }
     if (flatSpace != kPrivateSpace)

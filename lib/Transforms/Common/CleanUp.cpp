@@ -15,6 +15,7 @@
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Common/Passes.h"
 
 namespace mlir::spv {
@@ -144,7 +145,9 @@ bool Cleaner::run(Region &body) {
     return false;
   }
   auto order = getDominatorOrder(body);
-  for (auto [block, depth] : order) {
+  auto blocks = llvm::to_vector(llvm::make_first_range(order));
+  for (auto [block, depth] : llvm::zip_equal(prefetchedBlocks(blocks),
+                                             llvm::make_second_range(order))) {
     if (hasLostEdges && depths.empty())
       depths.insert_range(order);
     visit(block, depth);

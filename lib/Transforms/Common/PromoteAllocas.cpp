@@ -18,6 +18,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/Rewrite/Members.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
@@ -604,6 +605,7 @@ struct PromoteAllocas : impl::PromoteAllocasPassBase<PromoteAllocas> {
       for (LLVM::LLVMFuncOp function : functions)
         promoter.run(function);
     });
+    markAnalysesPreserved<Inventory>();
     return success();
   }
 };

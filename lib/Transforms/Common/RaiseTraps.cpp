@@ -16,6 +16,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FaultReporter.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/IR/Legality.h"
 #include "SpvDialect/Kernel/Rewrite/Inlining.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
@@ -172,10 +173,8 @@ struct RaiseTraps : impl::RaiseTrapsPassBase<RaiseTraps> {
   using Base::Base;
 
   LogicalResult run(mlir::ModuleOp module) override {
-    if (findOps(module, isTrap).empty()) {
-      markAllAnalysesPreserved();
-      return success();
-    }
+    if (!getAnalysis<Inventory>().hasTraps)
+      return leaveUnchanged();
     if (failed(inlineConvergentCalls(module)))
       return failure();
 

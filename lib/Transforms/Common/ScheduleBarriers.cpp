@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/IR/Legality.h"
 #include "SpvDialect/Kernel/IR/WarpOps.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
@@ -50,6 +51,8 @@ struct ScheduleBarriers : impl::ScheduleBarriersPassBase<ScheduleBarriers> {
   using Base::Base;
 
   LogicalResult run(mlir::ModuleOp module) override {
+    if (!getAnalysis<Inventory>().hasTraps)
+      return leaveUnchanged();
     // Where work-items may return early, `--spv-lower-warps` sees to traps too.
     SetVector<LLVM::LLVMFuncOp> kernels;
     for (Operation *trap : findOps(module, isTrap))

@@ -6,6 +6,7 @@
 
 #include "LegalForm.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Legalize/Passes.h"
 
 namespace mlir::spv {
@@ -24,15 +25,35 @@ struct MarkLegalFunctions
     removeLegalMarks(module);
 
     forEachShare(module, [&](ArrayRef<LLVM::LLVMFuncOp> functions) {
-      LegalForm form({nativeHalf, maxVectorLength, nativeDouble});
-      auto check = [&](Operation *op) {
-        return WalkResult(success(form.findFault(op).empty()));
-      };
+      LegalForm form = makeForm();
       for (LLVM::LLVMFuncOp function : functions)
-        if (!function->walk<WalkOrder::PreOrder>(check).wasInterrupted())
+        if (isLegal(function, form))
           spvk::kLegal.set(function);
     });
     return success();
+  }
+
+private:
+  LegalForm makeForm() const {
+    return LegalForm({nativeHalf, maxVectorLength, nativeDouble});
+  }
+
+  bool isLegal(Operation *op, LegalForm &form) const {
+    auto areLegal = [&](auto &&blocks, LegalForm &own) {
+      return llvm::all_of(blocks, [&](Block &block) {
+        return llvm::all_of(
+            block, [&](Operation &inner) { return isLegal(&inner, own); });
+      });
+    };
+    auto isLegalRun = [&](ArrayRef<Block *> run) {
+      LegalForm own = makeForm();
+      return areLegal(llvm::make_pointee_range(run), own);
+    };
+    return form.findFault(op).empty() &&
+           llvm::all_of(op->getRegions(), [&](Region &region) {
+             return isLarge(region) ? allRuns(getBlocks(region), isLegalRun)
+                                    : areLegal(region, form);
+           });
   }
 };
 

@@ -13,7 +13,9 @@
 #include "SpvDialect/Dialect/IR/StructureOps.h"
 #include "SpvDialect/Target/SPIRV/Serialization.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <csignal>
@@ -108,6 +110,74 @@ static void reportFailures() {
     outs() << toString(spv::CompileOptions::parse(text).takeError()) << '\n';
 }
 
+namespace {
+struct Damage : PassWrapper<Damage, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Damage)
+
+  /// Takes the last product and the last exclusive or.
+  using Change = void (*)(Operation *, Operation *);
+  explicit Damage(Change change) : change(change) {}
+
+  void runOnOperation() override {
+    llvm::StringMap<Operation *> last;
+    getOperation()->walk(
+        [&](Operation *op) { last[op->getName().getStringRef()] = op; });
+    change(last.at("spv.IMul"), last.at("spv.BitwiseXor"));
+  }
+
+  Change change;
+};
+} // namespace
+
+/// Adds a faulty pass to the lowering of a function with very many blocks.
+static void damageLargeFunction() {
+  constexpr unsigned kDiamonds = 500;
+  std::string text = "define i32 @f(i32 %v0) {\n";
+  for (unsigned index : llvm::seq(kDiamonds))
+    text += llvm::formatv(R"(
+        %c{0} = icmp slt i32 %v{0}, 7
+        br i1 %c{0}, label %then{0}, label %else{0}
+      then{0}:
+        %sum{0} = add i32 %v{0}, 1
+        %t{0} = mul i32 %sum{0}, 3
+        br label %join{0}
+      else{0}:
+        %e{0} = xor i32 %v{0}, 5
+        br label %join{0}
+      join{0}:
+        %v{1} = phi i32 [%t{0}, %then{0}], [%e{0}, %else{0}])",
+                          index, index + 1);
+  text += "\nret i32 %v" + std::to_string(kDiamonds) + "\n}";
+
+  // With threads, the serializer would meet the faults too.
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  ScopedDiagnosticHandler handler(
+      &context, [](Diagnostic &diagnostic) { outs() << diagnostic << '\n'; });
+  auto attempt = [&](StringRef what, Damage::Change change) {
+    spv::CompileOptions options;
+    options.configurePasses = [&](PassManager &manager) {
+      manager.addPass(std::make_unique<Damage>(change));
+      return success();
+    };
+    bool isGood = succeeded(
+        spv::compile(MemoryBufferRef(text, "large.ll"), &context, options));
+    outs() << what << (isGood ? " compiled\n" : " refused\n");
+  };
+  attempt("no change", [](Operation *, Operation *) {});
+  attempt("a use in the other arm", [](Operation *product, Operation *other) {
+    other->setOperand(0, product->getResult(0));
+  });
+  attempt("a use in the first arm", [](Operation *product, Operation *other) {
+    product->setOperand(0, other->getResult(0));
+  });
+  attempt("an early use", [](Operation *product, Operation *) {
+    product->moveBefore(product->getPrevNode());
+  });
+  attempt("an op after the end", [](Operation *product, Operation *) {
+    product->getBlock()->push_back(product->clone());
+  });
+}
+
 static void onAbort(int) {}
 
 /// Prints who handles SIGABRT while a faulty input is read.
@@ -134,6 +204,7 @@ int main(int argc, char **argv) {
   compileInSteps(**first);
   compileInSteps(**second);
   reportFailures();
+  damageLargeFunction();
   for (StringRef options : {"", "isolate=false"}) {
     watchSignals("nonsense", "text.ll", options);
     watchSignals("nonsense", "text.mlir", options);

@@ -23,6 +23,10 @@ SmallVector<Block *> getReversePostOrder(Region &body);
 /// depth there.
 SmallVector<std::pair<Block *, unsigned>> getDominatorOrder(Region &body);
 
+/// Whether each operand in those blocks is defined before its use, on every
+/// path. No op may have regions. Threads share the blocks.
+bool definitionsDominateUses(Region &body);
+
 } // namespace mlir::spv
 
 #endif // SPVDIALECT_KERNEL_ANALYSIS_FLOWGRAPH_H

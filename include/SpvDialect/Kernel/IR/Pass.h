@@ -35,6 +35,12 @@ protected:
   /// what it needs only with some targets or options.
   LogicalResult require(spvk::Forms forms);
 
+  /// Ends a pass that finds nothing to do, and keeps the analyses for the next.
+  LogicalResult leaveUnchanged() {
+    markAllAnalysesPreserved();
+    return success();
+  }
+
   /// States forms that the pass leaves only with some targets or options.
   void state(spvk::Forms forms);
 

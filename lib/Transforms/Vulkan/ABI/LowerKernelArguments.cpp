@@ -259,9 +259,12 @@ ArgumentLowering::addGlobal(const Twine &suffix, Type type, unsigned space,
                                         function.getSymName() + "." + suffix));
   global.setGlobalType(type);
   global.setAddrSpace(space);
-  spvk::kArgumentOf.set(global, function.getSymName());
+  NamedAttrList attributes;
+  attributes.append(spvk::kArgumentOf.name, function.getSymNameAttr());
   if (binding)
-    spvk::kBinding.set(global, *binding);
+    attributes.append(spvk::kBinding.name,
+                      spvk::BindingAttr::get(function.getContext(), *binding));
+  global->setDiscardableAttrs(attributes.getDictionary(function.getContext()));
   return global;
 }
 

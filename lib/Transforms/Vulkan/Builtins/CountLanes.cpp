@@ -19,6 +19,7 @@
 #include "Lowering.h"
 #include "SpvDialect/Dialect/IR/Enums.h"
 #include "SpvDialect/Kernel/Analysis/CallGraph.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/IR/WarpOps.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
@@ -52,16 +53,8 @@ constexpr int kMaxCountedGroup = 1024;
 /// One word for a sum, and then a bit for each work-item.
 constexpr int kCensusWords = 1 + kMaxCountedGroup / 32;
 
-static std::optional<Quantity> getReadQuantity(Operation &op) {
-  auto read = dyn_cast<spvk::BuiltInOp>(op);
-  if (!read || !read.getType().isInteger())
-    return std::nullopt;
-  // Native warps run only in full subgroups, whose ids are sound.
-  if (Operation *function = op.getParentOp();
-      read.getVariable() == BuiltIn::SubgroupId &&
-      (spvk::kWarpSize.get(function) || spvk::kFullSubgroups.get(function)))
-    return std::nullopt;
-  switch (read.getVariable()) {
+static std::optional<Quantity> getQuantity(BuiltIn variable) {
+  switch (variable) {
   case BuiltIn::SubgroupSize:
     return kLaneCount;
   case BuiltIn::SubgroupId:
@@ -72,6 +65,18 @@ static std::optional<Quantity> getReadQuantity(Operation &op) {
   default:
     return std::nullopt;
   }
+}
+
+static std::optional<Quantity> getReadQuantity(Operation &op) {
+  auto read = dyn_cast<spvk::BuiltInOp>(op);
+  if (!read || !read.getType().isInteger())
+    return std::nullopt;
+  // Native warps run only in full subgroups, whose ids are sound.
+  if (Operation *function = op.getParentOp();
+      read.getVariable() == BuiltIn::SubgroupId &&
+      (spvk::kWarpSize.get(function) || spvk::kFullSubgroups.get(function)))
+    return std::nullopt;
+  return getQuantity(read.getVariable());
 }
 
 static Value updateWord(Emitter &e, LLVM::AtomicBinOp operation,
@@ -290,6 +295,9 @@ struct CountLanes : impl::CountLanesPassBase<CountLanes> {
   using Base::Base;
 
   LogicalResult run(mlir::ModuleOp module) override {
+    if (!getAnalysis<Inventory>().hasBuiltIn(
+            [](BuiltIn variable) { return getQuantity(variable).has_value(); }))
+      return leaveUnchanged();
     SmallVector<Operation *> reads = findOps(
         module, [](Operation *op) { return getReadQuantity(*op).has_value(); });
     if (reads.empty())

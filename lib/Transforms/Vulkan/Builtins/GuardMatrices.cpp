@@ -13,6 +13,7 @@
 #include "Lowering.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
 #include "SpvDialect/Kernel/Analysis/Alignments.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/Traps.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
@@ -99,13 +100,15 @@ static LogicalResult guard(const MatrixAccess &access) {
 namespace {
 struct GuardMatrices : impl::GuardMatricesPassBase<GuardMatrices> {
   LogicalResult run(mlir::ModuleOp module) override {
+    auto &inventory = getAnalysis<Inventory>();
+    if (!inventory.has(Inst::CooperativeMatrixLoadKHR) &&
+        !inventory.has(Inst::CooperativeMatrixStoreKHR))
+      return leaveUnchanged();
     SetVector<LLVM::LLVMFuncOp> functions;
     for (Operation *op : findOps(module, [](Operation *op) {
            return bool(getMatrixStrideIndex(op));
          }))
       functions.insert(op->getParentOfType<LLVM::LLVMFuncOp>());
-    if (functions.empty())
-      return success();
     Helpers helpers(module);
     LLVMLayout layout(module);
     for (LLVM::LLVMFuncOp function : functions) {

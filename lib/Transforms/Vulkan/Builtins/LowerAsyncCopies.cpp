@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowering.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/Analysis/Layout.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/WorkItems.h"
@@ -95,10 +96,10 @@ static void replaceEvents(ModuleOp module) {
 namespace {
 struct LowerAsyncCopies : impl::LowerAsyncCopiesPassBase<LowerAsyncCopies> {
   LogicalResult run(ModuleOp module) override {
-    if (findOps(module, [](Operation *op) {
-          return isCopy(op) || makesEvent(op);
-        }).empty())
-      return success();
+    auto &inventory = getAnalysis<Inventory>();
+    if (!inventory.hasHandles && !inventory.has(Inst::GroupAsyncCopy) &&
+        !inventory.has(Inst::GroupWaitEvents))
+      return leaveUnchanged();
     Helpers helpers(module);
     auto lower = [](Emitter &e, spvk::InstOp call) -> FailureOr<Value> {
       if (getConstant(call.getArgs()[0]) !=

@@ -20,6 +20,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowering.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/Rewrite/Reductions.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
@@ -247,6 +248,9 @@ struct LowerGroups : impl::LowerGroupsPassBase<LowerGroups> {
   }
 
   LogicalResult run(ModuleOp module) override {
+    if (!getAnalysis<Inventory>().hasInstruction(
+            [&](const InstInfo &info) { return needsLowering(info); }))
+      return leaveUnchanged();
     Helpers helpers(module);
     GroupLowering lowering(helpers, useSubgroups);
     return replaceInstructions(

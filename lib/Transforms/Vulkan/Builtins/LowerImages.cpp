@@ -12,6 +12,7 @@
 
 #include "Choices.h"
 #include "Handles.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Matchers.h"
 
@@ -484,6 +485,8 @@ struct LowerImages : impl::LowerImagesPassBase<LowerImages> {
   using Base::Base;
 
   LogicalResult run(ModuleOp module) override {
+    if (!getAnalysis<Inventory>().hasHandles)
+      return leaveUnchanged();
     Helpers helpers(module);
     std::map<uint32_t, LLVM::GlobalOp> literalSamplers;
     LowerImagesPassOptions options = {readsNeedFormat, writesNeedFormat};

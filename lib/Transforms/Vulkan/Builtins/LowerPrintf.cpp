@@ -15,6 +15,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Choices.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/Analysis/Layout.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Matchers.h"
@@ -228,6 +229,8 @@ void PrintfLowering::finish() {
 namespace {
 struct LowerPrintf : impl::LowerPrintfPassBase<LowerPrintf> {
   LogicalResult run(ModuleOp module) override {
+    if (!getAnalysis<Inventory>().has(Inst::CL_printf))
+      return leaveUnchanged();
     Helpers helpers(module);
     PrintfLowering lowering(module, helpers);
     if (failed(replaceInstructions(

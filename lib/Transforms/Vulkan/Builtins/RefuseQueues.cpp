@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowering.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 
@@ -54,11 +55,15 @@ static StringRef getRefusal(Operation *op) {
 namespace {
 struct RefuseQueues : impl::RefuseQueuesPassBase<RefuseQueues> {
   LogicalResult run(ModuleOp module) override {
-    markAllAnalysesPreserved();
+    auto &inventory = getAnalysis<Inventory>();
+    if (!inventory.hasHandles &&
+        !inventory.hasInstruction(
+            [](const InstInfo &info) { return !getRefusal(info).empty(); }))
+      return leaveUnchanged();
     SmallVector<Operation *> refused =
         findOps(module, [](Operation *op) { return !getRefusal(op).empty(); });
     if (refused.empty())
-      return success();
+      return leaveUnchanged();
     // The error points at an instruction of a function if there is one.
     Operation *op = refused[0];
     if (refused.size() > 1 && refused[1]->getParentOp() == op)

@@ -20,6 +20,7 @@
 
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Matchers.h"
 
@@ -147,10 +148,14 @@ static Rewrite expandComparison(Emitter &emit, LLVM::FCmpOp op) {
   return Rewrite::keep();
 }
 
+static bool isSignedChoice(Operation *op) {
+  return isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
+         !hasFlags(op, FastmathFlags::nsz);
+}
+
 /// The minima and maxima with an operand that a driver may know to be -0: such
 /// a constant, or anything that is computed from constants alone.
-static DenseSet<Operation *>
-findChoicesOfNegativeZero(ArrayRef<Operation *> ops) {
+static SmallVector<Operation *, 0> findChoicesOfNegativeZero(Region &body) {
   DenseSet<Value> computed;
   auto isKnown = [&](Value value) {
     return !isa<LLVM::LLVMPointerType>(value.getType()) &&
@@ -159,21 +164,30 @@ findChoicesOfNegativeZero(ArrayRef<Operation *> ops) {
   auto mayBeNegativeZero = [&](Value value) {
     return computed.contains(value) || hasNegativeZero(value);
   };
-  auto isChoice = [](Operation *op) {
-    return isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
-           !hasFlags(op, FastmathFlags::nsz);
-  };
-  SetVector<Region *> bodies;
-  for (Operation *choice : llvm::make_filter_range(ops, isChoice))
-    bodies.insert(choice->getParentRegion());
+  SmallVector<Operation *, 0> found;
+  for (Operation &op : body.getOps()) {
+    if (op.getNumOperands() != 0 && llvm::all_of(op.getOperands(), isKnown))
+      computed.insert_range(op.getResults());
+    if (isSignedChoice(&op) &&
+        llvm::any_of(op.getOperands(), mayBeNegativeZero))
+      found.push_back(&op);
+  }
+  return found;
+}
+
+/// Searches the functions that hold `ops`.
+static DenseSet<Operation *>
+findChoicesOfNegativeZero(ArrayRef<Operation *> ops) {
+  SetVector<Operation *> functions;
+  for (Operation *op : prefetchedOps(ops))
+    if (isSignedChoice(op))
+      functions.insert(op->getParentOp());
   DenseSet<Operation *> found;
-  for (Region *body : bodies)
-    for (Operation &op : body->getOps()) {
-      if (op.getNumOperands() != 0 && llvm::all_of(op.getOperands(), isKnown))
-        computed.insert_range(op.getResults());
-      if (isChoice(&op) && llvm::any_of(op.getOperands(), mayBeNegativeZero))
-        found.insert(&op);
-    }
+  for (ArrayRef<Operation *> own :
+       mapInParallel(functions.getArrayRef(), [](Operation *function) {
+         return findChoicesOfNegativeZero(function->getRegion(0));
+       }))
+    found.insert_range(own);
   return found;
 }
 

@@ -25,6 +25,7 @@
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Parallel.h"
 #include "SpvDialect/Kernel/Rewrite/SoftFloat.h"
+#include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
 #include "mlir/IR/Matchers.h"
 
@@ -96,6 +97,8 @@ private:
   /// emptied when it is first reached.
   DenseMap<const void *, SmallVector<Value>> stored;
   DenseMap<StringAttr, SmallVector<Value>> returned;
+  /// These join `stored` once a load is reached.
+  SmallVector<LLVM::StoreOp, 0> unsortedStores;
   DenseMap<StringAttr, SmallVector<LLVM::CallOp>> calls;
   SetVector<Value> reached;
   DenseSet<Operation *> found;
@@ -112,7 +115,8 @@ RoundingFinder::RoundingFinder(ModuleOp module) {
                 op)) &&
            isa<LLVM::LLVMFuncOp>(op->getParentOp());
   };
-  for (Operation *op : findOps(module, isRecorded))
+  SmallVector<Operation *> ops = findOps(module, isRecorded);
+  for (Operation *op : prefetchedOps(ops))
     record(op);
 }
 
@@ -125,8 +129,8 @@ void RoundingFinder::record(Operation *op) {
       if (operand.getDefiningOp() && mayRound(operand.getDefiningOp()))
         reach(operand);
   } else if (auto store = dyn_cast<LLVM::StoreOp>(op)) {
-    stored[getMemory(store.getAddr())].push_back(store.getValue());
-  } else if (isa<LLVM::ReturnOp>(op)) {
+    unsortedStores.push_back(store);
+  } else if (isa<LLVM::ReturnOp>(op) && op->getNumOperands()) {
     llvm::append_range(returned[SymbolTable::getSymbolName(op->getParentOp())],
                        op->getOperands());
   } else if (auto call = dyn_cast<LLVM::CallOp>(op); call && call.getCallee()) {
@@ -172,6 +176,8 @@ void RoundingFinder::reachSources(Operation *op) {
   if (mayRound(op) || isToInteger(op)) {
     found.insert(op);
   } else if (auto load = dyn_cast<LLVM::LoadOp>(op)) {
+    for (LLVM::StoreOp store : std::exchange(unsortedStores, {}))
+      stored[getMemory(store.getAddr())].push_back(store.getValue());
     reachOnce(stored[getMemory(load.getAddr())]);
   } else if (auto call = dyn_cast<LLVM::CallOp>(op); call && call.getCallee()) {
     reachOnce(returned[call.getCalleeAttr().getAttr()]);

@@ -13,6 +13,7 @@
 
 #include "Specializer.h"
 #include "SpvDialect/Kernel/Analysis/Access.h"
+#include "SpvDialect/Kernel/Analysis/Inventory.h"
 #include "SpvDialect/Kernel/Rewrite/DebugScopes.h"
 #include "SpvDialect/Support/Prefetch.h"
 #include "SpvDialect/Transforms/Vulkan/Passes.h"
@@ -285,8 +286,8 @@ struct InlinePointerCalls
         module.getOps<LLVM::LLVMFuncOp>(),
         [](LLVM::LLVMFuncOp function) { return !function.isExternal(); });
     if (!definitions.empty() && llvm::all_of(definitions, isKernel) &&
-        findOps(module, llvm::IsaPred<LLVM::CallOp>).empty())
-      return success();
+        !getAnalysis<Inventory>().hasCalls)
+      return leaveUnchanged();
     return Inliner(module, growthLimit, leastSaving).run();
   }
 };

@@ -518,7 +518,7 @@ LogicalResult Lowering::rewriteAccess(const VariableAccess &access,
                                      "samplers through a pointer");
     auto emitOne = [&] {
       Position position = {address, isOffset(facts) ? facts.granule : 0};
-      if (roots[root].isArrayOfBuffers()) {
+      if (roots[root].isArrayOfBuffers) {
         position.buffer = getPickedBuffer(pointer);
         if (!position.buffer) {
           hasFailed = true;
@@ -622,14 +622,17 @@ static LogicalResult lowerBodies(ModuleOp module,
   if (hasFailed)
     return failure();
   for (FunctionState &state : states) {
-    state.views.nameGlobals(variables);
+    state.views.makeGlobals(variables);
     for (RootId root : state.limited)
       variables.limitSize(root);
   }
   variables.finish();
-  for (FunctionState &state : states)
+  forEachBody([](Lowering &, const Body &body, FunctionState &state) {
+    state.views.nameGlobals();
     for (Operation *slot : state.oldSlots)
       slot->erase();
+    simplifyValues(getLiveBlocks(body.function));
+  });
   return success();
 }
 
@@ -640,15 +643,19 @@ static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target,
   SmallVector<LLVM::LLVMFuncOp> functions =
       graph.getReachable(graph.getKernels());
   DenseSet<Operation *> reached(functions.begin(), functions.end());
-  auto bodies =
-      mapInParallel(ArrayRef(functions), [](LLVM::LLVMFuncOp function) {
-        SmallVector<Block *> blocks = getLiveBlocks(function);
-        simplifyValues(blocks);
-        return Body(function, std::move(blocks));
-      });
+  std::vector<Body> bodies(functions.size());
+  forEachShare(functions, [&](ArrayRef<LLVM::LLVMFuncOp> share) {
+    LLVMLayout own(module);
+    for (const LLVM::LLVMFuncOp &function : share) {
+      SmallVector<Block *> blocks = getLiveBlocks(function);
+      simplifyValues(blocks);
+      bodies[&function - functions.begin()] =
+          Body(function, std::move(blocks), own);
+    }
+  });
   SmallVector<LLVM::LLVMFuncOp> withAllocas;
   for (const Body &body : bodies)
-    if (llvm::any_of(body.pointerOps, llvm::IsaPred<LLVM::AllocaOp>))
+    if (body.hasAllocas)
       withAllocas.push_back(body.function);
   if (failed(checkAllocasInLoops(withAllocas, graph.getSymbols())))
     return failure();
@@ -666,10 +673,6 @@ static LogicalResult lowerPointers(ModuleOp module, const TargetEnv &target,
     if (!reached.contains(function) && !function.isExternal())
       function.erase();
   }
-  forEachShare(module, [](ArrayRef<LLVM::LLVMFuncOp> share) {
-    for (LLVM::LLVMFuncOp function : share)
-      simplifyValues(getLiveBlocks(function));
-  });
   reflectMemory(module);
   return success();
 }

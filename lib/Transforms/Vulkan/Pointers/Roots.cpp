@@ -65,7 +65,15 @@ bool onlyTestsAlignment(LLVM::PtrToIntOp cast) {
   });
 }
 
-Body::Body(LLVM::LLVMFuncOp function, SmallVector<Block *> blocks)
+static unsigned getGranule(const GEPOffset &offset) {
+  uint64_t bits = offset.constant | (1 << Pointer::kMaxGranule);
+  for (int64_t stride : llvm::make_second_range(offset.terms))
+    bits |= stride;
+  return llvm::countr_zero(bits);
+}
+
+Body::Body(LLVM::LLVMFuncOp function, SmallVector<Block *> blocks,
+           LLVMLayout &layout)
     : function(function), blocks(std::move(blocks)) {
   for (Block *block : this->blocks) {
     llvm::copy_if(block->getArguments(), std::back_inserter(pointerArguments),
@@ -75,6 +83,11 @@ Body::Body(LLVM::LLVMFuncOp function, SmallVector<Block *> blocks)
           llvm::any_of(op.getOperands(), isPointer))
         pointerOps.push_back(&op);
   }
+  hasAllocas = llvm::any_of(pointerOps, llvm::IsaPred<LLVM::AllocaOp>);
+  granules.resize(pointerOps.size());
+  for (auto [op, granule] : llvm::zip_equal(pointerOps, granules))
+    if (auto gep = dyn_cast<LLVM::GEPOp>(op))
+      granule = getGranule(getNarrowOffset(gep, layout));
 }
 
 Roots::Roots(CallGraph &graph, LLVMLayout &layout)
@@ -154,6 +167,15 @@ FailureOr<Memory> Roots::chooseMemory(LLVM::GlobalOp global, uint64_t size) {
   return Memory::Constant;
 }
 
+static void readAttributes(LLVM::GlobalOp global, Root &root) {
+  spvk::ResourceAttr resource = spvk::kResource.get(global);
+  root.isArrayOfBuffers = root.memory == Memory::StorageBuffer && resource &&
+                          resource.getValue().count != 1;
+  root.isRestricted = bool(spvk::kRestrict.get(global));
+  root.binding = spvk::kBinding.get(global);
+  root.argumentOf = spvk::kArgumentOf.get(global);
+}
+
 /// Also adds the globals that its initializer leads to.
 LogicalResult Roots::addGlobal(LLVM::AddressOfOp first) {
   SmallVector<LLVM::AddressOfOp> addresses = {first};
@@ -172,6 +194,7 @@ LogicalResult Roots::addGlobal(LLVM::AddressOfOp first) {
         return failure();
       RootId id = add(*memory, global, size, global.getAlignment().value_or(1));
       roots[id].leavesFunction = true;
+      readAttributes(global, roots[id]);
       if (*memory == Memory::Globals) {
         globals = globals.value_or(id);
         leaders[id] = *globals;
@@ -255,14 +278,8 @@ void Roots::propagate() {
   }
 }
 
-static unsigned getGranule(const GEPOffset &offset) {
-  uint64_t bits = offset.constant | (1 << Pointer::kMaxGranule);
-  for (int64_t stride : llvm::make_second_range(offset.terms))
-    bits |= stride;
-  return llvm::countr_zero(bits);
-}
-
-LogicalResult Roots::visit(Operation *op, FunctionFacts &facts) {
+LogicalResult Roots::visit(Operation *op, unsigned granule,
+                           FunctionFacts &facts) {
   auto flow = [&](Value from, Value to) {
     if (isPointer(to)) {
       unsigned source = getNode(from);
@@ -296,8 +313,7 @@ LogicalResult Roots::visit(Operation *op, FunctionFacts &facts) {
     RootId root = getRoot(op);
     addRoot(node, root, llvm::Log2_64(roots[root].alignment));
   } else if (auto gep = dyn_cast<LLVM::GEPOp>(op)) {
-    connect(getNode(gep.getBase()), node,
-            getGranule(getNarrowOffset(gep, layout)));
+    connect(getNode(gep.getBase()), node, granule);
     if (!bitEnumContainsAll(gep.getNoWrapFlags(),
                             LLVM::GEPNoWrapFlags::inbounds))
       unboundedOffsets.push_back(gep);
@@ -454,8 +470,9 @@ LogicalResult Roots::analyze(ArrayRef<Body> bodies) {
     FunctionFacts &facts = functionFacts[body.function];
     for (Value argument : body.pointerArguments)
       getNode(argument);
-    for (Operation *op : body.pointerOps)
-      if (failed(visit(op, facts)))
+    for (auto [op, granule] :
+         llvm::zip_equal(prefetchedOps(body.pointerOps), body.granules))
+      if (failed(visit(op, granule, facts)))
         return failure();
   }
   propagate();

@@ -56,11 +56,12 @@ struct Root {
   /// Whether a function other than its own has its address.
   bool leavesFunction = false;
 
-  bool isArrayOfBuffers() const {
-    auto resource = definition ? spvk::kResource.get(definition) : nullptr;
-    return memory == Memory::StorageBuffer && resource &&
-           resource.getValue().count != 1;
-  }
+  // What the attributes of a global say.
+  bool isArrayOfBuffers = false;
+  bool isRestricted = false;
+  spvk::BindingAttr binding = nullptr;
+  /// The kernel, if this is an argument.
+  StringAttr argumentOf = nullptr;
 };
 
 using RootId = unsigned;
@@ -85,13 +86,17 @@ bool onlyTestsAlignment(LLVM::PtrToIntOp cast);
 struct Body {
   Body() = default;
   /// `blocks` are in reverse post-order.
-  Body(LLVM::LLVMFuncOp function, SmallVector<Block *> blocks);
+  Body(LLVM::LLVMFuncOp function, SmallVector<Block *> blocks,
+       LLVMLayout &layout);
 
   LLVM::LLVMFuncOp function;
   SmallVector<Block *> blocks;
   SmallVector<Value, 0> pointerArguments;
   /// The ops that take or give a pointer.
   SmallVector<Operation *, 0> pointerOps;
+  /// For each of those that is a GEP, the granule of the offset that it adds.
+  SmallVector<uint8_t, 0> granules;
+  bool hasAllocas = false;
 };
 
 class Roots {
@@ -139,7 +144,7 @@ private:
   bool include(SmallVectorImpl<RootId> &set, RootId root);
   void propagate();
 
-  LogicalResult visit(Operation *op, FunctionFacts &facts);
+  LogicalResult visit(Operation *op, unsigned granule, FunctionFacts &facts);
   LogicalResult addAlloca(LLVM::AllocaOp slot);
   LogicalResult addGlobal(LLVM::AddressOfOp address);
   FailureOr<Memory> chooseMemory(LLVM::GlobalOp global, uint64_t size);

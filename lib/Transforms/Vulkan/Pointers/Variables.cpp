@@ -210,9 +210,9 @@ void Variables::makeUpAddresses() {
   llvm::MapVector<Operation *, DenseMap<Attribute, Variable *>> observed;
   for (auto [id, root] : llvm::enumerate(roots.getAll()))
     if (root.isObserved && root.memory == Memory::StorageBuffer)
-      if (StringAttr kernel = spvk::kArgumentOf.get(root.definition))
-        observed[graph.getSymbols().lookup(kernel)]
-                [spvk::kBinding.get(root.definition)] = &variables[id];
+      if (StringAttr kernel = root.argumentOf)
+        observed[graph.getSymbols().lookup(kernel)][root.binding] =
+            &variables[id];
   if (observed.empty())
     return;
 
@@ -316,7 +316,7 @@ bool Variables::sharesViews(const Variable &variable) const {
          llvm::is_contained({Memory::StorageBuffer, Memory::UniformBuffer,
                              Memory::PushConstants},
                             variable.memory) &&
-         spvk::kArgumentOf.get(roots[variable.members.front()].definition);
+         roots[variable.members.front()].argumentOf;
 }
 
 /// How many units a view has, or 0 if only the host knows.
@@ -343,13 +343,13 @@ static Type getViewType(const Variable &variable, Type unit,
 }
 
 Operation *Variables::createGlobalView(Variable &variable, Type unit) {
-  Operation *first = roots[variable.members.front()].definition;
+  const Root &root = roots[variable.members.front()];
+  Operation *first = root.definition;
   unsigned space = getSpaceOf(variable.memory);
   Type type = getViewType(variable, unit, layout);
-  Operation **shared =
-      sharesViews(variable)
-          ? &sharedViews[{space, type, spvk::kBinding.get(first)}]
-          : nullptr;
+  Operation **shared = sharesViews(variable)
+                           ? &sharedViews[{space, type, root.binding}]
+                           : nullptr;
   if (shared && *shared)
     return *shared;
 
@@ -396,13 +396,6 @@ Operation *Variables::createGlobalView(Variable &variable, Type unit) {
   return view;
 }
 
-LLVM::GlobalOp Variables::getGlobalView(Variable &variable, Type unit) {
-  Operation *&view = variable.views[unit];
-  if (!view)
-    view = createGlobalView(variable, unit);
-  return cast<LLVM::GlobalOp>(view);
-}
-
 std::pair<Value, Type> Views::get(Emitter &emit, Variable &variable, Type unit,
                                   LLVMLayout &layout) {
   Type type = getViewType(variable, unit, layout);
@@ -426,10 +419,16 @@ std::pair<Value, Type> Views::get(Emitter &emit, Variable &variable, Type unit,
   return {view->getResult(0), type};
 }
 
-void Views::nameGlobals(Variables &variables) {
+void Views::makeGlobals(Variables &variables) {
+  for (auto [address, variable, unit] : unnamed)
+    if (Operation *&view = variable->views[unit]; !view)
+      view = variables.createGlobalView(*variable, unit);
+}
+
+void Views::nameGlobals() {
   for (auto [address, variable, unit] : unnamed)
     address.setGlobalNameAttr(FlatSymbolRefAttr::get(
-        variables.getGlobalView(*variable, unit).getSymNameAttr()));
+        cast<LLVM::GlobalOp>(variable->views.lookup(unit)).getSymNameAttr()));
 }
 
 void Variables::addGlobalsResource(Variable &variable) {
@@ -466,24 +465,27 @@ void Variables::addGlobalsResource(Variable &variable) {
 
 /// A view promises only what holds for each variable that shares it.
 void Variables::markViews() {
-  DenseSet<Operation *> written;
+  // The order does not matter, since each view is marked by itself.
+  DenseSet<Operation *> aliased, written, all;
   for (Variable &variable : variables) {
     // Views alias each other.
-    bool isAliased =
-        (variable.isWritten && variable.views.size() > 1) ||
-        (sharesViews(variable) &&
-         !spvk::kRestrict.get(roots[variable.members.front()].definition));
+    bool isAliased = (variable.isWritten && variable.views.size() > 1) ||
+                     (sharesViews(variable) &&
+                      !roots[variable.members.front()].isRestricted);
     for (Operation *view : llvm::make_second_range(variable.views)) {
+      all.insert(view);
       if (isAliased)
-        spvk::kRestrict.remove(view);
+        aliased.insert(view);
       if (variable.isWritten)
         written.insert(view);
     }
   }
-  for (Variable &variable : variables)
-    for (Operation *view : llvm::make_second_range(variable.views))
-      if (!written.contains(view) && spvk::kRestrict.get(view))
-        cast<LLVM::GlobalOp>(view).setConstant(true);
+  for (Operation *view : all) {
+    if (aliased.contains(view))
+      spvk::kRestrict.remove(view);
+    if (!written.contains(view) && spvk::kRestrict.get(view))
+      cast<LLVM::GlobalOp>(view).setConstant(true);
+  }
 }
 
 void Variables::finish() {
@@ -501,9 +503,9 @@ void Variables::finish() {
     }
     if (variable.memory != Memory::StorageBuffer || !limited.contains(id))
       continue;
-    if (StringAttr kernel = spvk::kArgumentOf.get(old))
+    if (StringAttr kernel = roots[id].argumentOf)
       limitedBindings[graph.getSymbols().lookup(kernel)].insert(
-          spvk::kBinding.get(old));
+          roots[id].binding);
   }
   if (!hasGlobals && !getSharedABI(module).variables.empty()) {
     abi::Reflection shared = getSharedABI(module);
@@ -519,9 +521,9 @@ void Variables::finish() {
     spvk::kEntryPoint.set(function, kernel);
   }
   markViews();
-  for (LLVM::GlobalOp global : oldGlobals)
+  for (Operation *global : prefetchedOps(oldGlobals))
     if (!handles.contains(global))
-      global.erase();
+      global->erase();
 }
 
 void reflectMemory(ModuleOp module) {

@@ -77,8 +77,8 @@ public:
 
   /// Whether the target can keep this scalar in `memory`.
   bool canStore(Memory memory, Type scalar) const;
-  /// The global that views `variable` as `unit`. The first call makes it.
-  LLVM::GlobalOp getGlobalView(Variable &variable, Type unit);
+  /// Makes a global that views `variable` as `unit`, or finds one to share.
+  Operation *createGlobalView(Variable &variable, Type unit);
 
   /// Notes that offsets into `root` are read as signed numbers.
   void limitSize(RootId root) { limited.insert(root); }
@@ -93,7 +93,6 @@ private:
   LogicalResult assignTags();
   void makeUpAddresses();
   LogicalResult initialize(Variable &variable);
-  Operation *createGlobalView(Variable &variable, Type unit);
   bool sharesViews(const Variable &variable) const;
   void markViews();
   void addGlobalsResource(Variable &variable);
@@ -108,7 +107,7 @@ private:
   InitializerBudget initializerBudget;
   unsigned tagShift = 32;
   DenseSet<RootId> limited;
-  SmallVector<LLVM::GlobalOp> oldGlobals;
+  SmallVector<Operation *> oldGlobals;
   DenseMap<Attribute, unsigned> nameCounts;
   bool shareViews;
   /// By address space, type and binding.
@@ -116,14 +115,16 @@ private:
 };
 
 /// Gives one function the addresses of views. Threads share the functions, but
-/// the names and the order of globals must not depend on them. So an address
-/// gets its global only in `nameGlobals`, which one thread calls in order.
+/// the names and the order of globals must not depend on them. So one thread
+/// calls `makeGlobals` in order, and only then do the addresses get their
+/// names.
 class Views {
 public:
   /// The address of the view of `variable` as `unit`, and what it points to.
   std::pair<Value, Type> get(Emitter &emit, Variable &variable, Type unit,
                              LLVMLayout &layout);
-  void nameGlobals(Variables &variables);
+  void makeGlobals(Variables &variables);
+  void nameGlobals();
 
 private:
   SmallVector<std::tuple<LLVM::AddressOfOp, Variable *, Type>> unnamed;
