@@ -17,6 +17,7 @@
 #include "SpvDialect/Dialect/IR/Unstructured.h"
 #include "SpvDialect/Kernel/IR/Ops.h"
 #include "SpvDialect/Kernel/IR/Types.h"
+#include "SpvDialect/Support/NearMap.h"
 
 namespace mlir::spv::from_llvm {
 
@@ -137,9 +138,9 @@ private:
   /// The last operation that `annotate` has handled, which it does only once.
   Operation *annotated = nullptr;
 
-  DenseMap<Value, Value> values;
+  NearMap<Value, Value> values;
   /// A block can become several; this is the first.
-  DenseMap<Block *, Block *> firstBlocks;
+  NearMap<Block *, Block *> firstBlocks;
   /// The last block made of each one whose branch has a hint for its loop.
   DenseMap<Block *, Block *> latches;
   /// Constants and references, at the start of the entry block.

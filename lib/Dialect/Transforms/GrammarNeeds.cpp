@@ -110,9 +110,9 @@ void NeedCollector::need(const Availability &availability, const Twine &cause,
 }
 
 void NeedCollector::need(Inst inst) {
-  const InstInfo &info = getInfo(inst);
-  if (!visited.insert(&info).second)
+  if (!visitedInstructions.insert(inst).second)
     return;
+  const InstInfo &info = getInfo(inst);
   bool isCore = info.set == InstructionSet::Core;
   Availability availability = info.availability;
   if (reliesOnAMDBallot && llvm::is_contained(availability.extensions,

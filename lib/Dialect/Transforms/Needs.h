@@ -112,6 +112,8 @@ private:
   Operation *current = nullptr;
   std::vector<Need> needs;
   DenseSet<const void *> visited;
+  /// Apart from the many constants, since each op asks for its own.
+  DenseSet<Inst> visitedInstructions;
   /// The choices of each need that a rule has added.
   DenseSet<uint64_t> added;
   DenseMap<Type, unsigned> narrowScalars;

@@ -6,6 +6,7 @@
 
 #include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 
+#include "SpvDialect/Support/NearMap.h"
 #include "SpvDialect/Support/Prefetch.h"
 #include "llvm/Support/GenericDomTreeConstruction.h"
 
@@ -34,7 +35,7 @@ static void prefetchFollowers(Block *block, size_t visited) {
 SmallVector<Block *> spv::getReversePostOrder(Region &body) {
   SmallVector<Block *> order;
   // Only a block with several edges into it can be reached twice.
-  llvm::SmallDenseSet<Block *, 16> joins;
+  llvm::SmallDenseSet<Block *, 16, NearKeyInfo<Block *>> joins;
   SmallVector<std::pair<Block *, MutableArrayRef<BlockOperand>>, 16> stack = {
       {&body.front(), getEdges(&body.front())}};
   while (!stack.empty()) {
@@ -85,7 +86,7 @@ Graph::Graph(Region &body) {
     prefetchFollowers(block, nodes.size() + 1);
     return &nodes.emplace_back(Node{this, block, unsigned(nodes.size()), {}});
   };
-  llvm::SmallDenseMap<Block *, Node *, 16> joins;
+  llvm::SmallDenseMap<Block *, Node *, 16, spv::NearKeyInfo<Block *>> joins;
   add(&body.front());
   for (size_t next = 0; next < nodes.size(); ++next)
     for (BlockOperand &edge : getEdges(nodes[next].block)) {
@@ -151,7 +152,7 @@ bool spv::definitionsDominateUses(Region &body) {
     unsigned begin = 0, end = 0;
   };
   auto order = getDominatorOrder(body);
-  DenseMap<Block *, Interval> subtrees(order.size());
+  NearMap<Block *, Interval> subtrees(order.size());
   SmallVector<unsigned> open;
   auto closeAt = [&](unsigned end, unsigned depth) {
     for (; open.size() > depth; open.pop_back())

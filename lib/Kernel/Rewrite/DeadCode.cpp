@@ -7,6 +7,7 @@
 #include "SpvDialect/Kernel/Analysis/FlowGraph.h"
 #include "SpvDialect/Kernel/Analysis/ValueFlow.h"
 #include "SpvDialect/Kernel/Rewrite/Simplify.h"
+#include "SpvDialect/Support/NearMap.h"
 #include "SpvDialect/Support/Prefetch.h"
 
 using namespace mlir;
@@ -27,11 +28,11 @@ private:
   void markRoots(Operation &op);
   void erasePhis(Block *block);
 
-  DenseSet<Value> live;
+  NearSet<Value> live;
   SmallVector<Value> open;
   /// What is erased unless it is live.
   SmallVector<Operation *> removable;
-  SetVector<Block *> blocksWithPhis;
+  SetVector<Block *, SmallVector<Block *>, NearSet<Block *>> blocksWithPhis;
 };
 } // namespace
 

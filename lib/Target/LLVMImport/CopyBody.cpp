@@ -6,6 +6,7 @@
 
 #include "Examples.h"
 
+#include "SpvDialect/Support/NearMap.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -41,7 +42,7 @@ private:
   OpBuilder builder;
   Block constants;
   SmallVector<Block *> blocks;
-  DenseMap<llvm::Value *, Value> values;
+  spv::NearMap<llvm::Value *, Value> values;
   DenseMap<Value, Value> copiedConstants;
   bool hasFailed = false;
 };

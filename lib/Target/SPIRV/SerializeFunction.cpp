@@ -73,7 +73,7 @@ private:
   /// Whether both labels of a conditional branch may be the same.
   bool allowsTwinLabels;
   SmallVector<Block *> order;
-  DenseMap<Block *, unsigned> indices;
+  NearMap<Block *, unsigned> indices;
   std::vector<BlockState> states;
   DenseMap<StringAttr, uint32_t> tagged;
   /// As `BlockState::extraBlocks`, where 0 stands for no successor.

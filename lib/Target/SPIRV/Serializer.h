@@ -16,6 +16,7 @@
 
 #include "SpvDialect/Dialect/IR/Instruction.h"
 #include "SpvDialect/Dialect/IR/StructureOps.h"
+#include "SpvDialect/Support/NearMap.h"
 #include "SpvDialect/Target/SPIRV/Words.h"
 
 namespace mlir::spv::detail {
@@ -105,7 +106,7 @@ private:
   DenseMap<Type, uint32_t> typeIds;
   DenseMap<Attribute, uint32_t> attributeIds;
   DenseMap<StringAttr, uint32_t> importIds;
-  DenseMap<Value, uint32_t> valueIds;
+  NearMap<Value, uint32_t> valueIds;
   DenseMap<StringAttr, Symbol> symbols;
   /// From `spv.mlir.annotate`, by target and whether that is an import.
   DenseMap<std::pair<Attribute, unsigned>, SmallVector<AnnotationsAttr, 1>>
