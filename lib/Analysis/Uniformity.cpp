@@ -15,11 +15,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpvDialect/Analysis/Uniformity.h"
-#include "SpvDialect/Support/Prefetch.h"
 
 #include "MeetingPoints.h"
 #include "SpvDialect/Analysis/UniformBuiltIns.h"
 #include "SpvDialect/Dialect/IR/Instruction.h"
+#include "SpvDialect/Support/Prefetch.h"
 
 using namespace mlir;
 using namespace mlir::spv;

@@ -149,8 +149,6 @@ void FunctionTranslator::addLoopHints(ArrayRef<Block *> order) {
     return tag;
   };
 
-  if (latches.empty())
-    return;
   DenseSet<Block *> visited, headers, merges;
   for (Block *latch : order) {
     visited.insert(latch);

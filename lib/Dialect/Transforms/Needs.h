@@ -112,7 +112,7 @@ private:
   Operation *current = nullptr;
   std::vector<Need> needs;
   DenseSet<const void *> visited;
-  /// Apart from the many constants, since each op asks for its own.
+  /// Every op looks in this set, which is faster without the many constants.
   DenseSet<Inst> visitedInstructions;
   /// The choices of each need that a rule has added.
   DenseSet<uint64_t> added;

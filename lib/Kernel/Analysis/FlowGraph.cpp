@@ -19,8 +19,8 @@ static MutableArrayRef<BlockOperand> getEdges(Block *block) {
 }
 
 /// A search waits for each terminator before it knows the next block. But it
-/// mostly goes on to blocks that lie just behind, so now and then this fetches
-/// their terminators together.
+/// mostly goes on to the next blocks of the region, so now and then this
+/// fetches their terminators together.
 static void prefetchFollowers(Block *block, size_t visited) {
   constexpr size_t kPeriod = 32;
   if (visited % kPeriod != 0)

@@ -46,7 +46,8 @@ void KernelPassBase::runWithContract(Forms needs, Forms leaves, Forms breaks) {
   if (after == before)
     return;
   spvk::setStatedForms(module, after);
-  // MLIR does not verify after a pass that has preserved everything.
+  // MLIR does not verify after a pass that has preserved everything. The
+  // inventory does not depend on the forms, so it may stay.
   auto preserved = std::exchange(getPassState().preservedAnalyses, {});
   if (preserved.isAll() || preserved.isPreserved<Inventory>())
     markAnalysesPreserved<Inventory>();

@@ -294,6 +294,7 @@ void Reader::recordPlaces(llvm::Function &function) {
       !places.functions.contains(function.getName()))
     places.functions[function.getName()] = place;
 
+  // In bitcode, only debug information gives an instruction a place.
   if (spv::isBitcode(input) &&
       function.getParent()->debug_compile_units().empty())
     return;

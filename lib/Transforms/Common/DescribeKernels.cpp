@@ -182,10 +182,8 @@ struct DescribeKernels : impl::DescribeKernelsPassBase<DescribeKernels> {
 
   LogicalResult run(mlir::ModuleOp module) override {
     SmallVector<Operation *> ops = findOps(module, concernsHost);
-    if (onlyIfNeeded && !needsReflection(module, ops)) {
-      markAllAnalysesPreserved();
-      return success();
-    }
+    if (onlyIfNeeded && !needsReflection(module, ops))
+      return leaveUnchanged();
     if (failed(LLVMLayout::verify(module)))
       return failure();
     CallGraph graph(module);

@@ -52,10 +52,8 @@ struct NameGenericArgumentsPass
                  llvm::any_of(function.getArguments(), isGeneric) &&
                  !function.getSymName().contains("_block_invoke");
         });
-    if (kernels.empty()) {
-      markAllAnalysesPreserved();
-      return success();
-    }
+    if (kernels.empty())
+      return leaveUnchanged();
     CallGraph graph(module);
     CallGraph::Callers callers = graph.findCallers();
     for (LLVM::LLVMFuncOp kernel : kernels) {

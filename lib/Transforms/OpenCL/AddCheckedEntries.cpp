@@ -197,10 +197,8 @@ struct AddCheckedEntries : impl::AddCheckedEntriesPassBase<AddCheckedEntries> {
   LogicalResult run(mlir::ModuleOp module) override {
     auto globals = module.getOps<LLVM::GlobalOp>();
     auto status = llvm::find_if(globals, isFaultStatus);
-    if (status == globals.end()) {
-      markAllAnalysesPreserved();
-      return success();
-    }
+    if (status == globals.end())
+      return leaveUnchanged();
     if (failed(require(spvk::Forms::Described)))
       return failure();
     TwinMaker(module, *status).run();

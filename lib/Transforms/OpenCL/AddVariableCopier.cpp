@@ -70,10 +70,8 @@ static StringRef addCopier(mlir::ModuleOp module, const Twine &name,
 namespace {
 struct AddVariableCopier : impl::AddVariableCopierPassBase<AddVariableCopier> {
   LogicalResult run(mlir::ModuleOp module) override {
-    if (!spvk::kABI.get(module) || getSharedABI(module).variables.empty()) {
-      markAllAnalysesPreserved();
-      return success();
-    }
+    if (!spvk::kABI.get(module) || getSharedABI(module).variables.empty())
+      return leaveUnchanged();
     auto kernels =
         llvm::make_filter_range(module.getOps<LLVM::LLVMFuncOp>(), isKernel);
     llvm::StringMap<LLVM::GlobalOp> writable;

@@ -22,10 +22,8 @@ static uint32_t take(Operation *op, spvk::Key<IntegerAttr> key) {
 namespace {
 struct DescribeWarps : impl::DescribeWarpsPassBase<DescribeWarps> {
   LogicalResult run(mlir::ModuleOp module) override {
-    if (!spvk::kWarps.get(module) || !spvk::kABI.get(module)) {
-      markAllAnalysesPreserved();
-      return success();
-    }
+    if (!spvk::kWarps.get(module) || !spvk::kABI.get(module))
+      return leaveUnchanged();
     spvk::kWarps.remove(module);
     if (spvk::kNativeWarpsId.get(module)) {
       abi::Reflection shared = getSharedABI(module);

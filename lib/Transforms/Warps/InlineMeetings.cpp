@@ -96,10 +96,8 @@ static void eraseLeftovers(mlir::ModuleOp module, const Functions &withWarps) {
 namespace {
 struct InlineMeetings : impl::InlineMeetingsPassBase<InlineMeetings> {
   LogicalResult run(mlir::ModuleOp module) override {
-    if (!spvk::kWarps.get(module)) {
-      markAllAnalysesPreserved();
-      return success();
-    }
+    if (!spvk::kWarps.get(module))
+      return leaveUnchanged();
     spvk::TargetAttr target = findTarget(module, "", "opencl");
     if (!target)
       return failure();

@@ -46,10 +46,8 @@ namespace {
 struct KeepLockstep : impl::KeepLockstepPassBase<KeepLockstep> {
   LogicalResult run(mlir::ModuleOp module) override {
     uint32_t lanes = getNumber(module, spvk::kLockstepLanes);
-    if (!lanes) {
-      markAllAnalysesPreserved();
-      return success();
-    }
+    if (!lanes)
+      return leaveUnchanged();
     spvk::kLockstepLanes.remove(module);
     spvk::kWarps.set(module);
     Operation *previous = nullptr;

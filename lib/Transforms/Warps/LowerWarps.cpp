@@ -368,10 +368,8 @@ struct LowerWarps : impl::LowerWarpsPassBase<LowerWarps> {
   using Base::Base;
 
   LogicalResult run(mlir::ModuleOp module) override {
-    if (!spvk::kWarps.get(module)) {
-      markAllAnalysesPreserved();
-      return success();
-    }
+    if (!spvk::kWarps.get(module))
+      return leaveUnchanged();
     spvk::TargetAttr target = findTarget(module, targetEnv, "opencl");
     return target ? Lowering(module, target.getValue()).run() : failure();
   }

@@ -68,9 +68,9 @@ static bool makesEvent(Operation *op) {
   return found;
 }
 
-static bool isCopy(Operation *op) {
-  return llvm::is_contained({Inst::GroupAsyncCopy, Inst::GroupWaitEvents},
-                            getInst(op));
+static bool isCopy(const InstInfo &info) {
+  return info.inst == Inst::GroupAsyncCopy ||
+         info.inst == Inst::GroupWaitEvents;
 }
 
 static void replaceEvents(ModuleOp module) {
@@ -97,8 +97,7 @@ namespace {
 struct LowerAsyncCopies : impl::LowerAsyncCopiesPassBase<LowerAsyncCopies> {
   LogicalResult run(ModuleOp module) override {
     auto &inventory = getAnalysis<Inventory>();
-    if (!inventory.hasHandles && !inventory.has(Inst::GroupAsyncCopy) &&
-        !inventory.has(Inst::GroupWaitEvents))
+    if (!inventory.hasHandles && !inventory.hasInstruction(isCopy))
       return leaveUnchanged();
     Helpers helpers(module);
     auto lower = [](Emitter &e, spvk::InstOp call) -> FailureOr<Value> {
@@ -111,7 +110,9 @@ struct LowerAsyncCopies : impl::LowerAsyncCopiesPassBase<LowerAsyncCopies> {
       emitBarrier(e, /*ordersBuffers=*/true);
       return Value();
     };
-    if (failed(replaceInstructions(module, helpers, isCopy, lower)))
+    if (failed(replaceInstructions(
+            module, helpers,
+            [](spvk::InstOp op) { return isCopy(op.getInfo()); }, lower)))
       return failure();
     replaceEvents(module);
     return success();
